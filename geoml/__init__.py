@@ -1,0 +1,1 @@
+"""Machine-learning experiments for geotechnical data."""

@@ -1,0 +1,11 @@
+"""Names for the array types that the package passes around."""
+
+from typing import Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float64]
+Ints = NDArray[np.int64]
+Mask = NDArray[np.bool_]
+Task = Literal["regression", "classification"]

@@ -1,0 +1,57 @@
+"""A typed table whose columns have been given their roles."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+import pandas as pd
+
+from geoml.arrays import Floats, Ints, Task
+from geoml.messages import InputError, Note, suggestion
+
+
+@dataclass(frozen=True)
+class Dataset:
+    """Every row that was read, also those without a target; timed rows sorted by point and time.
+
+    Columns of `frame` are float64, str (categories, classes, points, groups) or, for a time
+    column of dates, datetime64. Gaps are NaN. The index counts from 0.
+    """
+
+    frame: pd.DataFrame
+    rows: Ints  # the row numbers that the user sees in a spreadsheet
+    inputs: tuple[str, ...]
+    targets: tuple[str, ...]
+    task: Task = "regression"
+    classes: dict[str, tuple[str, ...]] = field(default_factory=dict)  # by target
+    ordered: bool = False  # the classes run from least to most severe
+    time: str | None = None  # dates, or elapsed days
+    point: str | None = None
+    groups: tuple[str, ...] = ()
+    units: dict[str, str] = field(default_factory=dict)  # by column, where they are known
+    name: str = ""
+    checksum: str = ""
+    synthetic: bool = False
+    credit: str = ""
+    dropped: dict[str, int] = field(default_factory=dict)  # rows not in `frame`, by reason
+    notes: tuple[Note, ...] = ()
+
+    def column(self, name: str) -> str:
+        """The column that the user means by a name."""
+        return match_column(name, self.frame.columns)
+
+
+def as_days(times: pd.Series) -> Floats:
+    """Dates as days since 1970; elapsed days as they are."""
+    if pd.api.types.is_datetime64_any_dtype(times):
+        times = (times - pd.Timestamp(0)) / pd.Timedelta(days=1)
+    return times.to_numpy(float)
+
+
+def match_column(name: str, columns: Iterable[str]) -> str:
+    """Match regardless of stray spaces and, where that is unambiguous, of letter case."""
+    columns = list(columns)
+    for key in (str, lambda text: "".join(text.split()), lambda t: "".join(t.split()).casefold()):
+        matches = [column for column in columns if key(column) == key(name)]
+        if len(matches) == 1:
+            return matches[0]
+    raise InputError(f"there is no column '{name}'. {suggestion(name, columns)}")

@@ -1,0 +1,1 @@
+"""Ways to part rows into training and test rows, one a file."""

@@ -1,0 +1,1 @@
+"""A config to trials, trials to workers, results to a run folder."""

@@ -1,0 +1,1 @@
+"""Inputs derived from a table's columns, one recipe a file."""

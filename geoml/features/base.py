@@ -1,0 +1,48 @@
+"""The contract of derived inputs."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from typing import ClassVar, Self
+
+import numpy as np
+import pandas as pd
+
+from geoml.arrays import Mask
+from geoml.datasets.dataset import Dataset
+from geoml.stored import Stored
+
+
+@dataclass(frozen=True, kw_only=True)
+class Features(Stored, ABC):
+    """Inputs computed from a whole table before it is split: nothing here may be fitted."""
+
+    name: ClassVar[str]
+    exclusive: ClassVar[bool] = False  # uses the columns that it names, and no other inputs
+    ageing: ClassVar[tuple[str, ...]] = ()  # derived inputs that only grow with time
+
+    @abstractmethod
+    def columns(self) -> tuple[str, ...]:
+        """The columns that the config names, so that they are read."""
+
+    @abstractmethod
+    def bind(self, data: Dataset, target: str) -> Self:
+        """A copy that holds, in INTERNAL fields, all it needs to be applied to new rows.
+
+        Raises InputError for data that it does not suit.
+        """
+
+    @abstractmethod
+    def needs(self) -> tuple[str, ...]:
+        """Once bound: the columns that new rows must bring."""
+
+    @abstractmethod
+    def __call__(self, frame: pd.DataFrame) -> pd.DataFrame:
+        """Once bound: all of a model's inputs, for each row of `frame` and with its index."""
+
+    def complete(self, frame: pd.DataFrame) -> Mask:
+        """Once bound: the rows that have the history that their inputs need."""
+        return np.ones(len(frame), bool)
+
+    def for_new_rows(self, frame: pd.DataFrame) -> pd.DataFrame:
+        """The inputs of rows given to a saved model. Raises InputError where they have none."""
+        return self(frame)

@@ -1,0 +1,64 @@
+"""Kernels, and the distances that they are made of."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from geoml.arrays import Floats
+from geoml.stored import Stored
+
+KernelKind = Literal["gaussian", "laplacian", "matern", "polynomial", "linear"]
+
+
+def squared_distances(A: Floats, B: Floats) -> Floats:
+    squares = A @ (-2 * B.T)
+    squares += np.einsum("ij,ij->i", A, A)[:, None]
+    squares += np.einsum("ij,ij->i", B, B)
+    return np.maximum(squares, 0, out=squares)
+
+
+def manhattan_distances(A: Floats, B: Floats) -> Floats:
+    total = np.zeros((len(A), len(B)))
+    step = np.empty_like(total)
+    for a, b in zip(A.T.copy(), B.T.copy(), strict=True):
+        total += np.abs(np.subtract(a[:, None], b, out=step), out=step)
+    return total
+
+
+@dataclass(frozen=True)
+class Kernel(Stored):
+    """A kernel whose `width` is Huang's s: the Gaussian is exp(-d^2 / s).
+
+    The Laplacian is exp(-|d|_1 / s), the Matern 3/2 has r = sqrt(3 d^2 / s), and the polynomial
+    is (x.x' / s + offset)^degree.
+    """
+
+    kind: KernelKind = "gaussian"
+    width: float = 1.0
+    degree: int = 3
+    offset: float = 1.0
+
+    def __call__(self, A: Floats, B: Floats) -> Floats:
+        return self.of(self.pairs(A, B))
+
+    def pairs(self, A: Floats, B: Floats) -> Floats:
+        """The distances or products of all pairs of rows. They do not depend on the width."""
+        if self.kind in ("gaussian", "matern"):
+            return squared_distances(A, B)
+        return manhattan_distances(A, B) if self.kind == "laplacian" else A @ B.T
+
+    def of(self, pairs: Floats) -> Floats:
+        """A new matrix of kernel values from `pairs`."""
+        match self.kind:
+            case "gaussian" | "laplacian":
+                values = pairs * (-1 / self.width)
+                # Floored, since products of subnormal numbers are many times slower.
+                return np.exp(np.maximum(values, -100, out=values), out=values)
+            case "matern":
+                r = np.sqrt(pairs * (3 / self.width))
+                return (1 + r) * np.exp(-r)
+            case "polynomial":
+                return (pairs / self.width + self.offset) ** self.degree
+            case "linear":
+                return pairs.copy()

@@ -1,0 +1,43 @@
+"""What geoml tells its user: errors that stop a command, and notes that do not."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class InputError(ValueError):
+    """The user's input is wrong. The message says where, what was found and what to do."""
+
+
+class Note:
+    """A finding for the user, kept as template and values so that a report can translate it."""
+
+    def __init__(self, template: str, /, **values: str | float) -> None:
+        self.template = template
+        self.values = values
+
+    def __str__(self) -> str:
+        return self.template.format(**self.values)
+
+    def __repr__(self) -> str:
+        return f"Note({str(self)!r})"
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Note) and str(self) == str(other)
+
+    def __hash__(self) -> int:
+        return hash(str(self))
+
+
+def suggestion(found: str, valid: Iterable[str]) -> str:
+    """A sentence that offers the valid name nearest to a wrong one, or else all of them."""
+    names = {name.casefold(): name for name in valid}
+    if nearest := get_close_matches(found.casefold(), names, n=1):
+        return f"Did you mean '{names[nearest[0]]}'?"
+    return f"Choose from: {listing(names.values(), most=30) or '(none)'}."
+
+
+def listing(items: Iterable[object], most: int = 8) -> str:
+    """Items joined by commas, cut short when there are many."""
+    texts = [str(item) for item in items]
+    rest = f", ... (+{len(texts) - most})" if len(texts) > most else ""
+    return ", ".join(texts[:most]) + rest

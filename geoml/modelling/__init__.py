@@ -1,0 +1,1 @@
+"""A recipe and training rows to a fitted model: encode, scale, reduce, tune, fit."""

@@ -1,0 +1,1 @@
+"""Scale, reduce, tune and fit one numeric table."""

@@ -1,0 +1,29 @@
+"""The rows of a data set from which one target can be learned."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from numpy.typing import NDArray
+
+from geoml.arrays import Floats, Ints
+from geoml.datasets.dataset import Dataset
+
+
+@dataclass(frozen=True)
+class Sample:
+    """Each array but `usable` has an entry for every row of `data.frame`.
+
+    Sets of rows, here and in splits and methods, are ascending positions in that frame.
+    """
+
+    data: Dataset
+    target: str
+    y: Floats  # NaN where nothing was measured; for classes, the position in `classes`
+    usable: Ints  # the rows that are trained on or scored
+    ties: Ints  # rows with one label stay on one side of a shuffled split
+    points: NDArray[Any]  # of str; empty text where the data has no points
+    days: Floats | None  # None where the data has no time
+
+    @property
+    def classes(self) -> tuple[str, ...]:
+        return self.data.classes.get(self.target, ())

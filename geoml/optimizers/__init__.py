@@ -1,0 +1,1 @@
+"""Optimizers, one a file. Each only moves points in [-1, 1]^D."""

@@ -1,0 +1,1 @@
+"""Reducers of the inputs' dimension, one a file."""

@@ -1,0 +1,89 @@
+"""Name to component.
+
+A component is a class whose constructor declares each parameter once, as
+``hidden: Annotated[int, Ge(1), "Hidden nodes"] = 20``. Ours lives in the module that bears its
+`name`, so a run imports only what it uses. Other packages add theirs through the entry-point
+groups ``geoml.learners``, ``geoml.reducers`` and so on.
+"""
+
+import inspect
+import pkgutil
+from dataclasses import dataclass
+from functools import cache
+from importlib import import_module
+from importlib.metadata import EntryPoint, entry_points
+from typing import Any, get_type_hints
+
+from geoml.messages import InputError, suggestion
+
+PACKAGES = {
+    "features": ["geoml.features"],
+    "reducer": ["geoml.reducers"],
+    "learner": ["geoml.learners", "geoml.forecasting"],
+    "optimizer": ["geoml.optimizers"],
+    "split": ["geoml.evaluation.splits"],
+}
+
+# Marks a constructor argument that the run fills in, so that a config may not.
+INTERNAL = "(internal)"
+
+
+@dataclass(frozen=True)
+class Parameter:
+    name: str
+    annotation: Any
+    default: Any
+    description: str
+
+    @property
+    def required(self) -> bool:
+        return self.default is inspect.Parameter.empty
+
+
+@cache
+def plugins(kind: str) -> dict[str, EntryPoint]:
+    return {entry.name: entry for entry in entry_points(group=f"geoml.{kind.rstrip('s')}s")}
+
+
+def get(kind: str, name: str) -> Any:
+    """The class registered under a name."""
+    component = _built_in(kind, name)
+    if component is None and name in plugins(kind):
+        component = plugins(kind)[name].load()
+    if component is None:
+        raise InputError(f"there is no {kind} '{name}'. {suggestion(name, names(kind))}")
+    return component
+
+
+def names(kind: str) -> list[str]:
+    return sorted({name for name in _modules(kind) if _built_in(kind, name)} | set(plugins(kind)))
+
+
+@cache
+def parameters(component: type) -> dict[str, Parameter]:
+    """The parameters that a config may set."""
+    hints = get_type_hints(component, include_extras=True)
+    found = {}
+    for name, argument in inspect.signature(component, eval_str=True).parameters.items():
+        given = Any if argument.annotation is argument.empty else argument.annotation
+        annotation = hints.get(name, given)
+        texts = [item for item in getattr(annotation, "__metadata__", ()) if isinstance(item, str)]
+        if INTERNAL not in texts:
+            found[name] = Parameter(name, annotation, argument.default, texts[-1] if texts else "")
+    return found
+
+
+@cache
+def _modules(kind: str) -> dict[str, str]:
+    return {
+        module.name: f"{package}.{module.name}"
+        for package in PACKAGES[kind]
+        for module in pkgutil.iter_modules(import_module(package).__path__)
+    }
+
+
+def _built_in(kind: str, name: str) -> type | None:
+    if name not in _modules(kind):
+        return None
+    members = vars(import_module(_modules(kind)[name])).values()
+    return next((m for m in members if isinstance(m, type) and vars(m).get("name") == name), None)

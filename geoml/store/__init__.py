@@ -1,0 +1,1 @@
+"""The only code that knows the format of run folders and saved models."""

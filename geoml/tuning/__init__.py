@@ -1,0 +1,1 @@
+"""Search spaces, objectives, and the one driver of all optimizers."""

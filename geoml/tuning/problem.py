@@ -1,0 +1,49 @@
+"""What a learner is given: scaled training rows, and the way to validate on them."""
+
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from geoml.arrays import Floats, Ints
+
+
+@dataclass(frozen=True)
+class Validation:
+    """Which rows judge a setting. Groups and time are already respected in both forms.
+
+    `folds` are a few (fitted rows, judged rows) pairs. `blocks` labels the finest sets of rows
+    that may each be left out in turn, for learners with a closed form; it is None where only the
+    folds will do, as with time.
+    """
+
+    folds: tuple[tuple[Ints, Ints], ...]
+    blocks: Ints | None = None
+
+    @classmethod
+    def on_training_rows(cls, count: int) -> "Validation":
+        """No validation at all: the published fitness."""
+        return cls(((np.arange(count), np.arange(count)),))
+
+    @classmethod
+    def leaving_out(cls, blocks: Ints, folds: int = 5) -> "Validation":
+        """Leave out each block, or else each of a few folds that the blocks are dealt into."""
+        labels = np.unique(blocks, return_inverse=True)[1]
+        fold = labels % folds
+        pairs = [(np.flatnonzero(fold != k), np.flatnonzero(fold == k)) for k in np.unique(fold)]
+        return cls(tuple(pairs), labels)
+
+
+@dataclass(frozen=True)
+class Problem:
+    X: Floats  # (rows, inputs), without gaps
+    Y: Floats  # (rows, 1); for classes a column each, +1 for the true one and -1 for the rest
+    validation: Validation
+    names: tuple[str, ...] = ()  # of X's columns
+    ordered: bool = False  # the classes run from least to most severe
+    timed: bool = False  # the rows run in time, and later ones are to be predicted
+    ageing: Ints = field(default_factory=lambda: np.arange(0))  # columns that only grow with time
+
+    def on(self, rows: Ints) -> "Problem":
+        """The same problem on some of its rows, to be fitted but not validated."""
+        validation = Validation.on_training_rows(len(rows))
+        return replace(self, X=self.X[rows], Y=self.Y[rows], validation=validation)

@@ -1,0 +1,29 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+from threadpoolctl import threadpool_limits
+
+settings.register_profile("quick", derandomize=True, max_examples=30, deadline=None, database=None)
+settings.load_profile("quick")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def one_blas_thread():
+    """Tests run side by side, and small matrices gain nothing from threads."""
+    import scipy.linalg  # noqa: F401  (its BLAS must be loaded to be limited)
+
+    with threadpool_limits(1):
+        yield
+
+
+@pytest.fixture(scope="session")
+def real_data():
+    """The folder of real data sets. Without it a test is skipped, except in CI."""
+    folder = os.environ.get("GEOML_DATA_DIR")
+    if not folder or not Path(folder, "changsha").is_dir():
+        if os.environ.get("GEOML_REQUIRE_DATA"):
+            pytest.fail("GEOML_DATA_DIR does not hold the real data sets")
+        pytest.skip("set GEOML_DATA_DIR to a folder with the real data sets")
+    return Path(folder)
