@@ -14,9 +14,17 @@ class Note:
     def __init__(self, template: str, /, **values: str | float) -> None:
         self.template = template
         self.values = values
+        self.subject = ""
+
+    def about(self, subject: str) -> "Note":
+        """The same note, said of one model or target."""
+        note = Note(self.template, **self.values)
+        note.subject = subject
+        return note
 
     def __str__(self) -> str:
-        return self.template.format(**self.values)
+        text = self.template.format(**self.values)
+        return f"{self.subject}: {text}" if self.subject else text
 
     def __repr__(self) -> str:
         return f"Note({str(self)!r})"

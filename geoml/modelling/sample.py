@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
+import pandas as pd
 from numpy.typing import NDArray
 
 from geoml.arrays import Floats, Ints
@@ -27,3 +28,14 @@ class Sample:
     @property
     def classes(self) -> tuple[str, ...]:
         return self.data.classes.get(self.target, ())
+
+    def strata(self, rows: Ints) -> Floats | None:
+        return self.y[rows] if self.classes else None
+
+    def by_point(self, rows: Ints | None = None) -> dict[str, Ints]:
+        """Some rows, or else all usable ones, parted by point."""
+        rows = self.usable if rows is None else rows
+        if self.data.point is None:
+            return {"": rows}
+        points = self.points[rows]
+        return {str(p): rows[i] for p, i in pd.Series(rows).groupby(points).indices.items()}

@@ -36,7 +36,7 @@ class Run:
 
     @property
     def notes(self) -> list[Note]:
-        return [Note(note["template"], **note["values"]) for note in self.info["notes"]]
+        return [Note(n["template"], **n["values"]).about(n["subject"]) for n in self.info["notes"]]
 
     @property
     def config_text(self) -> str:

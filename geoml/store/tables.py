@@ -7,6 +7,8 @@ from pathlib import Path
 
 import pandas as pd
 
+from geoml.messages import InputError
+
 # Text that a spreadsheet would run as a formula; a plain signed number is harmless.
 _FORMULA = r"'*(?![+-][\d.]+(?:[eE][+-]?\d+)?\Z)[=+\-@\t\r]"
 
@@ -43,12 +45,24 @@ def read_csv(path: Path, text: Collection[str]) -> pd.DataFrame:
     return _map_text(frame, re.compile(rf"\A'(?={_FORMULA})"), "")
 
 
-def write_xlsx(frame: pd.DataFrame, path: Path) -> None:
+def write_table(frame: pd.DataFrame, path: Path) -> None:
+    """Write a file that the user named, as CSV or xlsx by its extension."""
+    write = {".csv": write_csv, ".xlsx": _write_xlsx}.get(path.suffix.lower())
+    if write is None:
+        raise InputError(f"cannot write {path}: end its name in .csv or .xlsx.")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        write(frame, path)
+    except OSError as error:
+        raise InputError(
+            f"cannot write {path}: {error.strerror}. Close it if it is open, or choose another."
+        ) from error
+
+
+def _write_xlsx(frame: pd.DataFrame, path: Path) -> None:
     options = {"strings_to_formulas": False, "strings_to_urls": False}
-    with replacing(path) as scratch:
-        frame.to_excel(
-            scratch, index=False, engine="xlsxwriter", engine_kwargs={"options": options}
-        )
+    with replacing(path) as scratch, scratch.open("wb") as file:
+        frame.to_excel(file, index=False, engine="xlsxwriter", engine_kwargs={"options": options})
 
 
 def _map_text(frame: pd.DataFrame, pattern: re.Pattern[str], replacement: str) -> pd.DataFrame:

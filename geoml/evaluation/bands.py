@@ -1,0 +1,67 @@
+"""Intervals for a table's numeric target."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from geoml.arrays import Floats
+from geoml.evaluation.intervals import Calibration, conformal_bounds
+from geoml.stored import Stored
+
+# No interval is narrower than this share of the usual one, wherever the fitted line runs.
+NARROWEST = 0.5
+
+
+@dataclass(frozen=True)
+class ErrorSize(Stored):
+    """The usual size of an error: a line that rises with the size of the prediction."""
+
+    usual: float
+    centre: float
+    slope: float
+
+    @classmethod
+    def fit(cls, predicted: Floats, errors: Floats) -> "ErrorSize":
+        size, centre = np.abs(errors), np.abs(predicted).mean()
+        offsets = np.abs(predicted) - centre
+        varies = np.ptp(offsets) > 1e-9 * centre
+        slope = max(0.0, offsets @ size / (offsets @ offsets)) if varies else 0.0
+        return cls(float(size.mean()) or 1.0, float(centre), float(slope))
+
+    def __call__(self, predicted: Floats) -> Floats:
+        line = self.usual + self.slope * (np.abs(predicted) - self.centre)
+        return np.maximum(line, NARROWEST * self.usual)
+
+
+@dataclass(frozen=True)
+class Bands(Calibration):
+    """Held-out errors of each point, as multiples of the usual error at their prediction."""
+
+    sizes: dict[str, ErrorSize]
+    scores: dict[str, Floats]
+    logged: bool  # errors are ratios, so that a positive quantity gets positive bounds
+
+    @classmethod
+    def fit(cls, held_out: pd.DataFrame, logged: bool) -> "Bands":
+        values = held_out[["predicted", "measured"]].to_numpy(float)
+        predicted, measured = (np.log(values) if logged else values).T
+        sizes, scores = {}, {}
+        for point, rows in held_out.groupby("point").indices.items():
+            errors = measured[rows] - predicted[rows]
+            sizes[point] = ErrorSize.fit(predicted[rows] * (not logged), errors)
+            scores[point] = errors / sizes[point](predicted[rows])
+        return cls(sizes, scores, logged)
+
+    def columns(self, predictions: pd.DataFrame, level: float) -> pd.DataFrame:
+        predicted = predictions["predicted"].to_numpy(float)
+        predicted = np.log(predicted) if self.logged else predicted
+        points = predictions["point"].to_numpy()
+        bounds = np.full((len(predicted), 2), np.nan)
+        for point, scores in self.scores.items():
+            own = predicted[points == point]
+            low, high = conformal_bounds(scores, level)
+            reach = np.outer(self.sizes[point](own), [np.minimum(low, 0), np.maximum(high, 0)])
+            bounds[points == point] = own[:, None] + reach
+        bounds = np.exp(bounds) if self.logged else bounds
+        return pd.DataFrame(bounds, predictions.index, ["lower", "upper"])

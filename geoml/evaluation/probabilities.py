@@ -1,0 +1,60 @@
+"""Calibrated class probabilities, and the classes that cannot be ruled out."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from geoml.arrays import Floats, Mask
+from geoml.evaluation.intervals import Calibration, conformal_quantile
+
+
+@dataclass(frozen=True)
+class ClassCalibration(Calibration):
+    """A softmax of a learner's outputs, as sharp as held-out rows bear out."""
+
+    classes: tuple[str, ...]
+    ordered: bool
+    sharpness: float
+    chances: tuple[Floats, ...]  # for each class, what its own held-out cases were given
+
+    @classmethod
+    def fit(
+        cls, held_out: pd.DataFrame, classes: tuple[str, ...], ordered: bool
+    ) -> "ClassCalibration":
+        scores = _scores(held_out, len(classes))
+        truth = held_out["measured"].to_numpy()[:, None] == np.arange(len(classes))
+        # As in Platt scaling, the labels are softened, so that few rows never claim certainty.
+        wanted = (truth * len(truth) + 1) / (len(truth) + len(classes))
+        trials = np.geomspace(1e-2, 1e2, 97) / (np.ptp(scores, axis=1).mean() or 1)
+        sharpness = max(trials, key=lambda s: np.sum(wanted * _log_softmax(s * scores)))
+        chances = np.exp(_log_softmax(sharpness * scores))
+        own = tuple(chances[truth[:, k], k] for k in range(len(classes)))
+        return cls(classes, ordered, float(sharpness), own)
+
+    def columns(self, predictions: pd.DataFrame, level: float) -> pd.DataFrame:
+        """Each class's probability; for ordered ones, the mildest and severest not ruled out."""
+        names = [f"p_{name}" for name in self.classes]
+        frame = pd.DataFrame(self._probabilities(predictions), predictions.index, names)
+        possible = self.possible(predictions, level)
+        frame["lower"] = possible.argmax(axis=1) if self.ordered else np.nan
+        frame["upper"] = (possible * np.arange(len(names))).max(axis=1) if self.ordered else np.nan
+        return frame
+
+    def possible(self, predictions: pd.DataFrame, level: float) -> Mask:
+        """Each class is kept for at least `level` of its own cases, however rare it is."""
+        chances = self._probabilities(predictions)
+        floors = np.array([-conformal_quantile(-own, level) for own in self.chances])
+        return ~(chances < floors) | (chances == chances.max(axis=1, keepdims=True))
+
+    def _probabilities(self, predictions: pd.DataFrame) -> Floats:
+        return np.exp(_log_softmax(self.sharpness * _scores(predictions, len(self.classes))))
+
+
+def _scores(predictions: pd.DataFrame, classes: int) -> Floats:
+    return predictions[[f"score_{k}" for k in range(classes)]].to_numpy(float)
+
+
+def _log_softmax(scores: Floats) -> Floats:
+    shifted = scores - scores.max(axis=1, keepdims=True)
+    return shifted - np.log(np.exp(shifted).sum(axis=1, keepdims=True))

@@ -1,0 +1,54 @@
+"""The contract of a split."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from typing import Annotated, ClassVar, Literal
+
+import numpy as np
+from annotated_types import Gt, Lt
+
+from geoml.arrays import Ints
+from geoml.messages import InputError
+from geoml.modelling.sample import Sample
+
+# A share of the rows below 1, and a count of rows from 1 up.
+Size = Annotated[int | float, Gt(0), Lt(10**9)]
+
+
+@dataclass(frozen=True)
+class Fold:
+    train: Ints
+    test: Ints
+    validation: Ints | None = None  # part of `train`
+
+
+@dataclass(frozen=True, kw_only=True)
+class Split(ABC):
+    name: ClassVar[str]
+    # How its scores depend on one another, which decides the test behind the verdict.
+    design: ClassVar[Literal["resampled", "blocks", "fixed", "forward"]]
+
+    @abstractmethod
+    def cut(self, sample: Sample, seed: int) -> list[Fold]: ...
+
+    def columns(self) -> tuple[str, ...]:
+        return ()
+
+
+@dataclass(frozen=True, kw_only=True)
+class TimelessSplit(Split):
+    """A split that may put later rows in training than in the test."""
+
+    insist: Annotated[bool, "Allow it on timed data, although the model then sees the future"] = (
+        False
+    )
+
+
+def row_count(size: float, rows: int) -> int:
+    if size >= 1 and size != int(size):
+        raise InputError(f"split: {size} is neither a share below 1 nor a whole count of rows.")
+    return int(size) if size >= 1 else max(1, round(size * rows))
+
+
+def joined(parts: list[Ints]) -> Ints:
+    return np.sort(np.concatenate(parts))

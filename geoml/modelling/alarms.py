@@ -1,0 +1,50 @@
+"""Measurements that do not fit their predictions."""
+
+import numpy as np
+import pandas as pd
+
+from geoml.evaluation.intervals import Calibration, rows_needed
+from geoml.messages import Note
+
+LEVELS = (0.95, 0.99)
+RUN_LENGTH = 8  # the usual control-chart rule: by chance, 1 start in 128
+
+
+def alarm_columns(
+    calibration: Calibration, predictions: pd.DataFrame
+) -> tuple[pd.DataFrame, list[Note]]:
+    """`abnormal` (95% or 99%) and `one_sided` (above or below), for rows in order of time."""
+    measured = predictions["measured"]
+    abnormal = pd.Series("", predictions.index)
+    notes = []
+    for level in LEVELS:
+        band = calibration.columns(predictions, level)
+        abnormal[(measured < band["lower"]) | (measured > band["upper"])] = f"{level:.0%}"
+        if band["upper"][measured.notna()].isna().any():
+            notes.append(
+                Note(
+                    "Readings cannot be marked at the {level} level: that needs {needed} held-out "
+                    "errors.",
+                    level=f"{level:.0%}",
+                    needed=rows_needed(level),
+                )
+            )
+    one_sided = _runs(predictions[measured.notna()]).reindex(predictions.index, fill_value="")
+    notes.append(
+        Note(
+            "Of {rows} measured rows, {outside_95} lie outside the 95% interval, {outside_99} "
+            "outside the 99% one, and {in_runs} in a run of errors on one side.",
+            rows=int(measured.count()),
+            outside_95=int((abnormal != "").sum()),
+            outside_99=int((abnormal == "99%").sum()),
+            in_runs=int((one_sided != "").sum()),
+        )
+    )
+    return pd.DataFrame({"abnormal": abnormal, "one_sided": one_sided}), notes
+
+
+def _runs(predictions: pd.DataFrame) -> pd.Series:
+    side, point = np.sign(predictions["measured"] - predictions["predicted"]), predictions["point"]
+    run = (side != side.groupby(point).shift()).groupby(point).cumsum()
+    long = side.groupby([point, run]).transform("size") >= RUN_LENGTH
+    return side.where(long).map({1: "above", -1: "below"}).fillna("").astype(str)
