@@ -1,0 +1,68 @@
+"""The landmark (Nystrom) form of kernel ridge regression, in time linear in the rows.
+
+With m landmarks, a row has the features k(x, landmarks) K_mm^(-1/2), and these are fitted by ridge
+regression. Only sums over rows are kept, so memory does not grow with the table.
+"""
+
+import numpy as np
+from scipy import linalg
+
+from geoml.arrays import Floats
+from geoml.kernels import Kernel
+from geoml.learners.kelm_objective import Errors, ridge_path
+from geoml.tuning.cells import Cells
+from geoml.tuning.problem import Problem
+
+ROWS_AT_ONCE = 1000
+
+
+def landmark_weights(kernel: Kernel, centres: Floats, problem: Problem, ridge: float) -> Floats:
+    """The weights of the kernels at the landmarks."""
+    basis = _basis(kernel, centres)
+    gram, size = _gram(kernel, centres, basis, problem.X, problem.Y), basis.shape[1]
+    normal = gram[:size, :size] + ridge * np.eye(size)
+    return basis @ linalg.lstsq(normal, gram[:size, size:], lapack_driver="gelsy")[0]
+
+
+def landmark_errors(centres: Floats, problem: Problem) -> Errors:
+    """Errors on the folds, which all share the landmarks."""
+    cells, X, Y = Cells.of(problem), problem.X, problem.Y
+
+    def errors(kernel: Kernel, ridges: Floats) -> Floats:
+        basis = _basis(kernel, centres)
+        grams = np.array([_gram(kernel, centres, basis, X[rows], Y[rows]) for rows in cells.rows])
+        squares = [
+            _squares(np.tensordot(fitted, grams, 1), np.tensordot(judged, grams, 1), ridges, Y)
+            for fitted, judged in zip(cells.fitted, cells.judged, strict=True)
+        ]
+        return np.sum(squares, axis=0) / (cells.judged_rows * Y.shape[1])
+
+    return errors
+
+
+def _basis(kernel: Kernel, centres: Floats) -> Floats:
+    """K_mm^(-1/2), without the directions that are only rounding."""
+    eigenvalues, Q = linalg.eigh(kernel(centres, centres), driver="evd")
+    least = max(1e-12 * eigenvalues[-1], np.finfo(np.float64).tiny)
+    eigenvalues = np.maximum(eigenvalues, least)
+    kept = eigenvalues > least
+    kept[-1] = True
+    return Q[:, kept] / np.sqrt(eigenvalues[kept])
+
+
+def _gram(kernel: Kernel, centres: Floats, basis: Floats, X: Floats, Y: Floats) -> Floats:
+    """[F Y]'[F Y] for the features F."""
+    gram = np.zeros((basis.shape[1] + Y.shape[1],) * 2)
+    for start in range(0, len(X), ROWS_AT_ONCE):
+        rows = slice(start, start + ROWS_AT_ONCE)
+        columns = np.hstack([kernel(X[rows], centres) @ basis, Y[rows]])
+        gram += columns.T @ columns
+    return gram
+
+
+def _squares(fitted: Floats, judged: Floats, ridges: Floats, Y: Floats) -> Floats:
+    """Summed squared errors of one fold for each ridge, from the Gram matrices of its two sides."""
+    size = len(fitted) - Y.shape[1]
+    weights = ridge_path(fitted[:size, :size].copy(), fitted[:size, size:], ridges)
+    pulls = np.tensordot(judged[:size, :size], weights, 1) - 2 * judged[:size, None, size:]
+    return np.sum(weights * pulls, axis=(0, 2)) + np.trace(judged[size:, size:])

@@ -1,0 +1,144 @@
+"""Choose the settings that a learner leaves open: with an optimizer, or else on a small grid."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from geoml.learners.base import Learner
+from geoml.messages import InputError, Note, listing, suggestion
+from geoml.optimizers.base import Optimizer
+from geoml.tuning.driver import Search, minimise
+from geoml.tuning.objectives import (
+    by_curves,
+    by_refitting,
+    settings_of,
+    validation_error,
+    with_settings,
+)
+from geoml.tuning.problem import Problem, Validation
+from geoml.tuning.space import Range, Space, decode, grid_points
+
+__all__ = ["Tuned", "check_search", "tune", "validation_error"]
+
+
+@dataclass(frozen=True)
+class Tuned:
+    learner: Learner  # a copy, with the chosen settings
+    settings: dict[str, float]  # those that are single numbers
+    evaluations: int  # by the optimizer, or else on the grid
+    history: pd.DataFrame | None = None  # evaluations, fitness
+    notes: tuple[Note, ...] = ()
+
+
+def tune(
+    learner: Learner, problem: Problem, optimizer: Optimizer | None, rng: np.random.Generator
+) -> Tuned:
+    space = _open_space(learner, problem, optimizer.bounds if optimizer else {})
+    on_grid = {
+        name: span for name, span in space.items() if span.grid and (span.first or not optimizer)
+    }
+    tuned = _tune_on_grid(learner, problem, on_grid)
+    searched = {name: span for name, span in space.items() if name not in on_grid}
+    if not optimizer or not searched:
+        return tuned
+    found = _tune_by_search(tuned.learner, problem, searched, optimizer, rng)
+    return replace(found, settings=tuned.settings | found.settings)
+
+
+def check_search(learner: Learner, optimizer: Optimizer | None, problem: Problem) -> None:
+    """Refuse an optimizer that has nothing to search, or bounds that do not suit the learner."""
+    if optimizer is None:
+        return
+    space, still_open = learner.space(problem), _open_space(learner, problem, {})
+    if not still_open:
+        reason = f"the config fixes {listing(space)}" if space else "it has no settings to search"
+        remedy = ", or leave a setting out" if space else ""
+        raise InputError(
+            f"optimizer '{optimizer.name}' has nothing to tune in learner '{learner.name}': "
+            f"{reason}. Remove the optimizer{remedy}."
+        )
+    for name, (low, high) in optimizer.bounds.items():
+        if name not in space:
+            raise InputError(
+                f"optimizer.bounds names '{name}', which learner '{learner.name}' does not tune. "
+                f"{suggestion(name, still_open)}"
+            )
+        if name not in still_open:
+            raise InputError(
+                f"optimizer.bounds names '{name}', but learner.{name} fixes it. Remove one of them."
+            )
+        if fault := _bounds_fault(space[name], low, high):
+            raise InputError(
+                f"optimizer.bounds.{name} is [{low:g}, {high:g}], but {fault}. "
+                f"The usual range is [{space[name].low:g}, {space[name].high:g}]."
+            )
+
+
+def _bounds_fault(span: Range, low: float, high: float) -> str | None:
+    if span.log and low <= 0:
+        return "it is searched on a log scale, so both must be above 0"
+    if span.low >= 0 > low:
+        return "it cannot be negative"
+    if span.integer and (low % 1 or high % 1):
+        return "both must be whole numbers"
+    return None
+
+
+def _open_space(
+    learner: Learner, problem: Problem, bounds: dict[str, tuple[float, float]]
+) -> Space:
+    """The settings that the user left open, within the user's bounds."""
+    return {
+        name: replace(span, low=bounds[name][0], high=bounds[name][1]) if name in bounds else span
+        for name, span in learner.space(problem).items()
+        if getattr(learner, name) is None
+    }
+
+
+def _tune_on_grid(learner: Learner, problem: Problem, space: Space) -> Tuned:
+    if not space:
+        return Tuned(with_settings(learner, {}), {}, 0)
+    objective = learner.objective(problem) or by_refitting(learner, problem, space)
+    search = Search(lambda points: objective(decode(space, points)))
+    with np.errstate(all="ignore"):
+        search.score(grid_points(space))
+    return _outcome(learner, space, search.finished())
+
+
+def _tune_by_search(
+    learner: Learner, problem: Problem, space: Space, optimizer: Optimizer, rng: np.random.Generator
+) -> Tuned:
+    if optimizer.fitness == "train":
+        problem = replace(problem, validation=Validation.on_training_rows(len(problem.X)))
+    fast = learner.objective(problem)
+    objective = by_curves(fast, space) if fast else by_refitting(learner, problem, space)
+    dimensions = sum(span.size for span in space.values())
+    search = minimise(lambda points: objective(decode(space, points)), dimensions, optimizer, rng)
+    tuned = _outcome(learner, space, search)
+    history = {"evaluations": list(search.history), "fitness": list(search.history.values())}
+    notes = tuple(_on_bounds(learner, space, tuned.settings))
+    return replace(tuned, history=pd.DataFrame(history), notes=notes)
+
+
+def _outcome(learner: Learner, space: Space, search: Search) -> Tuned:
+    settings = settings_of(decode(space, search.point[None]), 0, space)
+    numbers = {name: value for name, value in settings.items() if space[name].size == 1}
+    return Tuned(with_settings(learner, settings), numbers, search.evaluations)
+
+
+def _on_bounds(learner: Learner, space: Space, settings: dict[str, Any]) -> Iterator[Note]:
+    for name, value in settings.items():
+        span = space[name]
+        # A swarm may stop just short of the bound that it presses against.
+        low, high = span.decode(np.array([-0.998, 0.998]))
+        if span.low < span.high and not low < value < high:
+            yield Note(
+                "The best {setting} of {learner} sits on its bound, {bound}. "
+                "A better value may lie beyond: widen optimizer.bounds to see.",
+                setting=name,
+                learner=learner.name,
+                bound=f"{span.low if value <= low else span.high:g}",
+            )
