@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
+from numpy.typing import NDArray
 
 from geoml.arrays import Floats, Ints
 from geoml.kernels import Kernel
@@ -82,9 +83,12 @@ class Piecewise(Predictor):
 
 @dataclass(frozen=True)
 class Activation(Predictor):
-    kind: Literal["sigmoid", "tanh", "exp"]
+    kind: Literal["sigmoid", "tanh", "exp", "softmax"]
 
     def __call__(self, X: Floats) -> Floats:
+        if self.kind == "softmax":
+            odds = np.exp(X - X.max(axis=1, keepdims=True))
+            return odds / odds.sum(axis=1, keepdims=True)
         if self.kind == "sigmoid":
             return 0.5 + 0.5 * np.tanh(0.5 * X)  # this form cannot overflow
         return np.tanh(X) if self.kind == "tanh" else np.exp(X)
@@ -111,3 +115,30 @@ class KernelExpansion(Predictor):
             return self.kernel(rows, self.centres) @ self.weights + self.offset
 
         return in_blocks(block, X, len(self.centres))
+
+
+@dataclass(frozen=True)
+class Trees(Predictor):
+    """The sum of decision trees, whose nodes are numbered in one sequence."""
+
+    roots: NDArray[np.int32]
+    columns: NDArray[np.int32]  # the input that each node tests; negative at a leaf
+    thresholds: Floats
+    children: NDArray[np.int32]  # (nodes, 2): up to the threshold, and above it
+    values: Floats  # (nodes, outputs)
+
+    def __call__(self, X: Floats) -> Floats:
+        return in_blocks(self._sum, X, 4 * len(self.roots) * self.values.shape[1])
+
+    def _sum(self, X: Floats) -> Floats:
+        cells = X.astype(np.float32).ravel()  # scikit-learn splits single-precision inputs
+        nodes = np.repeat(self.roots, len(X))
+        starts = np.tile(np.arange(len(X)) * X.shape[1], len(self.roots))
+        moving = np.flatnonzero(self.columns[nodes] >= 0)
+        while len(moving):
+            at = nodes[moving]
+            above = cells[starts[moving] + self.columns[at]] > self.thresholds[at]
+            nodes[moving] = at = self.children.ravel()[2 * at + above]
+            moving = moving[self.columns[at] >= 0]
+        shape = len(self.roots), len(X), self.values.shape[1]
+        return self.values[nodes].reshape(shape).sum(axis=0)

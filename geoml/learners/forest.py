@@ -1,0 +1,47 @@
+"""What the random forest and extra trees share."""
+
+from abc import abstractmethod
+from dataclasses import dataclass
+from typing import Annotated, Any
+
+from annotated_types import Ge, Gt, Le
+
+from geoml.learners.base import Learner, Solution
+from geoml.learners.library import fit_quietly, from_shares, labels_of, sum_of_trees
+from geoml.predictors import Chain, Rescale
+from geoml.tuning.problem import Problem
+from geoml.tuning.space import Range, Space
+
+
+@dataclass(eq=False, repr=False, kw_only=True)
+class Forest(Learner):
+    """Without an optimizer, a forest keeps scikit-learn's defaults."""
+
+    trees: Annotated[int, Ge(1), Le(10_000), "Number of trees"] = 100
+    leaf: Annotated[Annotated[int, Ge(1)] | None, "Fewest rows in a leaf; 1 unless tuned"] = None
+    share: Annotated[
+        Annotated[float, Gt(0), Le(1)] | None,
+        "Share of the inputs tried at a split; unless tuned, all (for classes, their square root)",
+    ] = None
+
+    @abstractmethod
+    def estimator(self) -> Any:
+        """scikit-learn's class for the task."""
+
+    def solve(self, problem: Problem) -> Solution:
+        model = self.estimator()(
+            self.trees, min_samples_leaf=self.leaf or 1, random_state=self.random_state
+        )
+        if self.share is not None:
+            model.set_params(max_features=float(self.share))
+        if self.task == "regression":
+            trees = sum_of_trees(fit_quietly(model, problem.X, problem.Y[:, 0]).estimators_)
+            return Solution(Chain((trees, Rescale(factor=1 / self.trees))))
+        votes = sum_of_trees(fit_quietly(model, problem.X, labels_of(problem)).estimators_)
+        return Solution(from_shares(votes, model.classes_, problem, total=self.trees))
+
+    def space(self, problem: Problem) -> Space:
+        return {
+            "leaf": Range(1, 20, log=True, integer=True, grid=0),
+            "share": Range(0.1, 1.0, grid=0),
+        }

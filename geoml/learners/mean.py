@@ -1,0 +1,30 @@
+"""The baseline that ignores its inputs."""
+
+from dataclasses import dataclass
+from typing import ClassVar
+
+import numpy as np
+from sklearn.utils import Tags
+
+from geoml.learners.base import Learner, Solution
+from geoml.predictors import Affine, Predictor
+from geoml.tuning.problem import Problem
+
+
+def mean_of(problem: Problem) -> Predictor:
+    return Affine(np.zeros((problem.X.shape[1], problem.Y.shape[1])), problem.Y.mean(axis=0))
+
+
+@dataclass(eq=False, repr=False, kw_only=True)
+class Mean(Learner):
+    """The mean of the training rows, or their commonest class."""
+
+    name: ClassVar[str] = "mean"
+
+    def solve(self, problem: Problem) -> Solution:
+        return Solution(mean_of(problem))
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        (tags.regressor_tags or tags.classifier_tags).poor_score = True
+        return tags

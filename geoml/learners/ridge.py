@@ -1,0 +1,103 @@
+"""Ridge regression, the linear baseline."""
+
+from dataclasses import dataclass
+from typing import Annotated, ClassVar
+
+import numpy as np
+from annotated_types import Gt
+
+from geoml.arrays import Floats, Ints
+from geoml.learners.base import Learner, Solution
+from geoml.predictors import Affine
+from geoml.tuning.problem import Problem
+from geoml.tuning.space import Objective, Range, Space
+
+# Past either of these, leaving out each block in turn costs more than it adds to the folds.
+MOST_ROWS_LEFT_OUT = 5000
+LARGEST_BLOCK = 40
+
+
+class RidgePath:
+    """Ridge regression with a free intercept, for any penalty, from one decomposition."""
+
+    def __init__(self, X: Floats, Y: Floats) -> None:
+        self.centre, self.level = X.mean(axis=0), Y.mean(axis=0)
+        centred = X - self.centre
+        values, axes = np.linalg.eigh(centred.T @ centred)
+        real = values > 1e-13 * values[-1]
+        self.values, self.axes = values[real], axes[:, real]
+        self.moments = self.axes.T @ (centred.T @ (Y - self.level))
+
+    def at(self, penalty: float) -> Affine:
+        weights = self.axes @ (self.moments / (self.values + penalty)[:, None])
+        return Affine(weights, self.level - self.centre @ weights)
+
+    def scores(self, X: Floats) -> Floats:
+        return (X - self.centre) @ self.axes
+
+    def residuals(self, X: Floats, Y: Floats, penalties: Floats) -> Floats:
+        """(penalties, rows, outputs)"""
+        weights = self.moments / (self.values + penalties[:, None])[:, :, None]
+        return Y - self.level - self.scores(X) @ weights
+
+
+@dataclass(eq=False, repr=False, kw_only=True)
+class Ridge(Learner):
+    """Linear regression whose weights are shrunk by a penalty."""
+
+    name: ClassVar[str] = "ridge"
+
+    penalty: Annotated[
+        Annotated[float, Gt(0)] | None, "Weight of the squared coefficients in the loss"
+    ] = None
+
+    def solve(self, problem: Problem) -> Solution:
+        return Solution(RidgePath(problem.X, problem.Y).at(self.penalty or 1.0))
+
+    def space(self, problem: Problem) -> Space:
+        return {"penalty": Range(1e-4, 1e6, log=True, grid=21)}
+
+    def objective(self, problem: Problem) -> Objective:
+        X, Y, blocks = problem.X, problem.Y, problem.validation.blocks
+        if blocks is not None and _few_and_small(blocks):
+            return _left_out_error(X, Y, blocks)
+        folds = [(RidgePath(X[a], Y[a]), X[b], Y[b]) for a, b in problem.validation.folds]
+        cells = sum(judged.size for _, _, judged in folds)
+
+        def fold_error(candidates: dict[str, Floats]) -> Floats:
+            errors = (path.residuals(A, B, candidates["penalty"]) for path, A, B in folds)
+            return np.sum([np.square(e).sum(axis=(1, 2)) for e in errors], axis=0) / cells
+
+        return fold_error
+
+
+def _few_and_small(blocks: Ints) -> bool:
+    largest = np.unique(blocks, return_counts=True)[1].max()
+    return len(blocks) <= MOST_ROWS_LEFT_OUT and largest <= min(LARGEST_BLOCK, len(blocks) - 1)
+
+
+def _left_out_error(X: Floats, Y: Floats, blocks: Ints) -> Objective:
+    """With hat matrix P, leaving out the rows V turns their residuals e into (I - P_VV)^-1 e."""
+    path = RidgePath(X, Y)
+    scores = path.scores(X)
+    order = np.argsort(blocks, kind="stable")
+    sizes = np.unique(blocks, return_counts=True)[1]
+    size_of_row = np.repeat(sizes, sizes)
+    by_size = [order[size_of_row == size].reshape(-1, size) for size in np.unique(sizes)]
+
+    def error(candidates: dict[str, Floats]) -> Floats:
+        penalties = candidates["penalty"]
+        residuals = path.residuals(X, Y, penalties)
+        shrinkage = 1 / (path.values + penalties[:, None])
+        for rows in by_size:
+            if rows.shape[1] == 1:
+                leverage = shrinkage @ np.square(scores[rows[:, 0]]).T + 1 / len(X)
+                residuals[:, rows[:, 0]] /= 1 - leverage[:, :, None]
+            else:
+                hat = (scores[rows] * shrinkage[:, None, None]) @ scores[rows].mT + 1 / len(X)
+                residuals[:, rows] = np.linalg.solve(
+                    np.eye(rows.shape[1]) - hat, residuals[:, rows]
+                )
+        return np.square(residuals).mean(axis=(1, 2))
+
+    return error

@@ -1,0 +1,23 @@
+"""Principal component analysis."""
+
+from dataclasses import dataclass
+from typing import ClassVar
+
+from geoml.arrays import Floats
+from geoml.modelling.scaling import fit_scaler
+from geoml.predictors import Affine, Chain
+from geoml.reducers.base import Reduction
+from geoml.reducers.spectrum import SpectralReducer
+
+
+@dataclass(eq=False, repr=False, kw_only=True)
+class PCA(SpectralReducer):
+    """Principal components of the inputs' correlation matrix."""
+
+    name: ClassVar[str] = "pca"
+
+    def reduce(self, X: Floats, names: tuple[str, ...]) -> Reduction:
+        scaler = fit_scaler(X, "zscore")
+        Z = scaler(X)
+        eigenvalues, axes = self.leading(Z.T @ Z / max(1, len(Z) - 1))
+        return self.described(Chain((scaler, Affine(axes))), eigenvalues, X, names)
