@@ -1,14 +1,18 @@
 """Kernels, and the distances that they are made of."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
 
-from geoml.arrays import Floats
+from geoml.arrays import Floats, Ints
+from geoml.messages import InputError
 from geoml.stored import Stored
 
 KernelKind = Literal["gaussian", "laplacian", "matern", "polynomial", "linear"]
+
+ROWS_AT_ONCE = 2048
 
 
 def squared_distances(A: Floats, B: Floats) -> Floats:
@@ -62,3 +66,33 @@ class Kernel(Stored):
                 return (pairs / self.width + self.offset) ** self.degree
             case "linear":
                 return pairs.copy()
+
+
+def usual_width(X: Floats) -> float:
+    """Half the mean squared distance between rows: the middle of any search for a width."""
+    return float(X.var(axis=0).sum()) or 1.0
+
+
+def landmark_rows(rows: int, landmarks: int | None, seed: int) -> Ints:
+    """A random choice of rows, in their order; all of them where that is no more."""
+    if landmarks is None or landmarks >= rows:
+        return np.arange(rows)
+    return np.sort(np.random.default_rng(seed).choice(rows, landmarks, replace=False))
+
+
+def moments(design: Callable[[Floats], Floats], X: Floats, Y: Floats) -> tuple[Floats, Floats]:
+    """D'D and D'Y for D = design(X), which is never held whole."""
+    gram, cross = np.zeros(1), np.zeros(1)
+    for start in range(0, len(X), ROWS_AT_ONCE):
+        rows = slice(start, start + ROWS_AT_ONCE)
+        block = design(X[rows])
+        gram, cross = gram + block.T @ block, cross + block.T @ Y[rows]
+    return gram, cross
+
+
+def check_rows(name: str, rows: int, most: int, remedy: str) -> None:
+    """Refuse an exact kernel model, whose cost grows with the cube of the rows, past its limit."""
+    if rows > most:
+        raise InputError(
+            f"{name} takes at most {most:,} training rows, and there are {rows:,}. {remedy}"
+        )

@@ -95,6 +95,25 @@ class Activation(Predictor):
 
 
 @dataclass(frozen=True)
+class Norm(Predictor):
+    """The Euclidean length of each row."""
+
+    def __call__(self, X: Floats) -> Floats:
+        return np.linalg.norm(X, axis=1, keepdims=True)
+
+
+@dataclass(frozen=True)
+class Steps(Predictor):
+    """The row of `levels` whose position is the number of cuts that the one input has reached."""
+
+    cuts: Floats  # ascending
+    levels: Floats  # (cuts + 1, outputs)
+
+    def __call__(self, X: Floats) -> Floats:
+        return self.levels[np.searchsorted(self.cuts, X[:, 0], side="right")]
+
+
+@dataclass(frozen=True)
 class Affine(Predictor):
     weights: Floats  # (inputs, outputs)
     offset: Floats | float = 0.0

@@ -9,12 +9,9 @@ from annotated_types import Gt
 from geoml.arrays import Floats, Ints
 from geoml.learners.base import Learner, Solution
 from geoml.predictors import Affine
+from geoml.tuning.left_out import left_out_squares, small_blocks
 from geoml.tuning.problem import Problem
 from geoml.tuning.space import Objective, Range, Space
-
-# Past either of these, leaving out each block in turn costs more than it adds to the folds.
-MOST_ROWS_LEFT_OUT = 5000
-LARGEST_BLOCK = 40
 
 
 class RidgePath:
@@ -58,8 +55,8 @@ class Ridge(Learner):
         return {"penalty": Range(1e-4, 1e6, log=True, grid=21)}
 
     def objective(self, problem: Problem) -> Objective:
-        X, Y, blocks = problem.X, problem.Y, problem.validation.blocks
-        if blocks is not None and _few_and_small(blocks):
+        X, Y, blocks = problem.X, problem.Y, small_blocks(problem.validation)
+        if blocks is not None:
             return _left_out_error(X, Y, blocks)
         folds = [(RidgePath(X[a], Y[a]), X[b], Y[b]) for a, b in problem.validation.folds]
         cells = sum(judged.size for _, _, judged in folds)
@@ -71,33 +68,19 @@ class Ridge(Learner):
         return fold_error
 
 
-def _few_and_small(blocks: Ints) -> bool:
-    largest = np.unique(blocks, return_counts=True)[1].max()
-    return len(blocks) <= MOST_ROWS_LEFT_OUT and largest <= min(LARGEST_BLOCK, len(blocks) - 1)
-
-
-def _left_out_error(X: Floats, Y: Floats, blocks: Ints) -> Objective:
+def _left_out_error(X: Floats, Y: Floats, blocks: list[Ints]) -> Objective:
     """With hat matrix P, leaving out the rows V turns their residuals e into (I - P_VV)^-1 e."""
     path = RidgePath(X, Y)
     scores = path.scores(X)
-    order = np.argsort(blocks, kind="stable")
-    sizes = np.unique(blocks, return_counts=True)[1]
-    size_of_row = np.repeat(sizes, sizes)
-    by_size = [order[size_of_row == size].reshape(-1, size) for size in np.unique(sizes)]
 
     def error(candidates: dict[str, Floats]) -> Floats:
         penalties = candidates["penalty"]
         residuals = path.residuals(X, Y, penalties)
-        shrinkage = 1 / (path.values + penalties[:, None])
-        for rows in by_size:
-            if rows.shape[1] == 1:
-                leverage = shrinkage @ np.square(scores[rows[:, 0]]).T + 1 / len(X)
-                residuals[:, rows[:, 0]] /= 1 - leverage[:, :, None]
-            else:
-                hat = (scores[rows] * shrinkage[:, None, None]) @ scores[rows].mT + 1 / len(X)
-                residuals[:, rows] = np.linalg.solve(
-                    np.eye(rows.shape[1]) - hat, residuals[:, rows]
-                )
-        return np.square(residuals).mean(axis=(1, 2))
+        squares = np.zeros(len(penalties))
+        for rows in blocks:
+            part = scores[rows]
+            hats = np.stack([(part / (path.values + p)) @ part.mT for p in penalties]) + 1 / len(X)
+            squares += left_out_squares(np.eye(rows.shape[1]) - hats, residuals[:, rows])
+        return squares / Y.size
 
     return error

@@ -13,7 +13,7 @@ from geoml.modelling.scaling import fit_scaler
 from geoml.predictors import Predictor
 from geoml.reducers.base import Reducer, Reduction
 
-NEGLIGIBLE = 1e-10  # of the largest eigenvalue: below this a component is rounding error
+NEGLIGIBLE = 1e-10  # an eigenvalue this small, or this share of the largest, is rounding error
 LISTED_COMPONENTS = 30
 LISTED_LOADINGS = 10
 
@@ -31,7 +31,7 @@ class SpectralReducer(Reducer):
         """All eigenvalues that count, descending, and the eigenvectors of those that are kept."""
         values, vectors = np.linalg.eigh(matrix)
         values, vectors = values[::-1], vectors[:, ::-1]
-        if values[0] <= NEGLIGIBLE**2:  # no input varies, so one score of 0 stands for them all
+        if values[0] <= NEGLIGIBLE:  # no input varies, so one score of 0 stands for them all
             return np.ones(1), np.zeros((len(matrix), 1))
         values = values[values > NEGLIGIBLE * values[0]]
         short = np.cumsum(values) / values.sum() < self.variance - 1e-12

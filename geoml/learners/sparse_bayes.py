@@ -1,0 +1,139 @@
+"""Fast marginal likelihood maximisation for sparse Bayesian models (Tipping & Faul 2003).
+
+Symbols are the paper's. The columns of the design Phi have unit length, and only Phi'Phi, Phi'y
+and y'y are used, so that a step costs the same whatever the number of rows.
+"""
+
+import numpy as np
+from scipy.linalg import lapack
+
+from geoml.arrays import Floats
+
+ALIGNED = 0.999  # a column with this cosine to a retained one adds nothing but rounding error
+MOST_RETAINED = 500
+MOST_PRECISION = 1e6  # of the noise, for a target of variance 1
+SETTLED_ALPHA, SETTLED_BETA = 1e-3, 1e-6  # changes of their logarithms
+
+
+class SparseBayes:
+    """The posterior of the retained weights, and the statistics S and Q of every column.
+
+    The target must have a variance of 1.
+    """
+
+    sigma: Floats
+    mu: Floats
+    S: Floats
+    Q: Floats
+
+    def __init__(self, gram: Floats, cross: Floats, squares: float, rows: int) -> None:
+        self.gram, self.cross, self.squares, self.rows = gram, cross, squares, rows
+        self.beta = 100.0
+        first = int(np.abs(cross).argmax())
+        excess = cross[first] ** 2 - 1 / self.beta
+        self.retained = np.array([first])
+        self.alpha = np.array([1 / excess if excess > 0 else 1000.0])
+        self.products = gram[self.retained]  # of the retained columns with all
+        self.aligned = (gram[first] > ALIGNED).astype(np.int64)  # with how many retained ones
+        self._recompute()
+
+    def maximise(self, steps: int) -> None:
+        since_noise = 0
+        for step in range(steps):
+            moved = self._act()
+            since_noise += 1
+            # A new noise level voids the rank-one updates, so a large model takes one less often.
+            if not moved or step < 10 or since_noise >= max(5, len(self.retained) // 4):
+                since_noise = 0
+                if self._update_noise() < SETTLED_BETA and not moved:
+                    return
+        self._recompute()
+
+    def _recompute(self) -> None:
+        precision = self.beta * self.products[:, self.retained] + np.diag(self.alpha)
+        root = lapack.dtrtri(np.linalg.cholesky(precision), lower=True)[0]
+        self.sigma = root.T @ root
+        self.mu = self.beta * (root.T @ (root @ self.cross[self.retained]))
+        explained = root @ self.products
+        self.S = self.beta - self.beta**2 * np.einsum("ij,ij->j", explained, explained)
+        self.Q = self.beta * (self.cross - self.mu @ self.products)
+
+    def _update_noise(self) -> float:
+        """Re-estimate beta, and return how far its logarithm moved."""
+        fitted = self.products[:, self.retained] @ self.mu
+        error = self.squares - self.mu @ (2 * self.cross[self.retained] - fitted)
+        freedom = max(self.rows - len(self.alpha) + self.alpha @ self.sigma.diagonal(), 1e-9)
+        before, self.beta = self.beta, freedom / max(error, freedom / MOST_PRECISION)
+        self._recompute()
+        return abs(np.log(self.beta / before))
+
+    def _act(self) -> bool:
+        """Take the one action of largest gain, deletions first; False if none is worth taking."""
+        # For a retained column, these forms of s and q suffer no cancellation in alpha - S.
+        variance = self.sigma.diagonal()
+        s, q = np.maximum(1 / variance - self.alpha, 1e-12), self.mu / variance
+        theta = q * q - s
+        wanted = theta > 1e-12
+        best = np.where(wanted, s * s / np.maximum(theta, 1e-12), np.inf)
+        gains = _evidence(best, s, q) - _evidence(self.alpha, s, q)
+        if not wanted.all():
+            if len(wanted) > 1:
+                self._delete(int(np.where(wanted, -np.inf, gains).argmax()))
+                return True
+            best, gains = self.alpha, np.zeros(1)
+        j = int(gains.argmax())
+        column, gain = self._best_addition()
+        if gain > max(gains[j], 0):
+            self._add(column)
+            return True
+        if abs(np.log(best[j] / self.alpha[j])) < SETTLED_ALPHA:
+            return False
+        self._set_alpha(j, best[j])
+        return True
+
+    def _best_addition(self) -> tuple[int, float]:
+        if len(self.retained) >= MOST_RETAINED:
+            return 0, 0.0
+        free = (self.aligned == 0) & (1e-10 * self.beta < self.S)
+        ratios = np.divide(self.Q * self.Q, self.S, out=np.zeros_like(self.S), where=free)
+        column = int(ratios.argmax())
+        ratio = max(ratios[column], 1.0)
+        return column, ratio - 1 - np.log(ratio)
+
+    def _add(self, column: int) -> None:
+        S, Q, size = self.S[column], self.Q[column], len(self.retained)
+        alpha = S * S / (Q * Q - S)
+        variance = 1 / (alpha + S)
+        overlap = self.beta * (self.sigma @ self.products[:, column])
+        change = self.beta * (self.gram[column] - overlap @ self.products)
+        self.S -= variance * change * change
+        self.Q -= variance * Q * change
+        direction = np.append(-overlap, 1.0)
+        sigma = np.outer(variance * direction, direction)
+        sigma[:size, :size] += self.sigma
+        self.sigma, self.mu = sigma, np.append(self.mu, 0.0) + variance * Q * direction
+        self.retained, self.alpha = np.append(self.retained, column), np.append(self.alpha, alpha)
+        self.products = self.gram[self.retained]
+        self.aligned += self.gram[column] > ALIGNED
+
+    def _set_alpha(self, j: int, alpha: float) -> None:
+        column, weight = self.sigma[j].copy(), self.mu[j]
+        kappa = 1 / (column[j] + 1 / (alpha - self.alpha[j]))
+        change = self.beta * (column @ self.products)
+        self.S += kappa * change * change
+        self.Q += kappa * weight * change
+        self.sigma -= np.outer(kappa * column, column)
+        self.mu -= kappa * weight * column
+        self.alpha[j] = alpha
+
+    def _delete(self, j: int) -> None:
+        self._set_alpha(j, np.inf)
+        self.aligned -= self.products[j] > ALIGNED
+        rest = np.arange(len(self.retained)) != j
+        self.retained, self.alpha, self.mu = self.retained[rest], self.alpha[rest], self.mu[rest]
+        self.sigma, self.products = self.sigma[rest][:, rest], self.products[rest]
+
+
+def _evidence(alpha: Floats, s: Floats, q: Floats) -> Floats:
+    """Twice the part of the log evidence that depends on one column's alpha; 0 at infinity."""
+    return q * q / (alpha + s) - np.log1p(s / alpha)
