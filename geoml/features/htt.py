@@ -1,0 +1,62 @@
+"""A dam's factors with the measured air temperature, to which concrete responds slowly."""
+
+from dataclasses import dataclass
+from typing import Annotated, ClassVar
+
+import pandas as pd
+from annotated_types import Ge, Le, MinLen
+
+from geoml.arrays import Floats, Mask
+from geoml.features.hst import Hst
+from geoml.messages import InputError, listing
+
+Spans = tuple[Annotated[int, Ge(1), Le(3660)], ...]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Htt(Hst):
+    """The `hst` factors, plus trailing means of the air temperature and the water level."""
+
+    name: ClassVar[str] = "htt"
+
+    temperature: Annotated[str, "Column of the air temperature"]
+    temperature_days: Annotated[Spans, MinLen(1), "Days in each mean of the temperature"] = (
+        1,
+        7,
+        15,
+        30,
+        60,
+        90,
+    )
+    level_days: Annotated[Spans, "Days in each mean of the water level"] = (7, 30)
+
+    def columns(self) -> tuple[str, ...]:
+        return (self.level, self.temperature)
+
+    def factors(self, frame: pd.DataFrame) -> dict[str, Floats]:
+        levels = self.record.means(frame, self.level, self.level_days)
+        temperatures = self.record.means(frame, self.temperature, self.temperature_days)
+        return {
+            **super().factors(frame),
+            **{f"H {n}d": (mean - self.datum).clip(0) for n, mean in levels.items()},
+            **{f"T {n}d": mean for n, mean in temperatures.items()},
+        }
+
+    def complete(self, frame: pd.DataFrame) -> Mask:
+        level, temperature = (self.record.covers(frame, *pair) for pair in self._spans().items())
+        return level & temperature
+
+    def check_history(self, frame: pd.DataFrame) -> None:
+        for name, span in self._spans().items():
+            if missing := self.record.missing(frame, name, span):
+                raise InputError(
+                    f"means over {span} days need an unbroken record of '{name}', but it is "
+                    f"missing from {missing[0]} to {missing[-1]} on these dates: "
+                    f"{listing(missing, most=14)}. Add rows for them; they need no displacement."
+                )
+
+    def _spans(self) -> dict[str, int]:
+        return {
+            self.level: max(self.level_days, default=1),
+            self.temperature: max(self.temperature_days),
+        }

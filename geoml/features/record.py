@@ -1,0 +1,107 @@
+"""The record of water level and temperature that a dam model keeps, and joins new rows on to."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from typing import Self
+
+import numpy as np
+import pandas as pd
+
+from geoml.arrays import Floats, Ints, Mask
+from geoml.datasets.dataset import Dataset, as_days
+from geoml.forecasting.series import Series
+from geoml.stored import Stored
+
+STALE_DAYS = 7  # a blank takes the last value before it, if that is no older
+LEAST_COVER = 0.75  # of the days in a trailing mean
+
+
+@dataclass(frozen=True)
+class Record(Stored):
+    """Whatever is derived for a row comes from that row's time and before."""
+
+    time: str = ""
+    point: str | None = None  # only where the points do not share one record
+    columns: dict[str, str] = field(default_factory=dict)  # by the name in the config
+    series: dict[str, dict[str, Series]] = field(default_factory=dict)  # by that name, and point
+    dated: bool = True
+
+    @classmethod
+    def of(cls, data: Dataset, columns: dict[str, str]) -> Self:
+        frame, time = data.frame, str(data.time)
+        shared = frame.groupby(time)[list(columns.values())].nunique().max(axis=None) <= 1
+        dated = pd.api.types.is_datetime64_any_dtype(frame[time])
+        empty = cls(time, None if shared else data.point, columns, dated=dated)
+        series = {
+            name: {point: known for point, _, known in empty._joined(frame, name)}
+            for name in columns
+        }
+        return cls(time, empty.point, columns, series, dated)
+
+    def needs(self) -> tuple[str, ...]:
+        return tuple(filter(None, (self.time, self.point, *self.columns.values())))
+
+    def days(self, frame: pd.DataFrame) -> Floats:
+        return as_days(frame[self.time])
+
+    def show(self, days: Iterable[float]) -> list[str]:
+        calendar = Series("", np.zeros(0), np.zeros(0), self.dated)
+        return [calendar.show(day) for day in sorted(set(days))]
+
+    def current(self, frame: pd.DataFrame, name: str) -> Floats:
+        """Each row's own value, or a recent one for a blank."""
+        days, values = self.days(frame), np.full(len(frame), np.nan)
+        for _, rows, known in self._joined(frame, name):
+            age = days[rows] - np.append(known.days, np.nan)[known.latest(days[rows])]
+            fresh = age <= max(STALE_DAYS, known.spacing())
+            values[rows] = np.where(fresh, known.held(days[rows]), np.nan)
+        return values
+
+    def means(self, frame: pd.DataFrame, name: str, spans: tuple[int, ...]) -> dict[int, Floats]:
+        """The mean over each span of days that ends with a row; the last value if it is empty."""
+        days, means = self.days(frame), {span: np.empty(len(frame)) for span in spans}
+        for _, rows, known in self._joined(frame, name):
+            sums, last = np.r_[0, np.cumsum(known.values)], known.latest(days[rows]) + 1
+            for span in spans:
+                first = known.latest(days[rows] - span + 1e-6) + 1
+                total, held = sums[last] - sums[first], known.held(days[rows])
+                means[span][rows] = np.divide(total, last - first, out=held, where=last > first)
+        return means
+
+    def covers(self, frame: pd.DataFrame, name: str, span: int) -> Mask:
+        """The rows with a recent value, and with values on most of the days before them."""
+        days, covered = self.days(frame), np.isfinite(self.current(frame, name))
+        for _, rows, known in self._joined(frame, name):
+            dates = np.unique(np.floor(known.days))
+            found = np.searchsorted(dates, np.floor(days[rows, None]) - [span, 0], "right")
+            expected = span // max(1, known.spacing())
+            covered[rows] &= np.diff(found)[:, 0] >= np.floor(LEAST_COVER * expected)
+        return covered
+
+    def missing(self, frame: pd.DataFrame, name: str, span: int) -> list[str]:
+        """The dates that new rows lack: any since the stored record, and long gaps within it."""
+        days, covered = np.floor(self.days(frame)), self.covers(frame, name, span)
+        missing: list[float] = []
+        for point, rows, known in self._joined(frame, name):
+            stored = self.series[name].get(point, known.take(slice(0)))
+            step, end = max(1, stored.spacing()), stored.days.max(initial=-np.inf)
+            dates = np.unique(np.floor(known.days))
+            wanted = np.unique(np.unique(days[rows])[:, None] - np.arange(0, span, step))
+            short = np.unique(days[rows][~covered[rows]])[:, None] - np.arange(0, span, step)
+            wanted = np.union1d(wanted[wanted > end], short)
+            # A record that is kept less often than daily may slip by half its usual spacing.
+            near = np.searchsorted(dates, wanted[:, None] + [-step / 2, step / 2])
+            missing += list(wanted[near[:, 0] == near[:, 1]])
+            if not missing:
+                missing += list(days[rows][~covered[rows]])
+        return self.show(missing)
+
+    def _joined(self, frame: pd.DataFrame, name: str) -> Iterator[tuple[str, Ints, Series]]:
+        """Each point's rows, and its stored record with those rows laid over it."""
+        days, values = self.days(frame), frame[self.columns[name]].to_numpy(float)
+        points = frame.groupby(self.point).indices if self.point else {"": np.arange(len(frame))}
+        for point, rows in points.items():
+            given = pd.Series(values[rows]).groupby(days[rows]).mean()
+            known = Series.of(name, given.index.to_numpy(float), given.to_numpy(), self.dated)
+            stored = self.series.get(name, {}).get(point)
+            yield point, rows, known if stored is None else stored.joined(known)

@@ -1,0 +1,37 @@
+"""What is kept of a fitted series model."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from geoml.arrays import Floats, Ints
+from geoml.forecasting.base import Rule
+from geoml.forecasting.series import SLACK, Series
+from geoml.stored import Stored
+
+
+@dataclass(frozen=True)
+class PointModel(Stored):
+    rule: Rule
+    step: float  # days
+    history: Series  # the training readings that were kept
+    removed: Floats  # the days of those that were not
+
+    def backtest(self, series: Series, days: Floats, horizons: Ints) -> Floats:
+        """Forecast each day from the readings that are `horizons` steps older; else NaN."""
+        series = series.take(~np.isin(series.days, self.removed))
+        origins = series.latest(days - self.step * (horizons - SLACK))
+        # The rule has seen every training reading, so it cannot have forecast before the last.
+        end = self.history.days[-1]
+        fair = (origins >= 0) & ((days <= end) | (series.days[origins] >= end))
+        values = np.full(len(days), np.nan)
+        values[fair] = self.rule.forecast(series, origins[fair], days[fair])
+        return values
+
+
+@dataclass(frozen=True)
+class SeriesModel(Stored):
+    points: dict[str, PointModel]  # without those that the model does not apply to
+    time: str  # the columns of the training data
+    point: str | None
+    unsuited: tuple[str, ...] = ()
