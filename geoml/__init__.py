@@ -1,1 +1,39 @@
 """Machine-learning experiments for geotechnical data."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from geoml.messages import InputError
+
+if TYPE_CHECKING:
+    from geoml.modelling.saved import SavedModel
+    from geoml.store.results import Run
+
+__all__ = ["InputError", "load", "run"]
+
+
+def run(
+    config: str | Path,
+    out: str | Path = "runs",
+    jobs: int | None = None,
+    overrides: Iterable[str] = (),
+) -> Run:
+    """Do what `geoml run` does, silently. The result has `path`, `info` and `table(name)`."""
+    from geoml.config.load import load_config
+    from geoml.experiment.plan import make_plan
+    from geoml.experiment.runner import Experiment, complete
+    from geoml.experiment.workers import Workers
+
+    plan = make_plan(load_config(Path(config), overrides))
+    with Workers(jobs) as workers:
+        return complete([Experiment.begin(plan, Path(out))], workers)[0]
+
+
+def load(run_folder: str | Path | Run) -> SavedModel:
+    """The final model of a run, with `predict(frame)` or, for a series, `forecast(steps)`."""
+    from geoml.store.model import load_model
+
+    return load_model(Path(run_folder))

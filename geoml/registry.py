@@ -8,7 +8,7 @@ groups ``geoml.learners``, ``geoml.reducers`` and so on.
 
 import inspect
 import pkgutil
-from dataclasses import dataclass
+from dataclasses import dataclass, fields, is_dataclass
 from functools import cache
 from importlib import import_module
 from importlib.metadata import EntryPoint, entry_points
@@ -59,17 +59,24 @@ def names(kind: str) -> list[str]:
     return sorted({name for name in _modules(kind) if _built_in(kind, name)} | set(plugins(kind)))
 
 
+def components(kind: str) -> dict[str, Any]:
+    return {name: get(kind, name) for name in names(kind)}
+
+
 @cache
 def parameters(component: type) -> dict[str, Parameter]:
     """The parameters that a config may set."""
     hints = get_type_hints(component, include_extras=True)
+    declared = fields(component) if is_dataclass(component) else ()
+    factories = {f.name: f.default_factory for f in declared if callable(f.default_factory)}
     found = {}
     for name, argument in inspect.signature(component, eval_str=True).parameters.items():
         given = Any if argument.annotation is argument.empty else argument.annotation
         annotation = hints.get(name, given)
         texts = [item for item in getattr(annotation, "__metadata__", ()) if isinstance(item, str)]
         if INTERNAL not in texts:
-            found[name] = Parameter(name, annotation, argument.default, texts[-1] if texts else "")
+            default = factories[name]() if name in factories else argument.default
+            found[name] = Parameter(name, annotation, default, texts[-1] if texts else "")
     return found
 
 

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from geoml.arrays import Floats
+from geoml.messages import Note
 from geoml.stored import Stored
 
 
@@ -19,6 +20,15 @@ class Calibration(Stored, ABC):
 def rows_needed(level: float) -> int:
     """The fewest held-out errors that can vouch for a coverage."""
     return math.ceil(round(level / (1 - level), 9))
+
+
+def too_few_errors(level: float) -> Note:
+    return Note(
+        "Too few rows for {level} intervals, which need {needed} held-out errors; they are left "
+        "blank. Add rows, or lower `interval`.",
+        level=f"{100 * level:g}%",
+        needed=rows_needed(level),
+    )
 
 
 def conformal_quantile(scores: Floats, level: float) -> float:

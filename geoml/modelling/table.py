@@ -21,7 +21,7 @@ from geoml.modelling.outliers import abnormal_cells
 from geoml.modelling.pipeline import Pipeline, check_pipeline, fit_pipeline
 from geoml.modelling.recipe import Recipe
 from geoml.modelling.sample import Sample
-from geoml.modelling.table_model import PointModel, TableModel
+from geoml.modelling.table_model import RowModel, TableModel
 from geoml.modelling.validation import FEWEST_TRAINING_ROWS, inner_validation
 from geoml.tuning.problem import Problem
 
@@ -100,7 +100,7 @@ class TableMethod(Method):
 
         return {"dam_parts": dam_parts(self.features, self.sample)}
 
-    def _fit_point(self, training: Training) -> tuple[PointModel, Pipeline]:
+    def _fit_point(self, training: Training) -> tuple[RowModel, Pipeline]:
         removed = {}
         if self.recipe.outliers:
             cells = self._abnormal(training.rows, self.recipe.outliers)
@@ -110,7 +110,7 @@ class TableMethod(Method):
         pipeline = fit_pipeline(self.recipe, problem, training.seed)
         tables = {k: self._with_row_numbers(t, training.rows) for k, t in pipeline.tables.items()}
         measured = Encoder.fit(take(self.measured, training.rows)) if self.features else encoder
-        model = PointModel(encoder, pipeline.predictor, pipeline.deviation, measured)
+        model = RowModel(encoder, pipeline.predictor, pipeline.deviation, measured)
         return model, replace(pipeline, tables=tables | removed)
 
     def _problem(self, training: Training) -> tuple[Encoder, Problem]:
@@ -147,7 +147,7 @@ class TableMethod(Method):
             return table
         return table.assign(row=self.sample.data.rows[rows[table["row"].to_numpy(int)]])
 
-    def _what_if(self, model: PointModel, name: str, rows: Ints, versions: NDArray[Any]) -> Floats:
+    def _what_if(self, model: RowModel, name: str, rows: Ints, versions: NDArray[Any]) -> Floats:
         if self.features:
             frames = [self._derived(name, rows, cells) for cells in versions]
             inputs = as_inputs(pd.concat(frames))

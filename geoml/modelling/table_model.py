@@ -1,9 +1,11 @@
 """A fitted model of one target of a table, as it is saved."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from geoml.arrays import Floats, Ints
 from geoml.features.base import Features
@@ -13,7 +15,7 @@ from geoml.stored import Stored
 
 
 @dataclass(frozen=True)
-class PointModel(Stored):
+class RowModel(Stored):
     encoder: Encoder
     predictor: Predictor
     deviation: Predictor | None
@@ -22,7 +24,7 @@ class PointModel(Stored):
 
 @dataclass(frozen=True)
 class TableModel(Stored):
-    points: dict[str, PointModel]  # one, under "", where the table has no points
+    points: dict[str, RowModel]  # one, under "", where the table has no points
     features: Features | None
     classes: tuple[str, ...]
     logged: bool
@@ -53,3 +55,8 @@ class TableModel(Stored):
             return {**columns, "predicted": outputs[:, 0]}
         sd = model.deviation(X) * (outputs if self.logged else 1)
         return {**columns, "predicted": outputs[:, 0], "sd": sd[:, 0]}
+
+
+def class_labels(positions: Floats, classes: tuple[str, ...]) -> NDArray[Any]:
+    """The classes at some positions; blank for NaN."""
+    return np.array([*classes, ""], object)[np.nan_to_num(positions, nan=-1).astype(int)]

@@ -34,6 +34,9 @@ class Run:
             raise InputError(f'{path} is unfinished. To finish it: geoml resume "{path}"')
         return cls(path, info)
 
+    def __fspath__(self) -> str:
+        return str(self.path)
+
     @property
     def notes(self) -> list[Note]:
         return [Note(n["template"], **n["values"]).about(n["subject"]) for n in self.info["notes"]]

@@ -24,6 +24,11 @@ def replacing(path: Path) -> Iterator[Path]:
         scratch.unlink(missing_ok=True)
 
 
+def write_text(text: str, path: Path) -> None:
+    with replacing(path) as scratch:
+        scratch.write_text(text, "utf-8")
+
+
 def write_csv(frame: pd.DataFrame, path: Path) -> None:
     safe = _map_text(frame, re.compile(rf"\A(?={_FORMULA})"), "'")
     with replacing(path) as scratch:

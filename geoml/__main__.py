@@ -1,0 +1,3 @@
+from geoml.cli import main
+
+main()

@@ -1,0 +1,19 @@
+"""Arguments that several commands share."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+ConfigFile = Annotated[Path, typer.Argument(metavar="CONFIG", help="A YAML config.")]
+Overrides = Annotated[
+    list[str] | None,
+    typer.Option("--set", metavar="KEY=VALUE", help="Override a setting: learner.hidden=30."),
+]
+RunsFolder = Annotated[Path, typer.Option("--out", metavar="DIR", help="Where run folders go.")]
+Jobs = Annotated[
+    int | None, typer.Option(help="Worker processes. Default: every core, once that pays.")
+]
+Scheduler = Annotated[
+    str | None, typer.Option(metavar="ADDRESS", help="A Dask scheduler: tcp://host:8786.")
+]

@@ -1,0 +1,32 @@
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from geoml.messages import InputError
+
+
+def predict(
+    run: Annotated[Path, typer.Argument(metavar="RUN", help="A run folder.")],
+    new_data: Annotated[Path, typer.Argument(metavar="NEW_DATA", help="The rows to predict.")],
+    out: Annotated[Path, typer.Option(metavar="FILE", help="The .csv or .xlsx file to write.")],
+    limit: Annotated[
+        list[str] | None,
+        typer.Option(help="Mark rows that may pass 30, LOW:HIGH or a class; or TARGET=30."),
+    ] = None,
+    sheet: Annotated[str | None, typer.Option(help="The sheet, if several fit.")] = None,
+    encoding: Annotated[str | None, typer.Option(help="The encoding, such as big5.")] = None,
+    date_format: Annotated[str | None, typer.Option(help="Such as %d/%m/%Y.")] = None,
+) -> None:
+    """Apply a run's final model to new rows."""
+    import geoml
+    from geoml.cli.console import say
+    from geoml.modelling import prediction
+    from geoml.store.tables import write_table
+
+    if out.exists() and new_data.exists() and out.samefile(new_data):
+        raise InputError(f"--out {out} would overwrite the new data. Choose another file.")
+    reading = {"sheet": sheet, "encoding": encoding, "date_format": date_format}
+    table, notes = prediction.predict(geoml.load(run), new_data, limit or (), **reading)
+    write_table(table, out)
+    say([*notes, f"Wrote {len(table)} rows to {out}"])

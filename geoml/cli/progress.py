@@ -1,0 +1,68 @@
+"""Training with a progress bar, and what the user is told when it stops."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import partial
+from pathlib import Path
+
+import typer
+from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeElapsedColumn
+
+from geoml.cli.console import err, out, printable, say
+from geoml.experiment.runner import Experiment, complete
+from geoml.experiment.workers import WorkerLost, Workers
+from geoml.messages import Note
+from geoml.report.compare import print_ranking
+from geoml.report.terminal import print_run
+from geoml.store.results import Run
+from geoml.store.sweeps import Sweep
+
+INTERRUPTED = 130
+
+
+def train(experiments: list[Experiment], workers: Workers, folder: Path) -> list[Run]:
+    columns = ("Trials", BarColumn(), MofNCompleteColumn(), TimeElapsedColumn())
+    total = sum(len(experiment.plan.trials) for experiment in experiments)
+    done = total - sum(experiment.remaining for experiment in experiments)
+    with _resumable(folder, workers), Progress(*columns, console=err) as progress:
+        bar = progress.add_task("", total=total, completed=done)
+        return complete(experiments, workers, partial(progress.advance, bar))
+
+
+def close_run(run: Run) -> None:
+    print_run(run, out)
+    say([f"Run folder: {run.path}"])
+    _exit_unless_finished([run])
+
+
+def close_sweep(sweep: Sweep) -> None:
+    runs = [Run.open(path) for path in sweep.labels]
+    print_ranking(runs, out, sweep.labels)
+    optimism = Note(
+        "The best of {count} settings was picked on the test rows, so its score is optimistic. "
+        "Confirm it on new data.",
+        count=len(runs),
+    )
+    failed = [f"Trials failed in {run.path}" for run in runs if run.info["status"] != "finished"]
+    say([optimism, *failed, f"Sweep folder: {sweep.path}"])
+    _exit_unless_finished(runs)
+
+
+def _exit_unless_finished(runs: list[Run]) -> None:
+    if any(run.info["status"] != "finished" for run in runs):
+        raise typer.Exit(1)
+
+
+@contextmanager
+def _resumable(folder: Path, workers: Workers) -> Iterator[None]:
+    try:
+        yield
+    except (KeyboardInterrupt, OSError, WorkerLost) as error:
+        interrupted = isinstance(error, KeyboardInterrupt)
+        cause = "Interrupted." if interrupted else f"Stopped: {printable(error)}"
+        again = f" --scheduler {workers.scheduler}" if workers.scheduler else ""
+        err.print(
+            f'{cause}\nFinished trials are kept. To go on: geoml resume "{folder}"{again}',
+            soft_wrap=True,
+        )
+        raise typer.Exit(INTERRUPTED if interrupted else 1) from None

@@ -1,0 +1,31 @@
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from geoml.cli.options import Jobs, Scheduler
+
+
+def resume(
+    folder: Annotated[Path, typer.Argument(metavar="RUN", help="A run or sweep folder.")],
+    jobs: Jobs = None,
+    scheduler: Scheduler = None,
+) -> None:
+    """Finish a run or sweep that was stopped, and try its failed trials again."""
+    from geoml.cli.console import say
+    from geoml.cli.progress import close_run, close_sweep, train
+    from geoml.experiment.runner import unfinished
+    from geoml.experiment.workers import Workers
+    from geoml.store.results import Run
+    from geoml.store.sweeps import Sweep
+
+    sweep = Sweep.find(folder)
+    if experiments := unfinished(sweep.labels if sweep else [folder]):
+        with Workers(jobs, scheduler) as workers:
+            train(experiments, workers, folder)
+    else:
+        say([f"{folder} is already finished."])
+    if sweep:
+        close_sweep(sweep)
+    else:
+        close_run(Run.open(folder))

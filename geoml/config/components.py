@@ -1,0 +1,98 @@
+"""A config's `{name: elm, hidden: 20}` to the component that it names, and back."""
+
+from functools import cache, partial
+from itertools import product
+from typing import Any
+
+from pydantic import BaseModel, ConfigDict, PlainValidator, create_model, model_validator
+from pydantic_core import PydanticCustomError
+
+from geoml import registry
+from geoml.messages import InputError, suggestion
+
+
+def fault(message: str, key: str | None = None) -> PydanticCustomError:
+    """An error of the value being checked, or of one of its keys."""
+    return PydanticCustomError("geoml", "{message}", {"message": message, "key": key})
+
+
+def known_keys(valid: list[str], block: Any) -> Any:
+    for key in block if isinstance(block, dict) else ():
+        if key not in valid:
+            raise fault(f"there is no such setting. {suggestion(key, valid)}", key)
+    return block
+
+
+class Strict(BaseModel):
+    model_config = ConfigDict(frozen=True, arbitrary_types_allowed=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _refuse_unknown_keys(cls, block: Any) -> Any:
+        return known_keys(list(cls.model_fields), block)
+
+
+def component(kind: str, *, optional: bool = True) -> PlainValidator:
+    return PlainValidator(partial(build, kind, optional=optional))
+
+
+def build(kind: str, block: Any, *, optional: bool = True) -> Any:
+    if optional and block in (None, "none"):
+        return None
+    block = {"name": block} if isinstance(block, str) else block
+    if not isinstance(block, dict) or not isinstance(block.get("name"), str):
+        raise fault(f"give a name, or a block with `name:`. {suggestion('', registry.names(kind))}")
+    settings = dict(block)
+    try:
+        cls = registry.get(kind, settings.pop("name"))
+    except InputError as error:
+        raise fault(str(error), "name") from None
+    schema = _schema(cls)
+    checked = schema.model_validate({k: _scalar(v) for k, v in settings.items()})
+    return cls(**{name: getattr(checked, name) for name in checked.model_fields_set})
+
+
+def build_reducers(block: Any) -> tuple[Any, ...]:
+    """One reducer for each combination of the settings that are given as lists."""
+    if not isinstance(block, dict):
+        return tuple(filter(None, [build("reducer", block)]))
+    choices = [v if isinstance(v, list) and v else [v] for v in block.values()]
+    if isinstance(block.get("name"), list):
+        raise fault("name one reducer; to try several, use compare_with or a sweep.", "name")
+    return tuple(build("reducer", dict(zip(block, c, strict=True))) for c in product(*choices))
+
+
+def describe(*instances: Any) -> dict[str, Any] | None:
+    """The block that builds these components again, with every default filled in."""
+    if not instances or instances[0] is None:
+        return None
+    block = {"name": instances[0].name}
+    for name in registry.parameters(type(instances[0])):
+        values = [plain(getattr(instance, name)) for instance in instances]
+        distinct = [value for i, value in enumerate(values) if value not in values[:i]]
+        block[name] = distinct if len(distinct) > 1 else distinct[0]
+    return block
+
+
+def plain(value: Any) -> Any:
+    """A value in the types that YAML and JSON share."""
+    if isinstance(value, dict):
+        return {key: plain(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [plain(item) for item in value]
+    return value if isinstance(value, str | int | float | None) else str(value)
+
+
+def _scalar(value: Any) -> Any:
+    if isinstance(value, str) and value.lower() in ("nan", ".nan"):
+        raise fault(f"found '{value}', which no setting takes. Leave the key out for its default.")
+    return value
+
+
+@cache
+def _schema(cls: type) -> type[BaseModel]:
+    fields: dict[str, Any] = {
+        p.name: (p.annotation, ... if p.required else p.default)
+        for p in registry.parameters(cls).values()
+    }
+    return create_model(cls.__name__, __base__=Strict, **fields)

@@ -1,0 +1,112 @@
+"""YAML text to a tree of lists, dicts and text, with the place that each value came from.
+
+Scalars stay text until a setting's type reads them. So `1e3` can be a number, while columns named
+`No` or `010` keep their names.
+"""
+
+from copy import deepcopy
+from dataclasses import dataclass, field
+from typing import Any
+
+import yaml
+
+from geoml.messages import InputError
+
+MOST_DEPTH = 20
+MOST_VALUES = 50_000
+_SPECIAL = {"": None, "~": None, "null": None, ".inf": "inf", ".Inf": "inf", "-.inf": "-inf"}
+
+Key = tuple[str | int, ...]
+
+
+@dataclass
+class Document:
+    tree: Any = None
+    places: dict[Key, str] = field(default_factory=dict)
+
+    @classmethod
+    def parse(cls, text: str, source: str, *, lines: bool = True) -> "Document":
+        document = cls(places={(): source})
+        try:
+            _check_depth(text, source)
+            if (root := yaml.compose(text, yaml.BaseLoader)) is not None:
+                document.tree = document._convert(root, (), source, lines)
+        except yaml.MarkedYAMLError as error:
+            mark = error.problem_mark
+            where = f"{source}, line {mark.line + 1}" if mark and lines else source
+            raise InputError(f"{where}: {error.problem}. {_advice(error)}") from None
+        except yaml.YAMLError as error:
+            raise InputError(f"{source} is not YAML text: {error}") from None
+        return document
+
+    def place(self, key: Key) -> str:
+        """Where a key, or else the nearest block around it, was written."""
+        return next(self.places[key[:n]] for n in range(len(key), -1, -1) if key[:n] in self.places)
+
+    def with_value(self, dotted: str, value: Any, source: str) -> "Document":
+        """A copy with one value replaced, as in `learner.hidden` or `compare_with.0.label`."""
+        root = {"": deepcopy(self.tree)}
+        parent: Any = root
+        step: Any = ""
+        key: Key = ()
+        for part in dotted.split("."):
+            block = parent[step]
+            if isinstance(block, list):
+                if not part.isdecimal() or int(part) >= len(block):
+                    raise InputError(f"{source}: '{part}' must count a list's items from 0.")
+            elif not isinstance(block, dict):  # a bare name stands for {name: ...}
+                named = "learner" if key[:1] == ("compare_with",) and len(key) == 2 else "name"
+                block = parent[step] = {} if block is None else {named: block}
+            parent, step = block, int(part) if isinstance(block, list) else part
+            key += (step,)
+            if isinstance(block, dict):
+                block.setdefault(step, None)
+        parent[step] = deepcopy(value)
+        places = {k: place for k, place in self.places.items() if k[: len(key)] != key}
+        return Document(root[""], places | {key: source})
+
+    def _convert(self, node: yaml.Node, key: Key, source: str, lines: bool) -> Any:
+        def place(of: yaml.Node) -> str:
+            return f"{source}, line {of.start_mark.line + 1}" if lines else source
+
+        self.places.setdefault(key, place(node))
+        if len(key) > MOST_DEPTH or len(self.places) > MOST_VALUES:
+            raise InputError(
+                f"{place(node)}: a config may hold {MOST_VALUES} values, nested {MOST_DEPTH} deep."
+            )
+        if isinstance(node, yaml.ScalarNode):
+            return node.value if node.style else _SPECIAL.get(node.value, node.value)
+        if isinstance(node, yaml.SequenceNode):
+            return [self._convert(n, (*key, i), source, lines) for i, n in enumerate(node.value)]
+        block: dict[str, Any] = {}
+        for name, value in node.value:
+            if not isinstance(name, yaml.ScalarNode):
+                raise InputError(f"{place(name)}: a key must be plain text.")
+            inner = (*key, name.value)
+            if name.value in block:
+                raise InputError(
+                    f"{place(name)}: '{name.value}' is given twice (first in "
+                    f"{self.places[inner]}). Keep one."
+                )
+            self.places[inner] = place(name)
+            block[name.value] = self._convert(value, inner, source, lines)
+        return block.pop("<<") | block if isinstance(block.get("<<"), dict) else block
+
+
+def _check_depth(text: str, source: str) -> None:
+    """Building the tree is recursive, so its depth is checked on the flat stream of events."""
+    depth = 0
+    for event in yaml.parse(text, yaml.BaseLoader):
+        depth += isinstance(event, yaml.CollectionStartEvent)
+        depth -= isinstance(event, yaml.CollectionEndEvent)
+        if depth > MOST_DEPTH:
+            raise InputError(f"{source}: a config may be nested {MOST_DEPTH} deep at most.")
+
+
+def _advice(error: yaml.MarkedYAMLError) -> str:
+    if "double-quoted" in (error.context or ""):
+        return "Put a Windows path in single quotes, or in none."
+    return (
+        "Indent with spaces, follow each key with an ASCII colon and a space, and put a name "
+        "that holds one of , : # [ ] { } * % in single quotes."
+    )

@@ -1,0 +1,158 @@
+"""The keys of a config."""
+
+import re
+from functools import partial
+from typing import Annotated, Any
+
+from annotated_types import Ge, Gt, Le, Lt, MinLen
+from pydantic import BeforeValidator, PlainValidator
+
+from geoml.config.components import (
+    Strict,
+    build_reducers,
+    component,
+    describe,
+    fault,
+    known_keys,
+    plain,
+)
+from geoml.datasets.settings import DatasetSettings
+from geoml.modelling.scaling import Scale
+
+MOST_SEEDS = 10_000
+_DAYS_IN = {"w": 7, "d": 1, "": 1, "h": 1 / 24, "min": 1 / 1440}
+
+
+def _switch(on: Any, value: Any) -> Any:
+    """Lets a setting be turned off by `none` or `false`, and on, to a default, by `true`."""
+    word = str(value).lower()
+    return None if word in ("none", "false", "no", "off") else on if word == "true" else value
+
+
+def _seeds(value: Any) -> Any:
+    if isinstance(value, list):
+        if len(set(map(str, value))) < len(value):
+            raise fault("a seed is listed twice. Keep one.")
+        return value
+    if not str(value).isdecimal() or not 1 <= int(value) <= MOST_SEEDS:
+        raise fault(f"found '{value}'. Give a count from 1 to {MOST_SEEDS}, or a list of seeds.")
+    return range(int(value))
+
+
+def _days(value: Any) -> Any:
+    if value is None:
+        return None
+    found = re.fullmatch(r"([\d.e-]+) *(w|d|h|min|)(?:eeks?|ays?|ours?)?", str(value).lower())
+    if not found:
+        raise fault(f"found '{value}'. Give a duration such as 7d, 12h, 30min or 2w.")
+    return float(found[1]) * _DAYS_IN[found[2]]
+
+
+def _comparators(value: Any) -> Any:
+    items = value if isinstance(value, list) else [] if value is None else [value]
+    return [v if isinstance(v, dict) and "name" not in v else {"learner": v} for v in items]
+
+
+class ModelSettings(Strict):
+    label: Annotated[str | None, "The model's name in tables; by default made of its parts"] = None
+    features: Annotated[Any, component("features"), "Inputs derived from the columns"] = None
+    scale: Annotated[
+        Scale | None, "Scaling of inputs and scores; by default `zscore`, and `minmax` with `kpca`"
+    ] = None
+    reducer: Annotated[
+        tuple[Any, ...],
+        PlainValidator(build_reducers),
+        "A reducer. Of a setting given as a list, validation chooses one value",
+    ] = ()
+    learner: Annotated[Any, component("learner", optional=False), "The learner"]
+    optimizer: Annotated[
+        Any, component("optimizer"), "An optimizer; without one, a small grid is validated"
+    ] = None
+    log_target: Annotated[bool, "Learn the logarithm of a positive target"] = False
+    trend: Annotated[bool, "Fit the learner on the residuals of a linear model"] = False
+    outliers: Annotated[
+        Annotated[float, Gt(0)] | None,
+        BeforeValidator(partial(_switch, 3.5)),
+        "Remove training rows this many robust deviations out; `true` is 3.5",
+    ] = None
+
+    def written(self) -> dict[str, Any]:
+        """The settings as a config would give them."""
+        parts = {
+            name: describe(getattr(self, name)) for name in ("features", "learner", "optimizer")
+        }
+        values = {name: getattr(self, name) for name in ModelSettings.model_fields}
+        return values | parts | {"reducer": describe(*self.reducer)}
+
+
+class Config(ModelSettings):
+    name: Annotated[str, MinLen(1), "The run's name; by default that of the config file"] = "run"
+    dataset: Annotated[
+        DatasetSettings,
+        BeforeValidator(partial(known_keys, list(DatasetSettings.model_fields))),
+        "The data",
+    ]
+    split: Annotated[
+        Any,
+        component("split"),
+        "By default `time` for timed data, `blocks` where neighbouring rows are alike, or `kfold`",
+    ] = None
+    seeds: Annotated[
+        tuple[Annotated[int, Ge(0), Lt(2**32)], ...],
+        MinLen(1),
+        BeforeValidator(_seeds),
+        "A count, or a list",
+    ] = (0, 1, 2)
+    compare_with: Annotated[
+        tuple[ModelSettings, ...],
+        BeforeValidator(_comparators),
+        "Learners' names, or blocks of the model keys. They inherit `dataset` and `features` alone",
+    ] = ()
+    interval: Annotated[
+        Annotated[float, Gt(0), Lt(1)] | None,
+        BeforeValidator(partial(_switch, 0.9)),
+        "Coverage of prediction intervals, or `none`",
+    ] = 0.9
+    step: Annotated[
+        Annotated[float, Gt(0)] | None,
+        BeforeValidator(_days),
+        "A series' step, such as `7d` or `12h`; by default its usual spacing",
+    ] = None
+    horizon: Annotated[int, Ge(1), Le(1000), "How many steps ahead a series is scored"] = 1
+    ablation: Annotated[
+        bool, "Add the model without its reducer, without its optimizer, and with random search"
+    ] = False
+    learning_curve: Annotated[
+        tuple[Annotated[int, Ge(4)], ...] | None,
+        BeforeValidator(partial(_switch, ())),
+        "Score again on only the last so many training rows: a list, or `true` for tenths",
+    ] = None
+    sweep: Annotated[
+        dict[str, Annotated[list[Any], MinLen(1)]] | None,
+        "For `geoml sweep`: lists of values by key, such as `learner.hidden: [10, 20]`",
+    ] = None
+
+    def features_of(self, model: ModelSettings) -> Any:
+        return model.features if "features" in model.model_fields_set else self.features
+
+    def written(self) -> dict[str, Any]:
+        comparators = [model.written() for model in self.compare_with]
+        for model, block in zip(self.compare_with, comparators, strict=True):
+            if "features" not in model.model_fields_set:
+                del block["features"]
+        counted = self.seeds == tuple(range(len(self.seeds)))
+        return plain(
+            {
+                "name": self.name,
+                "dataset": self.dataset.model_dump(),
+                **super().written(),
+                "split": describe(self.split),
+                "seeds": len(self.seeds) if counted else self.seeds,
+                "compare_with": comparators,
+                "interval": self.interval or "none",
+                "step": self.step and f"{self.step!r}d",
+                "horizon": self.horizon,
+                "ablation": self.ablation,
+                "learning_curve": self.learning_curve == () or self.learning_curve,
+            }
+        )

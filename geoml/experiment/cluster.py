@@ -1,0 +1,31 @@
+"""A Dask cluster as joblib's backend. Trials carry their data, so no files need be shared."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from joblib import parallel_config
+
+from geoml.messages import InputError
+
+CONNECT_SECONDS = 10
+
+
+@contextmanager
+def connect(address: str) -> Iterator[None]:
+    try:
+        from distributed import Client
+    except ImportError:
+        raise InputError('--scheduler needs the dask extra: pip install ".[dask]"') from None
+    try:
+        client = Client(address, timeout=CONNECT_SECONDS)
+    except (OSError, ValueError) as error:
+        raise InputError(f"no Dask scheduler answers at {address}: {error}") from None
+    with client:
+        try:
+            client.wait_for_workers(1, timeout=CONNECT_SECONDS)
+        except TimeoutError:
+            raise InputError(
+                f"{address} has no workers. Start some: dask worker {address}"
+            ) from None
+        with parallel_config("dask"):
+            yield
