@@ -1,0 +1,135 @@
+"""Several runs side by side: one ranking for each data set and target."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+
+from rich.console import Console
+
+from geoml.evaluation.significance import Comparison, compare
+from geoml.messages import Note, listing
+from geoml.report.language import speaker
+from geoml.report.question import Question, questions, where
+from geoml.report.ranking import Entry, Ranking, best_first, pairs
+from geoml.report.terminal import print_table
+from geoml.report.wording import SYNTHETIC
+from geoml.store.results import Run
+
+EQUAL_BUDGETS = 1.05  # a search may stop up to a population short of its budget
+
+
+def print_ranking(
+    runs: Sequence[Run], console: Console, labels: Mapping[Path, str] | None = None
+) -> None:
+    for ranking in rank_runs(runs, labels):
+        print_table(ranking.table(), console, speaker())
+
+
+def rank_runs(runs: Sequence[Run], labels: Mapping[Path, str] | None = None) -> list[Ranking]:
+    """Runs go by their `labels`, or else by their configs' names."""
+    names = {**_names(runs), **(labels or {})}
+    groups = defaultdict(list)
+    for run in runs:
+        data = run.info["data"]
+        for question in questions(run):
+            key = data["checksum"], data["task"], run.info.get("step")
+            groups[key, question.target, question.horizon].append(question)
+    return [ranking for group in groups.values() if (ranking := _rank(group, names))]
+
+
+def _names(runs: Sequence[Run]) -> dict[Path, str]:
+    total, seen, names = Counter(run.info["name"] for run in runs), Counter[str](), {}
+    for run in runs:
+        name = run.info["name"]
+        seen[name] += 1
+        names[run.path] = name if total[name] == 1 else f"{name} ({seen[name]})"
+    return names
+
+
+def _rank(group: list[Question], names: Mapping[Path, str]) -> Ranking | None:
+    sources = dict(_entries(group, names))
+    if not sources:
+        return None
+    sample, data = group[0], group[0].run.info["data"]
+    entries = best_first(sources, sample.classes)
+    comparisons = [_against(entry, entries[0], sources) for entry in entries[1:]]
+    remarks = [SYNTHETIC] if data["synthetic"] else []
+    remarks += _cautions(entries, comparisons)
+    remarks += [Note("in {folder}", folder=str(q.run.path)).about(names[q.run.path]) for q in group]
+    title = Note("{target} in {data}", target=sample.label, data=data["name"])
+    if sample.horizon is not None:
+        title = Note(
+            "{target} in {data}, horizon {horizon}", **title.values, horizon=sample.horizon
+        )
+    return Ranking(title, sample.classes, entries, comparisons, remarks)
+
+
+def _entries(group: list[Question], names: Mapping[Path, str]) -> Iterator[tuple[Entry, Question]]:
+    """Every model that has a score. A rival that several runs share is listed once."""
+    listed = set()
+    for question in group:
+        for model in question.run.info["models"]:
+            ranked = question.scores.get((model["label"], question.metric))
+            if not ranked or not ranked["count"]:
+                continue
+            identity = model["label"], ranked["mean"], str(question.run.info["split"])
+            if model["role"] == "main" or identity not in listed:
+                listed.add(identity)
+                yield _entry(question, model, names[question.run.path]), question
+
+
+def _entry(question: Question, model: dict[str, str], name: str) -> Entry:
+    label, data = model["label"], question.run.info["data"]
+    ranked = question.scores[label, question.metric]
+    trials = where(question.table("trials"), model=label, status="ok")
+    facts = {
+        "role": model["role"],
+        "run": str(question.run.path),
+        "data": data["name"],
+        "checksum": data["checksum"],
+        "synthetic": data["synthetic"],
+        "target": question.target,
+        "horizon": question.horizon,
+        "split": question.run.info["split"]["name"],
+        "trials": ranked["count"],
+        "planned": ranked["planned"],
+        "evaluations": trials["evaluations"].mean() if model["optimizer"] else None,
+    }
+    scores = {key[1]: row["mean"] for key, row in question.scores.items() if key[0] == label}
+    return Entry(label, scores, ranked["sd"], name, facts)
+
+
+def _against(entry: Entry, first: Entry, sources: dict[Entry, Question]) -> Comparison | None:
+    ours, theirs = sources[entry], sources[first]
+    split = ours.run.info["split"]
+    rows = [side.run.info["data"]["rows_used"][side.target] for side in (ours, theirs)]
+    # Folds drawn from other rows overlap by chance alone; later rows stay later rows.
+    same_rows = rows[0] == rows[1] or split["design"] in ("forward", "fixed")
+    if split != theirs.run.info["split"] or not same_rows:
+        return None
+    return compare(
+        ours.errors[entry.model],
+        theirs.errors[first.model],
+        split["design"],
+        rows=min(rows),
+        classes=ours.classes,
+        comparisons=pairs(len(sources)),
+    )
+
+
+def _cautions(entries: list[Entry], comparisons: list[Comparison | None]) -> Iterator[Note]:
+    apart = {e.run: None for e, found in zip(entries[1:], comparisons, strict=True) if not found}
+    if apart:
+        yield Note(
+            "Not paired with the first, having other test rows or another split: {runs}. "
+            "Their places may owe as much to the rows as to the models.",
+            runs=listing(apart),
+        )
+    budgets = {e: e.facts["evaluations"] for e in entries if e.facts["evaluations"]}
+    if budgets and max(budgets.values()) > EQUAL_BUDGETS * min(budgets.values()):
+        spent = listing(f"{e.model} ({e.run}) {count:.0f}" for e, count in budgets.items())
+        yield Note("The searches had unequal budgets. Evaluations a fit: {spent}.", spent=spent)
+    for entry in entries:
+        if (count := entry.facts["trials"]) < (planned := entry.facts["planned"]):
+            note = Note("scored on {count} of {planned} trials.", count=count, planned=planned)
+            yield note.about(f"{entry.model} ({entry.run})")

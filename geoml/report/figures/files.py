@@ -1,0 +1,131 @@
+"""Drawing every figure that applies to a run, and saving it with its numbers."""
+
+import io
+import re
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any
+
+import matplotlib
+from matplotlib.backends.backend_svg import FigureCanvasSVG
+from matplotlib.font_manager import fontManager
+
+from geoml.messages import Note
+from geoml.report.figures import classes, fit, inputs, scores, series
+from geoml.report.figures.sheet import FONT, GREY, INK, Plot
+from geoml.report.language import Say
+from geoml.report.question import Question
+from geoml.store.tables import write_csv
+
+# In the page's order. Each draws for a question, or returns None where it does not apply.
+FIGURES = (
+    series.forecast,
+    series.record,
+    fit.along_rows,
+    fit.predicted_measured,
+    fit.residuals,
+    classes.confusion,
+    classes.along_rows,
+    classes.class_scores,
+    scores.spread,
+    scores.by_point,
+    scores.by_horizon,
+    scores.learning_curve,
+    scores.convergence,
+    series.settlement_drift,
+    series.dam_parts,
+    inputs.components,
+    inputs.loadings,
+    inputs.importance,
+    inputs.dependence,
+)
+CHINESE_FONTS = (
+    *("Microsoft YaHei", "SimHei", "PingFang SC", "Hiragino Sans GB", "Noto Sans CJK SC"),
+    *("Noto Sans CJK JP", "Source Han Sans SC", "WenQuanYi Micro Hei", "WenQuanYi Zen Hei"),
+)
+STYLE: dict[Any, Any] = {
+    "svg.fonttype": "none",  # text stays text, so the reader's fonts supply Chinese
+    "svg.hashsalt": "geoml",  # the same results give the same files
+    "text.parse_math": False,
+    "font.sans-serif": ["DejaVu Sans", "Arial", "Microsoft YaHei"],
+    "font.size": FONT,
+    "text.color": INK,
+    "axes.titlesize": FONT,
+    "axes.titley": 1,
+    "axes.titlepad": 5,
+    "axes.edgecolor": GREY,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.facecolor": "none",
+    "xtick.color": GREY,
+    "ytick.color": GREY,
+    "xtick.labelcolor": INK,
+    "ytick.labelcolor": INK,
+    "lines.markersize": 3.2,
+    "lines.linewidth": 1.2,
+    "legend.frameon": False,
+    "legend.handlelength": 1.6,
+    "legend.handletextpad": 0.5,
+    "legend.columnspacing": 1.2,
+    "legend.borderaxespad": 0.1,
+}
+NO_METADATA = dict.fromkeys(("Creator", "Date", "Format", "Type"))
+
+
+@dataclass(frozen=True)
+class Picture:
+    """A saved figure, as the page shows it."""
+
+    stem: str
+    caption: Note
+    svg: str
+
+
+def save_figures(question: Question, say: Say, png: bool) -> list[Picture]:
+    """Write figures/: each figure as SVG, its numbers as CSV, and if asked a PNG at 300 dpi."""
+    with _style(png):
+        plots = (draw(question, say) for draw in FIGURES)
+        return [_save(plot, question, png) for plot in plots if plot]
+
+
+def chinese_fonts() -> list[str]:
+    installed = {font.name for font in fontManager.ttflist}
+    return [name for name in CHINESE_FONTS if name in installed]
+
+
+@contextmanager
+def _style(png: bool) -> Iterator[None]:
+    """Our style alone, whatever the user's matplotlibrc says."""
+    with matplotlib.rc_context(), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing from")
+        defaults = {
+            key: value for key, value in matplotlib.rcParamsDefault.items() if key != "backend"
+        }
+        family = ["sans-serif", *(chinese_fonts() if png else [])]
+        matplotlib.rcParams.update(defaults | STYLE | {"font.family": family})
+        yield
+
+
+def _save(plot: Plot, question: Question, png: bool) -> Picture:
+    folder, data = question.run.path / "figures", question.run.info["data"]
+    stem = plot.name + _suffix(question)
+    figure = plot.sheet.lay_out(Note("Synthetic data") if data["synthetic"] else "")
+    text = io.StringIO()
+    FigureCanvasSVG(figure).print_svg(text, metadata=NO_METADATA)
+    folder.mkdir(exist_ok=True)
+    (folder / f"{stem}.svg").write_text(text.getvalue(), "utf-8")
+    write_csv(plot.numbers, folder / f"{stem}.csv")
+    if png:
+        figure.savefig(folder / f"{stem}.png", dpi=300)
+    return Picture(stem, plot.caption, text.getvalue())
+
+
+def _suffix(question: Question) -> str:
+    """What sets this question's files apart, in characters that Windows allows."""
+    targets, suffix = question.run.info["data"]["targets"], ""
+    if len(targets) > 1:
+        name = "_".join(re.findall(r"[^\W_]+", question.target))[:30]
+        suffix = f"-{targets.index(question.target) + 1}-{name}"
+    return suffix if question.last else f"{suffix}-horizon{question.horizon}"

@@ -1,0 +1,147 @@
+"""What the main model makes of its inputs."""
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+
+from geoml.messages import Note
+from geoml.report.figures.grid import heat_map
+from geoml.report.figures.sheet import BLUE, INK, Plot, Sheet, model_style
+from geoml.report.language import Say
+from geoml.report.question import Question, where
+from geoml.report.wording import number, with_unit
+
+MOST_COMPONENTS, MOST_LOADED, MOST_INPUTS = 14, 8, 25
+MOST_PANELS, MOST_CATEGORIES = 4, 6
+
+
+def components(question: Question, say: Say) -> Plot | None:
+    rows = _first_trial(question, "components")
+    if rows.empty:
+        return None
+    rows = rows[rows["component"] <= MOST_COMPONENTS]
+    own = where(rows, model=rows["model"].iloc[0])
+    sheet = Sheet(say, height=160)
+    for kept, part in own.groupby("kept"):
+        colour, name = ("#8fbfdc", Note("Kept")) if kept else ("#d9dcdf", Note("Dropped"))
+        heights = 100 * part["contribution"].to_numpy()
+        sheet.key(sheet.axes.bar(part["component"].to_numpy(), heights, color=colour)[0], name)
+    for bar in own.itertuples():
+        text = number(bar.eigenvalue, like=own["eigenvalue"].max())
+        sheet.axes.text(bar.component, 100 * bar.contribution + 3, text, ha="center", size=7.5)
+    # Models with the same reducer have the same curve, which is drawn once.
+    curves = {
+        tuple(part["cumulative"]): model for model, part in rows[::-1].groupby("model", sort=False)
+    }
+    for shares, model in reversed(curves.items()):
+        name = Note("Cumulative").about(str(model) if len(curves) > 1 else "")
+        style = model_style(question.models().index(str(model)))
+        sheet.plot(sheet.axes, range(len(shares), 0, -1), 100 * np.array(shares), name, **style)
+    sheet.axes.set_ylim(0, 110)
+    sheet.axes.set_xticks(own["component"].to_numpy())
+    sheet.label(sheet.axes, Note("Component"), Note("Contribution (%)"))
+    caption = Note(
+        "Contributions of the components, with eigenvalues over the bars: {model}, first trial.",
+        model=own["model"].iloc[0],
+    )
+    return Plot("components", caption, sheet, rows.drop(columns=["role", "target"]))
+
+
+def loadings(question: Question, say: Say) -> Plot | None:
+    rows = _first_trial(question, "loadings")
+    if rows.empty:
+        return None
+    model = rows["model"].iloc[0]
+    rows = where(rows, model=model)
+    table = rows.pivot(index="input", columns="component", values="loading")
+    table = table.loc[rows["input"].unique()].add_prefix("PC")
+    shown = table.iloc[:, :MOST_LOADED]
+    shown = shown[shown.abs().max(axis=1).rank(ascending=False, method="first") <= MOST_INPUTS]
+    sheet = heat_map(say, shown, "{:z.2f}", "RdBu", (-1, 1))
+    sheet.label(sheet.axes, Note("Component"))
+    caption = Note(
+        "Loadings, the correlation of each input with each component: {model}, first trial.",
+        model=model,
+    )
+    return Plot("loadings", caption, sheet, table.reset_index())
+
+
+def importance(question: Question, say: Say) -> Plot | None:
+    increases = _importance(question)
+    if increases.empty:
+        return None
+    shown = increases.head(MOST_INPUTS) * (100 if question.classes else 1)
+    sheet = Sheet(say, height=max(13 * len(shown), 50))
+    sheet.axes.hlines(np.arange(len(shown)), 0, shown.to_numpy(), color=BLUE, linewidth=8)
+    sheet.axes.axvline(0, color=INK, linewidth=0.7)
+    sheet.name_ticks(sheet.axes.yaxis, list(shown.index))
+    if question.classes:
+        sheet.label(sheet.axes, Note("Fall in accuracy (percentage points)"))
+    else:
+        sheet.label(sheet.axes, Note("Rise in RMSE of {target}", target=question.label))
+    caption = Note(
+        "Permutation importance: what {model} loses on test rows when one input is shuffled. "
+        "It describes the model, and proves no cause.",
+        model=question.main,
+    )
+    return Plot("importance", caption, sheet, increases.reset_index())
+
+
+def dependence(question: Question, say: Say) -> Plot | None:
+    rows = question.table("dependence")
+    if rows.empty or not question.last:
+        return None
+    keys = [key for key in ("input", "value", "class") if key in rows]
+    numbers = rows.groupby(keys, sort=False, as_index=False)["predicted"].mean()
+    names = [name for name in _importance(question).index if name in set(numbers["input"])]
+    data = question.run.info["data"]
+    labels = {column["name"] for column in data["columns"] if column["type"] != "number"}
+    sheet = Sheet(say, len(names[:MOST_PANELS]), height=105)
+    low, high = (0, 100) if question.classes else numbers["predicted"].agg(["min", "max"])
+    for axes, name in zip(sheet.panels, names, strict=False):
+        _draw_dependence(sheet, axes, where(numbers, input=name), question, name in labels)
+        axes.update_datalim([(0, low), (0, high)], updatex=False)  # one scale for all panels
+        y = Note("Predicted so (%)") if question.classes else question.label
+        sheet.label(axes, with_unit(name, data["units"]), y)
+    caption = Note(
+        "Partial dependence: the mean prediction of {model} as each of its most important inputs "
+        "is varied alone.",
+        model=question.main,
+    )
+    return Plot("dependence", caption, sheet, numbers)
+
+
+def _draw_dependence(
+    sheet: Sheet, axes: Axes, rows: pd.DataFrame, question: Question, category: bool
+) -> None:
+    if category:
+        places, names = pd.factorize(rows["value"])
+        rows = rows.assign(x=places)[places < MOST_CATEGORIES]
+        names = names[:MOST_CATEGORIES]
+        sheet.name_ticks(axes.xaxis, list(names), 150 / len(names))
+    else:
+        rows = rows.assign(x=rows["value"].astype(float)).sort_values("x")
+    line = {"linewidth": 1.2} | ({"linestyle": ""} if category else {})
+    if not question.classes:
+        axes.plot(
+            rows["x"].to_numpy(), rows["predicted"].to_numpy(), **model_style(0, category) | line
+        )
+    for place, name in enumerate(question.class_names):
+        own = where(rows, **{"class": name})
+        sheet.plot(axes, own["x"], 100 * own["predicted"], name, **model_style(place) | line)
+
+
+def _importance(question: Question) -> pd.Series:
+    rows = question.table("importance")
+    if rows.empty or not question.last:
+        return pd.Series()
+    return rows.groupby("input")["increase"].mean().sort_values(ascending=False)
+
+
+def _first_trial(question: Question, name: str) -> pd.DataFrame:
+    """A table's rows from one seed, fold and point, the main model's ahead of the others'."""
+    rows = question.table(name)
+    if rows.empty or not question.last:
+        return pd.DataFrame()
+    rows = rows.sort_values("role", key=lambda role: role != "main", kind="stable")
+    return where(rows, **rows.iloc[0][["seed", "fold", "point"]])

@@ -1,0 +1,124 @@
+"""How scores vary: over trials, points, horizons, training rows and a search."""
+
+import numpy as np
+import pandas as pd
+
+from geoml.messages import Note
+from geoml.report.figures.sheet import INK, Plot, Sheet, model_style, thin
+from geoml.report.language import Say
+from geoml.report.question import Question, where
+from geoml.report.scores import rmse_by
+
+MOST_POINTS = 60
+
+
+def spread(question: Question, say: Say) -> Plot | None:
+    rows = where(question.table("metrics"), metric=question.metric, part="test", point="")
+    rows = where(rows, **{"class": ""})
+    if rows.empty or not rows["model"].duplicated().any():
+        return None
+    models = [model for model in question.models() if model in set(rows["model"])]
+    sheet = Sheet(say, height=20 * len(models) + 10)
+    for level, model in enumerate(models):
+        values = thin(where(rows, model=model), 200)["value"].to_numpy() * _scale(question)
+        style = model_style(question.models().index(model)) | {"linestyle": "", "alpha": 0.6}
+        sheet.axes.plot(values, level + np.linspace(-0.2, 0.2, len(values)), **style)
+    means = [question.scores[model, question.metric]["mean"] * _scale(question) for model in models]
+    style = {"linestyle": "", "marker": "|", "markersize": 14, "markeredgewidth": 1.5, "zorder": 4}
+    sheet.plot(sheet.axes, means, range(len(models)), Note("Mean"), color=INK, **style)
+    sheet.name_ticks(sheet.axes.yaxis, models)
+    sheet.label(sheet.axes, _score_label(question))
+    caption = Note("The test score of each seed and fold.")
+    return Plot("spread", caption, sheet, rows[["model", "seed", "fold", "metric", "value"]])
+
+
+def by_point(question: Question, say: Say) -> Plot | None:
+    table = rmse_by(question, "point").filter(question.rivals())
+    if len(table) < 2 or question.main not in table:
+        return None
+    shown = table[table.index.isin(table.nlargest(MOST_POINTS, question.main).index)]
+    sheet = Sheet(say, height=max(12 * len(shown), 90))
+    for model, values in shown.items():
+        style = model_style(question.models().index(str(model))) | {"linestyle": ""}
+        sheet.plot(sheet.axes, values, range(len(shown)), str(model), markersize=4, **style)
+    sheet.axes.grid(axis="y", color="#e6e8eb", linewidth=0.6)
+    sheet.axes.set_xlim(left=0)
+    sheet.name_ticks(sheet.axes.yaxis, list(shown.index))
+    sheet.label(sheet.axes, _score_label(question), Note("Point"))
+    caption = Note("Test scores by point.")
+    if len(shown) < len(table):
+        caption = Note("The {shown} worst of {count} points.", shown=len(shown), count=len(table))
+    return Plot("points", caption, sheet, table.reset_index())
+
+
+def by_horizon(question: Question, say: Say) -> Plot | None:
+    table = rmse_by(question, "horizon").filter(question.rivals()).sort_index()
+    if len(table) < 2 or not question.last:
+        return None
+    sheet = Sheet(say)
+    for model, values in table.items():
+        style = model_style(question.models().index(str(model)), len(table) <= 30)
+        sheet.plot(sheet.axes, table.index, values, str(model), **style)
+    sheet.axes.set_ylim(bottom=0)
+    sheet.axes.locator_params("x", integer=True)
+    sheet.label(sheet.axes, Note("Steps ahead"), _score_label(question))
+    return Plot("horizons", Note("Test scores by steps ahead."), sheet, table.reset_index())
+
+
+def learning_curve(question: Question, say: Say) -> Plot | None:
+    rows = where(question.table("learning_curve"), point="")
+    if rows.empty or not question.last:
+        return None
+    labels = {"r2": "R2", "mae": Note("MAE of {target}", target=question.label)}
+    metrics = {"accuracy": _score_label(question)} if question.classes else labels
+    rows = rows[rows["metric"].isin(list(metrics))]
+    numbers = rows.groupby(["model", "metric", "history"], as_index=False)["value"].mean()
+    sheet = Sheet(say, len(metrics), height=140)
+    for axes, (metric, label) in zip(sheet.panels, metrics.items(), strict=True):
+        for place, model in enumerate(question.models()):
+            if not (curve := where(numbers, model=model, metric=metric)).empty:
+                values = curve["value"] * _scale(question)
+                sheet.plot(axes, curve["history"], values, model, **model_style(place))
+        sheet.label(axes, Note("Training rows"), label)
+    caption = Note("Learning curve: the same test rows, with ever less history to train on.")
+    return Plot("learning_curve", caption, sheet, numbers)
+
+
+def convergence(question: Question, say: Say) -> Plot | None:
+    rows = question.table("convergence")
+    if rows.empty or not question.last:
+        return None
+    curves = {model: _median_search(searches) for model, searches in rows.groupby("model")}
+    sheet = Sheet(say, height=150)
+    for place, model in enumerate(question.models()):
+        if (curve := curves.get(model)) is not None:
+            style = model_style(place, markers=len(curve) == 1)
+            sheet.plot(sheet.axes, curve["evaluations"], curve["fitness"], model, **style)
+    sheet.axes.locator_params("x", integer=True)
+    sheet.label(sheet.axes, Note("Evaluations"), Note("Best fitness (scaled MSE)"))
+    caption = Note(
+        "The search, as the median over trials. Fitness is no test score, and one taken on "
+        "training rows cannot be compared with one taken by validation."
+    )
+    numbers = pd.concat(curves, names=["model", None]).reset_index("model")
+    return Plot("convergence", caption, sheet, numbers)
+
+
+def _median_search(searches: pd.DataFrame) -> pd.DataFrame:
+    """Each search reports at its own counts of evaluations, so they are read on a common grid."""
+    spent, fitness = searches["evaluations"].to_numpy(), searches["fitness"].to_numpy()
+    trials = searches.groupby(["point", "seed", "fold"], dropna=False).indices.values()
+    start = max(spent[trial[0]] for trial in trials)
+    grid = np.unique(np.linspace(start, spent.max(), 100).round())
+    best = [fitness[trial][np.searchsorted(spent[trial], grid, "right") - 1] for trial in trials]
+    return pd.DataFrame({"evaluations": grid.astype(int), "fitness": np.median(best, axis=0)})
+
+
+def _scale(question: Question) -> int:
+    return 100 if question.classes else 1
+
+
+def _score_label(question: Question) -> Note:
+    if question.classes:
+        return Note("Accuracy (%)")
+    return Note("RMSE of {target}", target=question.label)

@@ -1,0 +1,145 @@
+"""Readings and forecasts through time."""
+
+import math
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+
+from geoml.arrays import Floats
+from geoml.messages import Note
+from geoml.report.figures.fit import MEASURED, draw_models, side_by_side
+from geoml.report.figures.sheet import (
+    BLUE,
+    COLOURS,
+    INK,
+    Plot,
+    Sheet,
+    model_style,
+    set_ticks,
+    thin,
+)
+from geoml.report.language import Say
+from geoml.report.question import Question, first_seed, where
+from geoml.report.scores import rmse_by
+from geoml.report.settlement import settlement_rows
+
+MOST_PANELS, MOST_TIMES = 4, 1000
+DAY = np.timedelta64(1, "D")
+EPOCH = np.datetime64(0, "s")
+
+
+def forecast(question: Question, say: Say) -> Plot | None:
+    if question.classes or not question.timed or question.main not in question.errors:
+        return None
+    numbers = side_by_side(question, first_seed(question.tested), ["point", "time"])
+    sheet, panels = _by_point(question, say, numbers, "time")
+    for axes, rows in panels:
+        draw_models(sheet, axes, question, rows["x"], rows)
+    caption = Note("The models over the test period, first seed.")
+    if numbers["point"].nunique() > MOST_PANELS:
+        caption = Note("The test period, first seed, at four points from the best to the worst.")
+    return Plot("forecast", caption, sheet, numbers)
+
+
+def record(question: Question, say: Say) -> Plot | None:
+    if question.classes or not question.timed or not question.last:
+        return None
+    rows = where(question.table("predictions", all_horizons=True), model=question.main)
+    rows = first_seed(where(rows, horizon=1) if question.horizon else rows)
+    if rows.empty:
+        return None
+    # With several origins, a reading is tested before it is trained on.
+    rows = rows.sort_values("fold").drop_duplicates(["point", "time"])
+    numbers = rows.sort_values(["point", "time"])[
+        ["point", "time", "part", "measured", "predicted"]
+    ]
+    known = numbers["measured"].where(numbers["part"] != "test").groupby(numbers["point"])
+    low, high = known.transform("min"), known.transform("max")
+    numbers["scaled"] = (numbers["measured"] - low) / (high - low)
+    sheet, panels = _by_point(question, say, numbers, "time")
+    for axes, own in panels:
+        tested = own["part"] == "test"
+        sheet.plot(axes, own["x"], own["measured"], MEASURED, color=INK, linewidth=0.8, zorder=3)
+        for name, shown, colour in (
+            (Note("Fit"), ~tested, COLOURS[4]),
+            (Note("Test"), tested, BLUE),
+        ):
+            if shown.any():
+                sheet.plot(
+                    axes, own["x"], own["predicted"].where(shown), name, color=colour, lw=1.6
+                )
+    caption = Note(
+        "The whole record, with the fit and test predictions of {model}.", model=question.main
+    )
+    return Plot("record", caption, sheet, numbers)
+
+
+def settlement_drift(question: Question, say: Say) -> Plot | None:
+    rows = settlement_rows(question, "settlement_drift")
+    if rows.empty or not question.last or rows["final"].isna().all():
+        return None
+    numbers = rows[["point", "method", "cutoff", "final"]]
+    known = numbers.groupby("point")["final"].transform("count") > 0
+    sheet, panels = _by_point(question, say, numbers[known], "cutoff")
+    for axes, own in panels:
+        for place, (method, curve) in enumerate(own.groupby("method", sort=False)):
+            if curve["final"].notna().any():
+                style = model_style(place) | {"linewidth": 1}
+                sheet.plot(axes, curve["x"], curve["final"], str(method), **style)
+    caption = Note("The final value that each method gave from the readings up to each time.")
+    return Plot("settlement_drift", caption, sheet, numbers)
+
+
+def dam_parts(question: Question, say: Say) -> Plot | None:
+    rows = question.table("dam_parts")
+    if rows.empty:
+        return None
+    first = rows.iloc[0]
+    numbers = where(rows, model=first["model"]).drop(columns=["model", "role", "seed", "fold"])
+    own = thin(where(numbers, point=first["point"]), MOST_TIMES)
+    parts = {"water": Note("Water"), "temperature": Note("Temperature"), "ageing": Note("Ageing")}
+    sheet = Sheet(say)
+    x, label = _time_axis(sheet.axes, own["time"], 6)
+    moved = own["measured"] - own["constant"]
+    sheet.plot(sheet.axes, x, moved, Note("Measured, less the constant"), color="#bbbbbb", lw=0.8)
+    for colour, (column, name) in zip(COLOURS, parts.items(), strict=False):
+        sheet.plot(sheet.axes, x, own[column], name, color=colour)
+    sheet.label(sheet.axes, label, question.label, first["point"])
+    caption = Note("The water, temperature and ageing parts of linear HST, fitted on all readings.")
+    return Plot("dam_parts", caption, sheet, numbers)
+
+
+def _by_point(
+    question: Question, say: Say, rows: pd.DataFrame, time: str
+) -> tuple[Sheet, list[tuple[Axes, pd.DataFrame]]]:
+    """A labelled panel for each of a few points, and its rows, with their times as `x`."""
+    points = pd.DataFrame(index=rows["point"].unique())
+    if len(points) > MOST_PANELS and question.main in (rmse := rmse_by(question, "point")):
+        points = points.assign(rmse=rmse[question.main]).sort_values("rmse")
+    points = thin(points, MOST_PANELS)
+    sheet = Sheet(say, len(points), height=175 if len(points) == 1 else 120)
+    panels = []
+    for axes, point in zip(sheet.panels, points.index, strict=True):
+        own = thin(where(rows, point=point), MOST_TIMES // sheet.columns)
+        x, label = _time_axis(axes, own[time], 6 // sheet.columns)
+        sheet.label(axes, label, question.label, point)
+        panels.append((axes, own.assign(x=x)))
+    return sheet, panels
+
+
+def _time_axis(axes: Axes, times: pd.Series, most: int) -> tuple[Floats, Note]:
+    """Times as days, and the axis's label. Dates get ticks on whole years, months or days."""
+    if times.dtype.kind in "if":
+        return times.to_numpy(float), Note("Elapsed days")
+    dates = pd.to_datetime(times, format="ISO8601").to_numpy("datetime64[s]")
+    for unit in "YMDhm":
+        first, last = (end.astype(f"datetime64[{unit}]") for end in (dates.min(), dates.max()))
+        if len(ticks := np.arange(first + 1, last + 1)) >= 2:
+            break
+    if unit in "hm":
+        ticks, most = ticks.astype("datetime64[m]"), most // 2
+    ticks = ticks[:: max(math.ceil(len(ticks) / most), 1)]
+    labels = [str(tick).replace("T", " ") for tick in ticks]
+    set_ticks(axes.xaxis, (ticks.astype("datetime64[s]") - EPOCH) / DAY, labels)
+    return (dates - EPOCH) / DAY, Note("Date")

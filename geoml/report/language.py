@@ -1,0 +1,38 @@
+"""Our own text in the reader's language. A catalog maps English templates to translated ones."""
+
+import re
+from collections.abc import Callable
+from importlib.resources import files
+
+from geoml.messages import InputError, Note, suggestion
+from geoml.report.wording import Text
+
+LANGUAGES = ("en", "zh")
+Say = Callable[[Text], str]
+
+# In a user's text these would drive a terminal, or break an SVG file.
+_CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f]+")
+
+
+def catalog(lang: str) -> dict[str, str]:
+    if lang not in LANGUAGES:
+        raise InputError(f"--lang: there is no language '{lang}'. {suggestion(lang, LANGUAGES)}")
+    if lang == "en":
+        return {}
+    import yaml
+
+    return yaml.safe_load(files(__package__).joinpath(f"{lang}.yaml").read_text("utf-8"))
+
+
+def speaker(lang: str = "en") -> Say:
+    """A function that gives any text as one line in that language."""
+    templates = catalog(lang)
+
+    def say(text: Text) -> str:
+        if isinstance(text, Note):
+            # A note from a plug-in, or from another release, stays in English.
+            said = templates.get(text.template, text.template).format(**text.values)
+            text = f"{text.subject}: {said}" if text.subject else said
+        return _CONTROLS.sub(" ", text)
+
+    return say

@@ -1,0 +1,126 @@
+"""Reports as single HTML pages that need no network."""
+
+import re
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from geoml.messages import Note, listing
+from geoml.report import findings, scores
+from geoml.report.language import speaker
+from geoml.report.question import Question, questions
+from geoml.report.ranking import Ranking
+from geoml.report.settlement import final_settlement
+from geoml.report.verdict import headline, judge, verdict_tables
+from geoml.report.wording import SYNTHETIC, Table, tone
+from geoml.store.results import Run
+from geoml.store.tables import replacing
+
+MOST_DRAWN = 6  # targets that get figures
+MOST_POINTS = 60
+HEADINGS = {
+    "verdict": Note("Verdict"),
+    "scores": Note("Scores"),
+    "figures": Note("Figures"),
+    "data": Note("Data"),
+    "warnings": Note("Warnings"),
+    "settings": Note("Settings"),
+}
+
+
+def write_report(run: Run, lang: str = "en", png: bool = False) -> Path:
+    """Write report.html and figures/ into the run's folder, from its stored results."""
+    from geoml.report.figures.files import save_figures
+
+    say, info, asked = speaker(lang), run.info, questions(run)
+    drawn = info["data"]["targets"][:MOST_DRAWN]
+    pictures = [(q.title, save_figures(q, say, png)) for q in asked if q.target in drawn]
+    undrawn = listing(info["data"]["targets"][MOST_DRAWN:])
+    page = _render(
+        "run.html",
+        lang,
+        title=info["name"],
+        subtitle=Note(
+            "{data}, run on {started}", data=info["data"]["name"], started=info["started"]
+        ),
+        banners=_banners(run),
+        headings=HEADINGS,
+        verdicts=[_verdict(question) for question in asked],
+        scores=[(question.title, _scores(question)) for question in asked],
+        pictures=pictures,
+        undrawn=undrawn and Note("No figures were drawn for {targets}.", targets=undrawn),
+        data=findings.about_data(run),
+        columns=findings.columns(run),
+        warnings=run.notes or [Note("None.")],
+        config=run.config_text,
+        versions=", ".join(f"{name} {version}" for name, version in info["versions"].items()),
+    )
+    with replacing(run.path / "report.html") as scratch:
+        scratch.write_text(page, "utf-8")
+    return run.path / "report.html"
+
+
+def comparison_page(rankings: Sequence[Ranking], skipped: Sequence[Note], lang: str) -> str:
+    tables = [ranking.table(("mae", "r2", "f1")) for ranking in rankings]
+    return _render(
+        "compare.html", lang, title=Note("Runs compared"), tables=tables, banners=skipped
+    )
+
+
+def _banners(run: Run) -> list[Note]:
+    """What a reader must know before the verdict."""
+    banners = [SYNTHETIC] if run.info["data"]["synthetic"] else []
+    if run.info["status"] == "partial":
+        banners.append(Note("Some trials failed. The scores rest on the others."))
+    if run.notes:
+        banners.append(Note("Read the warnings below: there are {count}.", count=len(run.notes)))
+    return banners
+
+
+def _verdict(question: Question) -> dict[str, Any]:
+    comparisons = judge(question)
+    sentences = headline(question, comparisons)
+    return {
+        "title": question.title,
+        "sentences": sentences or {"": Note("There are no test predictions to compare.")},
+        "tables": verdict_tables(question, comparisons),
+    }
+
+
+def _scores(question: Question) -> list[Table]:
+    tables = [
+        scores.main_scores(question),
+        scores.interval_scores(question),
+        findings.blocked_scores(question),
+        scores.further_scores(question),
+        scores.class_scores(question),
+    ]
+    if question.last:
+        tables += [
+            scores.horizon_scores(question),
+            scores.point_scores(question, question.rivals(), MOST_POINTS),
+            final_settlement(question, MOST_POINTS),
+            findings.portfolio(question),
+            findings.tuned_settings(question),
+        ]
+    return [table for table in tables if table.rows]
+
+
+def _inline(svg: str) -> str:
+    """An SVG file as part of a page, less its prologue and the ids that every figure repeats."""
+    svg = re.sub(r' xmlns(?::xlink)?="[^"]*"', "", svg[svg.index("<svg") :], count=2)
+    return re.sub(r'<g id="[^"]*"', "<g", svg)
+
+
+def _render(template: str, lang: str, **values: Any) -> str:
+    environment = Environment(
+        loader=PackageLoader("geoml.report"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters |= {"say": speaker(lang), "tone": tone, "inline": _inline}
+    return environment.get_template(template).render(lang=lang, **values)

@@ -1,0 +1,123 @@
+"""The part of a run's results that one table or verdict is about."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import pandas as pd
+
+from geoml.messages import Note
+from geoml.report.wording import Text, ranking_metric, with_unit
+from geoml.store.results import Run
+
+
+@dataclass(frozen=True)
+class Question:
+    """How well is this target predicted, this many steps ahead?"""
+
+    run: Run
+    target: str
+    horizon: int | None
+
+    @property
+    def classes(self) -> bool:
+        return self.run.info["data"]["task"] == "classification"
+
+    @property
+    def class_names(self) -> list[str]:
+        return self.run.info["data"]["classes"].get(self.target, [])
+
+    @property
+    def timed(self) -> bool:
+        return "time" in self.run.table("predictions")
+
+    @property
+    def last(self) -> bool:
+        """Whether this is its target's last question, which takes what holds for all horizons."""
+        return self.horizon == self.run.info["horizon"]
+
+    @property
+    def metric(self) -> str:
+        return ranking_metric(self.classes)
+
+    @property
+    def label(self) -> str:
+        return with_unit(self.target, self.run.info["data"]["units"])
+
+    @property
+    def title(self) -> Text:
+        if self.horizon is None:
+            return self.label
+        return Note("{target}, horizon {horizon}", target=self.label, horizon=self.horizon)
+
+    @property
+    def main(self) -> str:
+        return self.models("main")[0]
+
+    def models(self, *roles: str) -> list[str]:
+        """Labels of the models in these roles, or in any, as the config ordered them."""
+        models = self.run.info["models"]
+        return [model["label"] for model in models if not roles or model["role"] in roles]
+
+    def rivals(self) -> list[str]:
+        """The models worth drawing together. A table's baselines only stand in for comparators."""
+        models = [model for model in self.run.info["models"] if not model.get("ablates")]
+        chosen = [model for model in models if model["role"] != "baseline"]
+        return [model["label"] for model in (models if self.timed or len(chosen) < 2 else chosen)]
+
+    def table(self, name: str, *, all_horizons: bool = False) -> pd.DataFrame:
+        """A stored table's rows for this question; empty if the run has no such table."""
+        table = self.run.table(name)
+        if table.empty:
+            return table
+        keep = table["target"] == self.target
+        if self.horizon is not None and "horizon" in table and not all_horizons:
+            keep &= table["horizon"] == self.horizon
+        return table[keep]
+
+    @cached_property
+    def scores(self) -> dict[tuple[str, str], dict[str, float]]:
+        """Mean, sd, count and planned of each (model, metric), over all points and classes."""
+        pooled = where(self.table("summary"), point="", **{"class": ""})
+        return {(row["model"], row["metric"]): row for row in pooled.to_dict("records")}
+
+    @cached_property
+    def tested(self) -> pd.DataFrame:
+        return where(self.table("predictions"), part="test")
+
+    @cached_property
+    def errors(self) -> dict[str, pd.DataFrame]:
+        """Each model's test errors, in the form that significance tests take."""
+        if self.tested.empty:
+            return {}
+        rows = self.tested.dropna(subset="predicted")
+        errors = rows[["seed", "fold", "row"]].assign(
+            point=rows["point"],
+            order=rows["time" if self.timed else "row"],
+            error=errors_of(rows["measured"], rows["predicted"], self.classes),
+        )
+        return {str(model): group for model, group in errors.groupby(rows["model"])}
+
+
+def questions(run: Run) -> list[Question]:
+    """One for each target; for a series, one for its nearest and one for its furthest horizon."""
+    horizon = run.info["horizon"]
+    horizons = [None] if horizon is None else sorted({1, horizon})
+    return [Question(run, target, h) for target in run.info["data"]["targets"] for h in horizons]
+
+
+def errors_of(measured: pd.Series, predicted: pd.Series, classes: bool) -> pd.Series:
+    return (predicted != measured).astype(float) if classes else predicted - measured
+
+
+def first_seed(rows: pd.DataFrame) -> pd.DataFrame:
+    """Rows of the first seed that the main model finished."""
+    main = where(rows, role="main")
+    return main if main.empty else where(rows, seed=main["seed"].iloc[0])
+
+
+def where(table: pd.DataFrame, **values: object) -> pd.DataFrame:
+    """The rows that hold these values."""
+    for column, value in values.items():
+        if not table.empty:
+            table = table[table[column] == value]
+    return table

@@ -1,0 +1,92 @@
+"""Models ranked by their test score, each with a verdict against the first."""
+
+import math
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import pandas as pd
+
+from geoml.evaluation.significance import Comparison
+from geoml.messages import Note
+from geoml.report.verdict import difference_cells, method_notes
+from geoml.report.wording import METRICS, Table, Text, ranking_metric, score
+
+
+@dataclass(frozen=True, eq=False)
+class Entry:
+    model: str
+    scores: dict[str, float]  # by metric
+    sd: float = math.nan  # of the score that ranks
+    run: str = ""
+    facts: dict[str, Any] = field(default_factory=dict)  # further columns of the CSV
+
+
+@dataclass(frozen=True)
+class Ranking:
+    title: Text
+    classes: bool
+    entries: list[Entry]  # the best first
+    comparisons: list[Comparison | None]  # each entry but the first against it, where paired
+    remarks: list[Note]
+
+    def table(self, further: Sequence[str] = ()) -> Table:
+        """The ranking, with columns for these `further` metrics."""
+        metric, several = ranking_metric(self.classes), any(entry.run for entry in self.entries)
+        further = [name for name in further if name in self.entries[0].scores]
+        rows: list[list[Text]] = [
+            [
+                str(rank),
+                *([entry.run] if several else []),
+                entry.model,
+                score(metric, entry.scores[metric], entry.sd),
+                *(score(name, entry.scores.get(name, math.nan)) for name in further),
+                *self._verdict(rank, found),
+            ]
+            for rank, entry, found in self._places()
+        ]
+        names: list[Text] = ["#", *([Note("Run")] if several else []), Note("Model")]
+        metrics = [METRICS[name] for name in (metric, *further)]
+        header = [*names, *metrics, Note("Against first"), Note("95% interval"), Note("Verdict")]
+        return Table(self.title, header, rows, self._method() + self.remarks, len(names))
+
+    def frame(self) -> pd.DataFrame:
+        """The ranking's numbers in full. A difference is the entry's score minus the first's."""
+        rows = []
+        for rank, entry, found in self._places():
+            row = {"rank": rank, "model": entry.model, **entry.facts, **entry.scores}
+            row[f"{ranking_metric(self.classes)}_sd"] = entry.sd
+            if found:
+                centre = -found.difference if self.classes else found.difference
+                row |= {"difference": centre, "lower": centre - found.margin}
+                row |= {"upper": centre + found.margin}
+            rows.append(row | {"verdict": str(self._verdict(rank, found)[-1])})
+        return pd.DataFrame(rows)
+
+    def _places(self) -> list[tuple[int, Entry, Comparison | None]]:
+        ranks = range(1, len(self.entries) + 1)
+        return list(zip(ranks, self.entries, [None, *self.comparisons], strict=True))
+
+    def _verdict(self, rank: int, found: Comparison | None) -> list[Text]:
+        if found:
+            return difference_cells(found, self.classes)
+        return ["", "", Note("first") if rank == 1 else Note("not paired")]
+
+    def _method(self) -> list[Note]:
+        paired = [(entry.model, found) for _, entry, found in self._places() if found]
+        if not paired:
+            return []
+        if self.classes:
+            meaning = Note("Against first: accuracy minus the first's, in percentage points.")
+        else:
+            meaning = Note("Against first: RMSE minus the first's, in the target's units.")
+        return [meaning, *method_notes(paired, pairs(len(self.entries)))]
+
+
+def best_first(entries: Iterable[Entry], classes: bool) -> list[Entry]:
+    return sorted(entries, key=lambda entry: entry.scores[ranking_metric(classes)], reverse=classes)
+
+
+def pairs(count: int) -> int:
+    """The first is only known afterwards, so every pair counts as a comparison."""
+    return count * (count - 1) // 2

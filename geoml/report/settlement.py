@@ -1,0 +1,53 @@
+"""The table of final settlement, from which people decide when a surcharge comes off."""
+
+import math
+
+import pandas as pd
+
+from geoml.messages import Note, listing
+from geoml.report.question import Question
+from geoml.report.wording import Table, Text, number
+
+
+def settlement_rows(question: Question, name: str) -> pd.DataFrame:
+    """A settlement table. Every curve model finds the same, so the first speaks for them all."""
+    rows = question.table(name)
+    return rows if rows.empty else rows[rows["model"] == rows["model"].iloc[0]]
+
+
+def final_settlement(question: Question, most_points: int) -> Table:
+    found = settlement_rows(question, "final_settlement")
+    points = [] if found.empty else list(found.groupby("point", sort=False))
+    rows: list[list[Text]] = []
+    remarks = [Note("Drift: the range of the estimate over the last quarter of the time.")]
+    for point, methods in points[:most_points]:
+        name, first = str(point) or question.target, methods.iloc[0]
+        rows += [[name, *_cells(method)] for method in methods.to_dict("records")]
+        remarks.append(
+            Note(
+                "from {start}; the latest reading is {latest}, and the methods differ by {range}.",
+                start=str(first["start"]),
+                latest=number(first["latest"], 4),
+                range=number(first["disagreement"], 4, like=first["latest"]),
+            ).about(name)
+        )
+        for reason, names in methods.groupby("reason")["method"]:
+            # The stored reason is the end of a note, which the catalogs hold whole.
+            template = "Not applicable to {points}: " + str(reason)
+            remarks += [Note(template, points=name).about(listing(names))] if reason else []
+    if len(points) > most_points:
+        remarks.append(Note("All {count} points are in final_settlement.csv.", count=len(points)))
+    header = [Note("Final"), Note("To come"), Note("Reached"), Note("Drift")]
+    title = Note(
+        "Final settlement from all readings, in the units of {target}", target=question.label
+    )
+    return Table(title, [Note("Point"), Note("Method"), *header], rows, remarks, names=2)
+
+
+def _cells(found: dict) -> list[Text]:
+    if math.isnan(found["final"]):
+        return [found["method"], Note("not applicable"), "", "", ""]
+    final, remaining, drift = (
+        number(found[key], 4, like=found["latest"]) for key in ("final", "remaining", "drift")
+    )
+    return [found["method"], final, remaining, f"{found['share_reached']:.0%}", drift]

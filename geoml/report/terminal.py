@@ -1,0 +1,70 @@
+"""A run's results in the terminal."""
+
+from collections.abc import Iterable
+
+from rich import box
+from rich.console import Console
+from rich.table import Table as RichTable
+from rich.text import Text as RichText
+
+from geoml.report import findings, scores
+from geoml.report.language import Say, speaker
+from geoml.report.question import Question, questions
+from geoml.report.settlement import final_settlement
+from geoml.report.verdict import judge, verdict_tables
+from geoml.report.wording import SYNTHETIC, Table, Text, tone
+from geoml.store.results import Run
+
+STYLES = {"better": "bold green", "worse": "bold red", "cannot tell": "yellow", "": ""}
+MOST_POINTS = 5
+
+
+def print_run(run: Run, console: Console) -> None:
+    """Warnings, and then the scores and the verdict for each target."""
+    say = speaker()
+    print_lines(run.notes, console, say, "yellow")
+    if run.info["data"]["synthetic"]:
+        print_lines([SYNTHETIC], console, say, "bold yellow")
+    for question in questions(run):
+        print_lines(["", question.title], console, say, "bold underline")
+        for table in _tables(question):
+            print_table(table, console, say)
+    console.print()
+
+
+def _tables(question: Question) -> list[Table]:
+    tables = [
+        scores.main_scores(question),
+        scores.interval_scores(question),
+        findings.blocked_scores(question),
+    ]
+    if question.last:
+        tables += [
+            scores.horizon_scores(question),
+            scores.point_scores(question, question.models("main", "baseline"), MOST_POINTS),
+            findings.portfolio(question),
+            final_settlement(question, MOST_POINTS),
+        ]
+    tables += verdict_tables(question, judge(question))
+    return [table for table in tables if table.rows]
+
+
+def print_lines(lines: Iterable[Text], console: Console, say: Say, style: str = "") -> None:
+    for line in lines:
+        console.print(RichText(say(line), style), soft_wrap=not console.is_terminal)
+
+
+def print_table(table: Table, console: Console, say: Say) -> None:
+    # Cells are rich's Text, never strings, which it would read as markup.
+    shown = RichTable(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
+    for position, name in enumerate(table.header):
+        is_name = position < table.names
+        shown.add_column(
+            RichText(say(name)), justify="left" if is_name else "right", overflow="fold"
+        )
+    for row in table.rows:
+        shown.add_row(*(RichText(say(cell), STYLES[tone(cell)]) for cell in row))
+    print_lines(["", table.title], console, say, "bold")
+    console.print(shown)
+    for remark in table.remarks:
+        console.print(RichText(say(remark), "dim"))

@@ -1,0 +1,89 @@
+"""Words and numbers as the terminal, the page and the figures all show them."""
+
+import math
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from geoml.messages import Note
+
+# A Note is ours and is translated. A plain string is a number or the user's own text.
+Text = Note | str
+
+
+@dataclass(frozen=True)
+class Table:
+    title: Text
+    header: list[Text]
+    rows: list[list[Text]]
+    remarks: list[Note] = field(default_factory=list)
+    names: int = 1  # how many leading columns hold names; the rest are aligned as numbers
+
+
+METRICS: dict[str, Text] = {
+    "rmse": "RMSE",
+    "mae": "MAE",
+    "r2": "R2",
+    "mape": "MAPE",
+    "mse": "MSE",
+    "bias": Note("Bias"),
+    "max_error": Note("Max error"),
+    "pearson_r": "Pearson r",
+    "min_relative_error": Note("Min relative error"),
+    "max_relative_error": Note("Max relative error"),
+    "coverage": Note("Coverage"),
+    "width": Note("Width"),
+    "accuracy": Note("Accuracy"),
+    "precision": Note("Precision"),
+    "recall": Note("Recall"),
+    "f1": "F1",
+    "kappa": "Kappa",
+    "too_low": Note("Too low"),
+}
+SHARES = {"accuracy", "precision", "recall", "f1", "too_low", "coverage"}
+PER_CENTS = {"mape", "min_relative_error", "max_relative_error"}
+RATIOS = {"r2", "pearson_r", "kappa"}
+
+OUTCOMES = {"better": Note("better"), "worse": Note("worse"), "cannot tell": Note("cannot tell")}
+UNDEFINED = Note("undefined")
+SYNTHETIC = Note("The data is synthetic: these scores say nothing about a real site.")
+
+
+def ranking_metric(classes: bool) -> str:
+    return "accuracy" if classes else "rmse"
+
+
+def tone(cell: Text) -> str:
+    """The outcome that a cell states, if any, for its colour."""
+    return next((name for name, note in OUTCOMES.items() if note is cell), "")
+
+
+def number(value: float, digits: int = 3, like: float | None = None, sign: str = "") -> str:
+    """A number to `digits` significant figures, or to the decimals that `like` would get."""
+    size = abs(like or value)
+    if not math.isfinite(value) or not math.isfinite(size):
+        return "-"
+    if max(size, abs(value)) >= 1e7 or 0 < size < 1e-4:
+        return f"{value:{sign}.{digits - 1}e}"
+    decimals = digits - 1 - math.floor(math.log10(size)) if size else 0
+    return f"{value:{sign}z.{max(decimals, 0)}f}"
+
+
+def score(metric: str, mean: float, sd: float = math.nan) -> Text:
+    """A metric's mean, with its spread where there is one."""
+    if math.isnan(mean):
+        return UNDEFINED
+    values = [mean, sd] if sd > 1e-9 * abs(mean) else [mean]
+    if metric in SHARES:
+        return " ± ".join(f"{100 * value:.1f}" for value in values) + "%"
+    if metric in RATIOS and abs(mean) < 10:
+        return " ± ".join(f"{value:z.3f}" for value in values)
+    digits = 3 if len(values) > 1 or metric in PER_CENTS else 4
+    text = " ± ".join(number(value, digits, like=max(map(abs, values))) for value in values)
+    return text + "%" if metric in PER_CENTS else text
+
+
+def with_unit(name: str, units: Mapping[str, str]) -> str:
+    """A column's name and unit, unless the name ends in a unit already."""
+    unit = units.get(name)
+    return f"{name} ({unit})" if unit and not re.search(r"[)）\]]\s*$", name) else name
