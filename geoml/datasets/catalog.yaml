@@ -6,7 +6,7 @@ changsha:
   settings:
     sheet: Data
     target: MSS
-    units: {H: m, MUCS: kPa, GWC: m, FP: kPa, GV: m³, PR: mm/min, TH: kN, MSS: mm}
+    units: {H: m, MUCS: kPa, GWC: m, FP: kPa, GV: m³, PR: mm/min, TH: kN, TO: kN m, MSS: mm}
   not_inputs: [Ring No, MSS]
   address: https://raw.githubusercontent.com/umgeotech/Database/6188be3e5dc68a0a17bbda0425e7ae9ed589efce/Surface%20Settlement
   files:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 import pandas as pd
 
 from geoml.arrays import Floats, Ints, Task
+from geoml.datasets.names import closest_columns
 from geoml.messages import InputError, Note, suggestion
 
 
@@ -48,10 +49,8 @@ def as_days(times: pd.Series) -> Floats:
 
 
 def match_column(name: str, columns: Iterable[str]) -> str:
-    """Match regardless of stray spaces and, where that is unambiguous, of letter case."""
+    """Match regardless of stray spaces and, where that is unambiguous, of case and unit."""
     columns = list(columns)
-    for key in (str, lambda text: "".join(text.split()), lambda t: "".join(t.split()).casefold()):
-        matches = [column for column in columns if key(column) == key(name)]
-        if len(matches) == 1:
-            return matches[0]
+    if len(found := closest_columns(name, columns)) == 1:
+        return found[0]
     raise InputError(f"there is no column '{name}'. {suggestion(name, columns)}")

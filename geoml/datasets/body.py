@@ -1,0 +1,73 @@
+"""The rows of data under a header, without the remarks, totals and page headers among them."""
+
+import re
+
+from geoml.datasets.cells import Grid, Row, look
+from geoml.datasets.header import Header
+from geoml.messages import InputError
+
+_SUMMARY = re.compile(
+    r"(?:(?:grand |sub-?)?totals?|sum|mean|average|avg|median|max(?:imum)?|min(?:imum)?|count"
+    r"|sd|std(?:\.? ?dev)?|standard deviation|[合总小]\s*计|平?均值?|最[大小]值?|标准差)"
+    r"(?: value)?[.:：]?",
+    re.IGNORECASE,
+)
+
+
+def split_body(grid: Grid, header: Header) -> tuple[list[int], list[int]]:
+    """The positions of the data rows, and of the other rows below the header that are not blank."""
+    rows = grid.rows
+    filled = [i for i in range(header.body, len(rows)) if rows[i].count("") < len(rows[i])]
+    names = [rows[i] for i in header.rows]
+    data = [i for i in filled if rows[i] not in names and not _is_remark(rows[i], header)]
+    labels = {rows[i][_lead(rows[i])] for i in data[: max(len(data) - 6, len(data) // 2)]}
+    while len(data) > 1 and _is_footer(rows[data[-1]], header, labels):
+        data.pop()
+    for i in data:
+        _check_width(grid, i, len(header.headings))
+    return data, sorted({*filled} - {*data})
+
+
+def _lead(row: Row) -> int:
+    return next(j for j, cell in enumerate(row) if cell != "")
+
+
+def _is_remark(row: Row, header: Header) -> bool:
+    """A comment, a subtotal or a lone phrase, where a number or a date belongs."""
+    lead = _lead(row)
+    cell = row[lead]
+    if not isinstance(cell, str) or cell[0].isdigit() or look(cell) != "text":
+        return False
+    if cell.startswith("# ") and all(look(other) != "value" for other in row):
+        return True
+    alone = row.count("") == len(row) - 1 and len(header.headings) > 1
+    leftmost = lead == min(header.valued, default=None)
+    return leftmost and (alone or bool(_SUMMARY.fullmatch(cell)))
+
+
+def _is_footer(row: Row, header: Header, labels: set) -> bool:
+    lead = _lead(row)
+    if not header.valued or look(row[lead]) != "text" or row[lead] in labels:
+        return False
+    looks = [look(cell) for j, cell in enumerate(row) if j in header.valued]
+    if _SUMMARY.fullmatch(str(row[lead])):
+        return True
+    if "value" not in looks:
+        return "text" in looks or row.count("") == len(row) - 1
+    signature = str(row[lead]).endswith((":", "："))
+    return signature or (lead in header.valued and looks.count("text") > looks.count("value"))
+
+
+def _check_width(grid: Grid, i: int, width: int) -> None:
+    """In a text file, one separator too many or too few moves values into the wrong column."""
+    row = grid.rows[i]
+    if grid.separator == " " and len(row) != width:
+        remedy = "Spaced text needs a mark such as NA in each gap, and quotes round a phrase."
+    elif grid.separator and any(row[width:]):
+        remedy = f"Put quotes round a cell that holds '{grid.separator}', or name every column."
+    else:
+        return
+    raise InputError(
+        f"{grid.source}, row {i + 1} has {len(row)} cells, but the table has {width} columns. "
+        + remedy
+    )

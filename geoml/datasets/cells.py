@@ -1,0 +1,64 @@
+"""Raw cells, and what each looks like before its column has a type."""
+
+import re
+from dataclasses import dataclass
+from datetime import datetime, time
+from typing import Literal
+
+from geoml.messages import Note
+
+# A workbook gives numbers and dates as such. Text is stripped, and a blank is "".
+Cell = str | float | datetime
+Row = list[Cell]
+
+SHEET_ERRORS = {"#DIV/0!", "#VALUE!", "#REF!", "#NUM!", "#NAME?", "#NULL!"}
+_GAPS = {
+    *["", "-", "--", "---", "–", "—", "——", "−", "－", "/", "／", "\\", "?", "缺测", "未测"],
+    *["na", "n/a", "n.a.", "#n/a", "nan", "nat", "null", "<na>", "\\n"],
+    *(error.casefold() for error in SHEET_ERRORS),
+}
+_PLAIN = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)} | str.maketrans(
+    "−–—‐‑\xa0\u2009\u202f\u3000’", "-----    '"
+)
+_MONTH = "(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
+_VALUE = re.compile(
+    rf"(?:[<>≤≥~≈]?[ +\-.,]*\d|{_MONTH}[ .\-]+\d)"
+    rf"(?:[\d+\-.,:/' %‰°×^⁻⁰¹²³⁴-⁹年月日时分秒etz]|[ap]m|utc|{_MONTH})*",
+    re.IGNORECASE,
+)
+
+
+@dataclass(frozen=True)
+class Grid:
+    """A sheet or a text file, cell for cell. `rows[0]` is the row that a spreadsheet calls 1."""
+
+    source: str  # as messages name it
+    rows: list[Row]
+    sheet: str | None = None
+    separator: str | None = None  # of a text file; " " stands for any run of spaces
+    notes: tuple[Note, ...] = ()
+
+
+def is_gap(cell: Cell) -> bool:
+    return isinstance(cell, str) and cell.casefold() in _GAPS
+
+
+def look(cell: Cell) -> Literal["gap", "value", "text"]:
+    """A value is anything like a number or a date, a faulty one such as 12.3.4 included."""
+    if is_gap(cell):
+        return "gap"
+    return "text" if isinstance(cell, str) and not _VALUE.fullmatch(plain(cell)) else "value"
+
+
+def plain(text: str) -> str:
+    """Full-width characters, typographic minus signs and odd spaces as their ASCII forms."""
+    return text if text.isascii() else text.translate(_PLAIN)
+
+
+def as_text(cell: Cell) -> str:
+    """A cell as its author sees it, on one line."""
+    if isinstance(cell, str):
+        return " ".join(cell.split())
+    if isinstance(cell, datetime):
+        return str(cell.date() if cell.time() == time() else cell)
+    return f"{cell:.15g}"

@@ -1,0 +1,71 @@
+"""Whether rows that are next to each other in a file are alike, as along a tunnel."""
+
+import numpy as np
+
+from geoml.arrays import Floats
+
+LEAST_ROWS = 20
+LEAST_LIKENESS = 0.2
+
+
+def neighbours_alike(X: Floats, y: Floats, classes: bool) -> bool:
+    """True if neighbours resemble each other in both target and inputs, beyond mere sorting.
+
+    Then a shuffled split tests a model on near copies of its training rows. Likeness is the
+    correlation of ranks between each row and the next. It must be large enough to matter and,
+    at three standard errors, unlikely by chance. `X` may have gaps.
+    """
+    count = len(y)
+    if count < LEAST_ROWS or not X.size or _is_sorted(y):
+        return False
+    inputs = _ranks(X)
+    inputs = inputs[:, inputs.any(axis=0)]
+    target = y[:, None] == np.unique(y) if classes else _ranks(y[:, None])
+    keys = np.array([_is_sorted(column) for column in inputs.T], bool)
+    if keys.all():
+        return False
+    order = _what_sorting_explains(inputs[:, keys])
+    if _likeness(target, order) < max(LEAST_LIKENESS, 3 / np.sqrt(count)):
+        return False
+    # A few inputs that change slowly are enough for a model to recognise a place.
+    each = np.sort([_likeness(column[:, None], order) for column in inputs[:, ~keys].T])
+    return bool(each[len(each) // 2 :].mean() > max(LEAST_LIKENESS, 2 / np.sqrt(count)))
+
+
+def _ranks(X: Floats) -> Floats:
+    """Ranks about zero, with ties sharing theirs and gaps in the middle."""
+    ranks = np.zeros(X.shape)
+    for j, column in enumerate(X.T):
+        known = np.isfinite(column)
+        _, position, counts = np.unique(column[known], return_inverse=True, return_counts=True)
+        ranks[known, j] = (counts.cumsum() - counts / 2)[position] - known.sum() / 2
+    return ranks
+
+
+def _is_sorted(values: Floats) -> bool:
+    """Monotonic or, as for classes in any order, with each of a few values in one run."""
+    steps = np.diff(values)
+    runs, distinct = np.count_nonzero(steps) + 1, len(np.unique(values))
+    if distinct == 2 and runs == 3:  # the indicator of a category in the middle
+        return True
+    return bool((steps >= 0).all() or (steps <= 0).all() or runs == distinct <= len(values) / 4)
+
+
+def _what_sorting_explains(keys: Floats) -> Floats:
+    """An orthonormal basis for smooth functions of the columns by which rows are sorted."""
+    count = len(keys)
+    basis = [np.ones((count, 1))]
+    for key in keys.T:
+        values, position = np.unique(key, return_inverse=True)
+        degree = min(len(values) - 1, count // 10, 12)
+        scaled = (values / np.abs(values).max())[position]
+        basis.append(np.polynomial.legendre.legvander(scaled, degree)[:, 1:])
+    vectors, sizes, _ = np.linalg.svd(np.hstack(basis), full_matrices=False)
+    return vectors[:, sizes > 1e-9 * sizes[0]]
+
+
+def _likeness(columns: Floats, order: Floats) -> float:
+    """The covariance of neighbours that sorting leaves, as a share of the whole variance."""
+    centred = columns - columns.mean(axis=0)
+    left = centred - order @ (order.T @ centred)
+    return float((left[1:] * left[:-1]).sum() / (centred**2).sum())

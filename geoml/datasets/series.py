@@ -1,0 +1,106 @@
+"""Timed rows: in order, and one for each point and time."""
+
+from collections import defaultdict
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from geoml.datasets.cells import as_text
+from geoml.datasets.dataset import Dataset
+from geoml.datasets.names import squeezed
+from geoml.messages import InputError, Note, listing
+
+
+def in_time_order(data: Dataset) -> Dataset:
+    assert data.time
+    keys = [data.point, data.time] if data.point else [data.time]
+    frame, notes, dropped = data.frame, list(data.notes), dict(data.dropped)
+    undated = frame[data.time].isna().to_numpy()
+    if undated.all():
+        raise InputError(f"the time column '{data.time}' is empty.")
+    if undated.any():
+        dropped["no time"] = int(undated.sum())
+        notes.append(
+            Note(
+                "{count} row(s) without a time were left out: row(s) {rows}.",
+                count=int(undated.sum()),
+                rows=listing(data.rows[undated]),
+            )
+        )
+    frame = frame[~undated].sort_values(keys, kind="stable")
+    if (superseded := frame.duplicated(keys, keep="last")).any():
+        _refuse_many_repeats(frame, keys, data.time)
+        dropped["repeated time"] = int(superseded.sum())
+        notes.append(
+            Note(
+                "{count} row(s) repeat a time, first {time}. The later row in the file was kept, "
+                "its gaps filled from the earlier: row(s) {rows}.",
+                count=int(superseded.sum()),
+                time=as_text(frame[data.time][superseded].iloc[0]),
+                rows=listing(data.rows[frame.index[superseded]]),
+            )
+        )
+        frame = frame.fillna(frame.groupby(keys).ffill())[~superseded]
+    ordered = frame.reset_index(drop=True)
+    data = replace(data, frame=ordered, rows=data.rows[frame.index], dropped=dropped)
+    return replace(data, notes=(*notes, *_identical_points(data)))
+
+
+def columns_as_points(data: Dataset) -> Dataset:
+    """Several timed targets as the points of one target, `reading`.
+
+    Data that has points already, or whose targets differ in their units, is returned as it is.
+    """
+    units = {
+        squeezed(data.units[name]): data.units[name] for name in data.targets if name in data.units
+    }
+    if not data.time or data.point or data.classes or len(data.targets) < 2 or len(units) > 1:
+        return data
+    shared = data.frame.drop(columns=list(data.targets))
+    point, reading = (free_name(name, shared) for name in ("point", "reading"))
+    each = [
+        shared.assign(**{point: name, reading: data.frame[name]}) for name in sorted(data.targets)
+    ]
+    stacked = replace(
+        data,
+        frame=pd.concat(each, ignore_index=True),
+        rows=np.tile(data.rows, len(each)),
+        targets=(reading,),
+        point=point,
+        units=data.units | dict(zip([reading], units.values(), strict=False)),
+    )
+    return replace(stacked, notes=(*data.notes, *_identical_points(stacked)))
+
+
+def free_name(name: str, taken: pd.DataFrame | dict) -> str:
+    return free_name(f"{name}_", taken) if name in taken else name
+
+
+def _refuse_many_repeats(frame: pd.DataFrame, keys: list[str], time: str) -> None:
+    """So many are no slips: the rows are of different points, or of cases rather than readings."""
+    distinct = frame.drop_duplicates()
+    lost = int(distinct.duplicated(keys).sum())
+    if lost > max(3, len(distinct) / 4):
+        raise InputError(
+            f"{lost} of {len(distinct)} rows repeat another row's '{time}' with other values. If "
+            "they are different monitoring points, name their column in dataset.point. If they "
+            "are separate cases, such as rings, remove dataset.time."
+        )
+
+
+def _identical_points(data: Dataset) -> list[Note]:
+    if not data.point:
+        return []
+    by_readings = defaultdict(list)
+    measured = data.frame.dropna(subset=list(data.targets), how="all")
+    hashes = pd.util.hash_pandas_object(measured[[data.time, *data.targets]], index=False)
+    for point, readings in hashes.groupby(measured[data.point]):
+        by_readings[readings.to_numpy().tobytes()].append(point)
+    return [
+        Note(
+            "The points {points} have identical readings: one may be a copy.", points=listing(same)
+        )
+        for same in by_readings.values()
+        if len(same) > 1
+    ]

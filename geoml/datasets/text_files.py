@@ -1,0 +1,115 @@
+"""A CSV, tab-separated or spaced text file as a grid."""
+
+import csv
+import io
+import re
+from collections import Counter
+from collections.abc import Iterator
+from itertools import islice
+
+from charset_normalizer import from_bytes
+
+from geoml.datasets.cells import Grid, Row, look
+from geoml.datasets.limits import MOST, refuse_beyond
+from geoml.messages import InputError, Note
+
+ENCODINGS = ["utf_8", "utf_16", "gb18030", "cp1252"]
+SEPARATORS = "\t;,|， "  # in order of preference
+
+# In spaced text, a name keeps the unit that follows it, and a date its time of day.
+_WORD = re.compile(r'"([^"]*)"|([(\[]\S*|\S+(?: [(\[][^()\[\]]{1,20}[)\]]| \d\d?:\d\d\S*)?)')
+
+
+def read_text(content: bytes, source: str, encoding: str | None) -> Grid:
+    text, notes = _decode(content, source, encoding)
+    text = text.lstrip("\ufeff").rstrip("\x1a").replace("\u200b", "")
+    if "\0" in text:
+        raise InputError(f"{source} is not a table. Save it as CSV or xlsx.")
+    if hint := re.match(r'"?sep=(.)"?\r?\n', text):  # a line that Excel obeys and hides
+        separator, text = hint[1], text[hint.end() :]
+    else:
+        separator = _separator(text)
+    cells = text.count("\n") + (text.count(separator) if separator != " " else 0)
+    refuse_beyond("cells", cells, source, "Remove the rows or columns that you do not need.")
+
+    rows: list[Row] = []
+    try:
+        for row in _split(text, separator):
+            if any(row[MOST["columns"] :]):
+                refuse_beyond("columns", len(row), source, "Give each case a row, not a column.")
+            rows.append(row[: MOST["columns"]])
+    except csv.Error as error:
+        raise InputError(
+            f"{source}, row {len(rows) + 1}: a quotation mark opens a cell and does not close at "
+            "its end. Remove the mark, or save the file again from a spreadsheet."
+        ) from error
+    return Grid(source, rows, separator=separator, notes=notes)
+
+
+def _decode(content: bytes, source: str, encoding: str | None) -> tuple[str, tuple[Note, ...]]:
+    if encoding:
+        try:
+            return content.decode(encoding), ()
+        except (LookupError, UnicodeError) as error:
+            raise InputError(
+                f"{source} cannot be read with dataset.encoding '{encoding}': {error}."
+            ) from error
+    match = from_bytes(content, cp_isolation=ENCODINGS).best()
+    if match is None:
+        raise InputError(
+            f"{source} is neither a workbook nor text in UTF-8, UTF-16, GB18030 or cp1252. "
+            "Save it as xlsx, or name its encoding in dataset.encoding."
+        )
+    if match.encoding == "utf_8" or content.isascii():
+        return str(match), ()
+    note = Note(
+        "The text was read as {encoding}. If names look wrong, set dataset.encoding.",
+        encoding=match.encoding,
+    )
+    return str(match), (note,)
+
+
+def _separator(text: str) -> str:
+    """Of the separators that give most lines one width, the one that leaves most values whole."""
+    sample = "".join(islice(io.StringIO(text[:500_000], newline=""), 100))
+    lines, whole = {}, {}
+    for separator in SEPARATORS:
+        try:
+            rows = [row for row in _split(sample, separator, strict=False) if len(row) > 1]
+        except csv.Error:
+            continue
+        lines[separator] = max(Counter(map(len, rows)).values(), default=0)
+        values = (str(cell) for row in rows for cell in row[:50] if look(cell) == "value")
+        whole[separator] = sum(sum(map(str.isdigit, v)) for v in values if v[-1] != ",")
+    needed = max(1, 0.6 * max(lines.values(), default=0))
+    steady = [separator for separator in lines if lines[separator] >= needed]
+    if not steady:
+        return ","
+    if steady[0] in "\t;":
+        return steady[0]
+    # Spaces are common in labels, so they must do far better than a true separator.
+    return max(steady, key=lambda separator: whole[separator] / (1.2 if separator == " " else 1))
+
+
+def _split(text: str, separator: str, strict: bool = True) -> Iterator[Row]:
+    lines = io.StringIO(text, newline="")
+    if separator == " ":
+        return _spaced(lines.readlines())
+    rows = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
+    return (list(map(str.strip, row)) for row in rows)
+
+
+def _spaced(lines: list[str]) -> Iterator[Row]:
+    """Words, or phrases between wider spaces where only those fill the table's columns."""
+    widths = Counter(len(_WORD.findall(line)) for line in lines[:100] if line.strip())
+    phrase_widths = Counter(len(_phrases(line)) for line in lines[:100] if line.strip())
+    del phrase_widths[1]
+    width = max((widths + phrase_widths).items(), key=lambda pair: pair[::-1], default=(0, 0))[0]
+    for line in lines:
+        line = line.removeprefix("# ").removeprefix("% ")  # as NumPy and MATLAB mark a header
+        words: Row = [quoted or bare for quoted, bare in _WORD.findall(line)]
+        yield _phrases(line) if len(words) != width and len(_phrases(line)) == width else words
+
+
+def _phrases(line: str) -> Row:
+    return list(re.split(r"\s{2,}", line.strip()))
