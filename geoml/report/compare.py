@@ -22,7 +22,7 @@ def print_ranking(
     runs: Sequence[Run], console: Console, labels: Mapping[Path, str] | None = None
 ) -> None:
     for ranking in rank_runs(runs, labels):
-        print_table(ranking.table(), console, speaker())
+        print_table(ranking.table(brief=True), console, speaker())
 
 
 def rank_runs(runs: Sequence[Run], labels: Mapping[Path, str] | None = None) -> list[Ranking]:
@@ -30,11 +30,19 @@ def rank_runs(runs: Sequence[Run], labels: Mapping[Path, str] | None = None) -> 
     names = {**_names(runs), **(labels or {})}
     groups = defaultdict(list)
     for run in runs:
-        data = run.info["data"]
         for question in questions(run):
-            key = data["checksum"], data["task"], run.info.get("step")
-            groups[key, question.target, question.horizon].append(question)
+            groups[_subject(question)].append(question)
     return [ranking for group in groups.values() if (ranking := _rank(group, names))]
+
+
+def _subject(question: Question) -> tuple[object, ...]:
+    """What runs must share to be ranked together."""
+    info, data = question.run.info, question.run.info["data"]
+    # Two sheets of one workbook have the same checksum, but not the same values.
+    values = [
+        (c["distinct"], c["min"], c["max"]) for c in data["columns"] if c["name"] == question.target
+    ]
+    return data["checksum"], data["task"], question.target, *values, info["step"], question.horizon
 
 
 def _names(runs: Sequence[Run]) -> dict[Path, str]:

@@ -2,20 +2,27 @@
 
 import pandas as pd
 
-from geoml.messages import Note, listing
+from geoml.messages import Note
 from geoml.report.question import Question, where
 from geoml.report.wording import SYNTHETIC, Table, Text, number, score, with_unit
 from geoml.store.results import Run
 
 TRIAL_KEYS = {"model", "role", "target", "point", "seed", "fold", "status", "error"}
-COLUMN_WORDS = {
+# Words that run.json uses for columns, and for why a row was left out.
+WORDS = {
+    "no target": Note("no target"),
+    "missing input": Note("missing input"),
+    "incomplete history": Note("incomplete history"),
+    "remarks or totals": Note("remarks or totals"),
     "input": Note("input"),
     "target": Note("target"),
     "time": Note("time"),
     "point": Note("point"),
     "group": Note("group"),
     "number": Note("number"),
-    "category": Note("category"),
+    "text": Note("text"),
+    "date": Note("date"),
+    "other": Note("other"),
 }
 
 
@@ -70,19 +77,24 @@ def _typical(values: pd.Series) -> str:
 
 def about_data(run: Run) -> list[Text]:
     data = run.info["data"]
-    lines: list[Text] = [SYNTHETIC] if data["synthetic"] else []
-    lines.append(Note("{name}: {rows} rows were read.", name=data["name"], rows=data["rows_read"]))
-    for target, used in data["rows_used"].items():
-        lines.append(Note("{rows} rows were used.", rows=used).about(target))
-        dropped = {
-            why: count for why, count in data["rows_dropped"].get(target, {}).items() if count
-        }
-        if dropped:
-            reasons = listing(f"{why}: {count}" for why, count in dropped.items())
-            lines.append(Note("Rows left out ({reasons}).", reasons=reasons).about(target))
+    lines: list[Text] = [data["name"], *([SYNTHETIC] if data["synthetic"] else [])]
     if data["credit"]:
         lines.append(Note("Source: {credit}", credit=data["credit"]))
     return [*lines, Note("Checksum: {checksum}", checksum=data["checksum"])]
+
+
+def row_counts(run: Run) -> Table:
+    data = run.info["data"]
+    dropped = data["rows_dropped"]
+    reasons = list(dict.fromkeys(reason for own in dropped.values() for reason in own))
+    rows: list[list[Text]] = [
+        [target, str(used), *(str(dropped[target].get(reason, 0)) for reason in reasons)]
+        for target, used in data["rows_used"].items()
+    ]
+    header: list[Text] = [Note("Target"), Note("Used"), *(WORDS.get(why, why) for why in reasons)]
+    return Table(
+        Note("Rows used and left out, of {count} read", count=data["rows_read"]), header, rows
+    )
 
 
 def columns(run: Run) -> Table:
@@ -90,7 +102,7 @@ def columns(run: Run) -> Table:
     rows: list[list[Text]] = [
         [
             with_unit(column["name"], data["units"]),
-            *(COLUMN_WORDS.get(column[key], column[key]) for key in ("role", "type")),
+            *(WORDS.get(column[key], column[key]) for key in ("role", "type")),
             *(_plain(column[key]) for key in ("gaps", "distinct", "min", "max")),
         ]
         for column in data["columns"]

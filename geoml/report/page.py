@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Sequence
-from pathlib import Path
 from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
@@ -11,12 +10,11 @@ from geoml.messages import Note, listing
 from geoml.report import findings, scores
 from geoml.report.language import speaker
 from geoml.report.question import Question, questions
-from geoml.report.ranking import Ranking
 from geoml.report.settlement import final_settlement
 from geoml.report.verdict import headline, judge, verdict_tables
 from geoml.report.wording import SYNTHETIC, Table, tone
 from geoml.store.results import Run
-from geoml.store.tables import replacing
+from geoml.store.tables import write_text
 
 MOST_DRAWN = 6  # targets that get figures
 MOST_POINTS = 60
@@ -30,9 +28,12 @@ HEADINGS = {
 }
 
 
-def write_report(run: Run, lang: str = "en", png: bool = False) -> Path:
-    """Write report.html and figures/ into the run's folder, from its stored results."""
-    from geoml.report.figures.files import save_figures
+def write_report(run: Run, lang: str = "en", png: bool = False) -> list[Note]:
+    """Write report.html and figures/ into the run's folder, from its stored results.
+
+    Returns what the user should know of the PNG files.
+    """
+    from geoml.report.figures.files import font_notes, save_figures
 
     say, info, asked = speaker(lang), run.info, questions(run)
     drawn = info["data"]["targets"][:MOST_DRAWN]
@@ -52,21 +53,18 @@ def write_report(run: Run, lang: str = "en", png: bool = False) -> Path:
         pictures=pictures,
         undrawn=undrawn and Note("No figures were drawn for {targets}.", targets=undrawn),
         data=findings.about_data(run),
-        columns=findings.columns(run),
+        data_tables=[findings.row_counts(run), findings.columns(run)],
         warnings=run.notes or [Note("None.")],
         config=run.config_text,
         versions=", ".join(f"{name} {version}" for name, version in info["versions"].items()),
     )
-    with replacing(run.path / "report.html") as scratch:
-        scratch.write_text(page, "utf-8")
-    return run.path / "report.html"
+    write_text(page, run.path / "report.html")
+    return font_notes([picture for _, own in pictures for picture in own]) if png else []
 
 
-def comparison_page(rankings: Sequence[Ranking], skipped: Sequence[Note], lang: str) -> str:
-    tables = [ranking.table(("mae", "r2", "f1")) for ranking in rankings]
-    return _render(
-        "compare.html", lang, title=Note("Runs compared"), tables=tables, banners=skipped
-    )
+def comparison_page(tables: Sequence[Table], skipped: Sequence[Note], lang: str) -> str:
+    title = Note("Runs compared")
+    return _render("compare.html", lang, title=title, tables=tables, banners=skipped)
 
 
 def _banners(run: Run) -> list[Note]:

@@ -30,8 +30,8 @@ class Ranking:
     comparisons: list[Comparison | None]  # each entry but the first against it, where paired
     remarks: list[Note]
 
-    def table(self, further: Sequence[str] = ()) -> Table:
-        """The ranking, with columns for these `further` metrics."""
+    def table(self, further: Sequence[str] = (), brief: bool = False) -> Table:
+        """The ranking with these `further` metrics. If `brief`, a difference is only an interval."""
         metric, several = ranking_metric(self.classes), any(entry.run for entry in self.entries)
         further = [name for name in further if name in self.entries[0].scores]
         rows: list[list[Text]] = [
@@ -47,7 +47,10 @@ class Ranking:
         ]
         names: list[Text] = ["#", *([Note("Run")] if several else []), Note("Model")]
         metrics = [METRICS[name] for name in (metric, *further)]
-        header = [*names, *metrics, Note("Against first"), Note("95% interval"), Note("Verdict")]
+        header = [*names, *metrics, Note("Difference"), Note("95% interval"), Note("Verdict")]
+        if brief:
+            for cells in (header, *rows):
+                del cells[-3]
         return Table(self.title, header, rows, self._method() + self.remarks, len(names))
 
     def frame(self) -> pd.DataFrame:
@@ -77,9 +80,9 @@ class Ranking:
         if not paired:
             return []
         if self.classes:
-            meaning = Note("Against first: accuracy minus the first's, in percentage points.")
+            meaning = Note("Intervals are of accuracy minus the first's, in percentage points.")
         else:
-            meaning = Note("Against first: RMSE minus the first's, in the target's units.")
+            meaning = Note("Intervals are of RMSE minus the first's, in the target's units.")
         return [meaning, *method_notes(paired, pairs(len(self.entries)))]
 
 

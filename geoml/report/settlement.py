@@ -2,21 +2,13 @@
 
 import math
 
-import pandas as pd
-
 from geoml.messages import Note, listing
 from geoml.report.question import Question
 from geoml.report.wording import Table, Text, number
 
 
-def settlement_rows(question: Question, name: str) -> pd.DataFrame:
-    """A settlement table. Every curve model finds the same, so the first speaks for them all."""
-    rows = question.table(name)
-    return rows if rows.empty else rows[rows["model"] == rows["model"].iloc[0]]
-
-
 def final_settlement(question: Question, most_points: int) -> Table:
-    found = settlement_rows(question, "final_settlement")
+    found = question.table("final_settlement")
     points = [] if found.empty else list(found.groupby("point", sort=False))
     rows: list[list[Text]] = []
     remarks = [Note("Drift: the range of the estimate over the last quarter of the time.")]

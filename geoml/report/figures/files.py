@@ -90,7 +90,19 @@ def save_figures(question: Question, say: Say, png: bool) -> list[Picture]:
         return [_save(plot, question, png) for plot in plots if plot]
 
 
-def chinese_fonts() -> list[str]:
+def font_notes(pictures: list[Picture]) -> list[Note]:
+    """A PNG file, unlike an SVG file, needs a font on this computer."""
+    if _chinese_fonts() or not any(re.search("[\u4e00-\u9fff]", p.svg) for p in pictures):
+        return []
+    return [
+        Note(
+            "No Chinese font is installed, so the PNG files show boxes for Chinese text. Use the "
+            "SVG files, or install one such as Noto Sans CJK."
+        )
+    ]
+
+
+def _chinese_fonts() -> list[str]:
     installed = {font.name for font in fontManager.ttflist}
     return [name for name in CHINESE_FONTS if name in installed]
 
@@ -103,7 +115,7 @@ def _style(png: bool) -> Iterator[None]:
         defaults = {
             key: value for key, value in matplotlib.rcParamsDefault.items() if key != "backend"
         }
-        family = ["sans-serif", *(chinese_fonts() if png else [])]
+        family = ["sans-serif", *(_chinese_fonts() if png else [])]
         matplotlib.rcParams.update(defaults | STYLE | {"font.family": family})
         yield
 

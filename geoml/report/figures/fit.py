@@ -1,5 +1,7 @@
 """Predictions of a number against what was measured."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
@@ -99,5 +101,5 @@ def _predicted(question: Question) -> Note:
     return Note("Predicted {target}", target=question.label)
 
 
-def _dots(colour: str) -> dict[str, object]:
+def _dots(colour: str) -> dict[str, Any]:
     return {"linestyle": "", "marker": "o", "color": colour, "markeredgewidth": 0, "markersize": 4}

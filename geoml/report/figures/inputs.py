@@ -121,14 +121,12 @@ def _draw_dependence(
         sheet.name_ticks(axes.xaxis, list(names), 150 / len(names))
     else:
         rows = rows.assign(x=rows["value"].astype(float)).sort_values("x")
-    line = {"linewidth": 1.2} | ({"linestyle": ""} if category else {})
     if not question.classes:
-        axes.plot(
-            rows["x"].to_numpy(), rows["predicted"].to_numpy(), **model_style(0, category) | line
-        )
+        style = model_style(0, markers=category, joined=not category)
+        axes.plot(rows["x"].to_numpy(), rows["predicted"].to_numpy(), **style)
     for place, name in enumerate(question.class_names):
-        own = where(rows, **{"class": name})
-        sheet.plot(axes, own["x"], 100 * own["predicted"], name, **model_style(place) | line)
+        own, style = where(rows, **{"class": name}), model_style(place, joined=not category)
+        sheet.plot(axes, own["x"], 100 * own["predicted"], name, **style | {"linewidth": 1})
 
 
 def _importance(question: Question) -> pd.Series:

@@ -8,6 +8,7 @@ from geoml.report.figures.sheet import INK, Plot, Sheet, model_style, thin
 from geoml.report.language import Say
 from geoml.report.question import Question, where
 from geoml.report.scores import rmse_by
+from geoml.report.wording import Text
 
 MOST_POINTS = 60
 
@@ -21,8 +22,8 @@ def spread(question: Question, say: Say) -> Plot | None:
     sheet = Sheet(say, height=20 * len(models) + 10)
     for level, model in enumerate(models):
         values = thin(where(rows, model=model), 200)["value"].to_numpy() * _scale(question)
-        style = model_style(question.models().index(model)) | {"linestyle": "", "alpha": 0.6}
-        sheet.axes.plot(values, level + np.linspace(-0.2, 0.2, len(values)), **style)
+        style = model_style(question.models().index(model), joined=False)
+        sheet.axes.plot(values, level + np.linspace(-0.2, 0.2, len(values)), alpha=0.6, **style)
     means = [question.scores[model, question.metric]["mean"] * _scale(question) for model in models]
     style = {"linestyle": "", "marker": "|", "markersize": 14, "markeredgewidth": 1.5, "zorder": 4}
     sheet.plot(sheet.axes, means, range(len(models)), Note("Mean"), color=INK, **style)
@@ -39,7 +40,7 @@ def by_point(question: Question, say: Say) -> Plot | None:
     shown = table[table.index.isin(table.nlargest(MOST_POINTS, question.main).index)]
     sheet = Sheet(say, height=max(12 * len(shown), 90))
     for model, values in shown.items():
-        style = model_style(question.models().index(str(model))) | {"linestyle": ""}
+        style = model_style(question.models().index(str(model)), joined=False)
         sheet.plot(sheet.axes, values, range(len(shown)), str(model), markersize=4, **style)
     sheet.axes.grid(axis="y", color="#e6e8eb", linewidth=0.6)
     sheet.axes.set_xlim(left=0)
@@ -69,8 +70,8 @@ def learning_curve(question: Question, say: Say) -> Plot | None:
     rows = where(question.table("learning_curve"), point="")
     if rows.empty or not question.last:
         return None
-    labels = {"r2": "R2", "mae": Note("MAE of {target}", target=question.label)}
-    metrics = {"accuracy": _score_label(question)} if question.classes else labels
+    labels: dict[str, Text] = {"r2": "R2", "mae": Note("MAE of {target}", target=question.label)}
+    metrics: dict[str, Text] = {"accuracy": _score_label(question)} if question.classes else labels
     rows = rows[rows["metric"].isin(list(metrics))]
     numbers = rows.groupby(["model", "metric", "history"], as_index=False)["value"].mean()
     sheet = Sheet(say, len(metrics), height=140)

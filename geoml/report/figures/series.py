@@ -22,7 +22,6 @@ from geoml.report.figures.sheet import (
 from geoml.report.language import Say
 from geoml.report.question import Question, first_seed, where
 from geoml.report.scores import rmse_by
-from geoml.report.settlement import settlement_rows
 
 MOST_PANELS, MOST_TIMES = 4, 1000
 DAY = np.timedelta64(1, "D")
@@ -76,7 +75,7 @@ def record(question: Question, say: Say) -> Plot | None:
 
 
 def settlement_drift(question: Question, say: Say) -> Plot | None:
-    rows = settlement_rows(question, "settlement_drift")
+    rows = question.table("settlement_drift")
     if rows.empty or not question.last or rows["final"].isna().all():
         return None
     numbers = rows[["point", "method", "cutoff", "final"]]
@@ -95,9 +94,8 @@ def dam_parts(question: Question, say: Say) -> Plot | None:
     rows = question.table("dam_parts")
     if rows.empty:
         return None
-    first = rows.iloc[0]
-    numbers = where(rows, model=first["model"]).drop(columns=["model", "role", "seed", "fold"])
-    own = thin(where(numbers, point=first["point"]), MOST_TIMES)
+    point = rows["point"].iloc[0]
+    own = thin(where(rows, point=point), MOST_TIMES)
     parts = {"water": Note("Water"), "temperature": Note("Temperature"), "ageing": Note("Ageing")}
     sheet = Sheet(say)
     x, label = _time_axis(sheet.axes, own["time"], 6)
@@ -105,9 +103,9 @@ def dam_parts(question: Question, say: Say) -> Plot | None:
     sheet.plot(sheet.axes, x, moved, Note("Measured, less the constant"), color="#bbbbbb", lw=0.8)
     for colour, (column, name) in zip(COLOURS, parts.items(), strict=False):
         sheet.plot(sheet.axes, x, own[column], name, color=colour)
-    sheet.label(sheet.axes, label, question.label, first["point"])
+    sheet.label(sheet.axes, label, question.label, point)
     caption = Note("The water, temperature and ageing parts of linear HST, fitted on all readings.")
-    return Plot("dam_parts", caption, sheet, numbers)
+    return Plot("dam_parts", caption, sheet, rows)
 
 
 def _by_point(

@@ -56,7 +56,7 @@ class Sheet:
     def name_ticks(self, axis: Axis, names: Sequence[Text], room: float = NAME_WIDTH) -> None:
         """Name the positions 0, 1, ... of an axis; those of the y axis from the top down."""
         set_ticks(axis, range(len(names)), [shorten(self.say(name), room) for name in names])
-        if axis.axis_name == "y":
+        if axis is axis.axes.yaxis:
             axis.axes.set_ylim(len(names) - 0.5, -0.5)
         else:
             axis.axes.set_xlim(-0.5, len(names) - 0.5)
@@ -105,13 +105,13 @@ class Plot:
     numbers: pd.DataFrame
 
 
-def model_style(place: int, markers: bool = True) -> dict[str, Any]:
+def model_style(place: int, markers: bool = True, joined: bool = True) -> dict[str, Any]:
     """How the model at this place in the config is drawn, the same in every figure."""
     return {
         "color": COLOURS[place % len(COLOURS)],
         "marker": MARKERS[place % len(MARKERS)] if markers else "",
         "linewidth": 1.4 if place == 0 else 0.8,
-        "linestyle": "-" if place < len(COLOURS) else "--",
+        "linestyle": ("-" if place < len(COLOURS) else "--") if joined else "",
         "zorder": 3 if place == 0 else 2,
     }
 

@@ -1,0 +1,40 @@
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from geoml.cli.exports import Csv, Lang, Latex, Markdown, export, write
+from geoml.messages import InputError
+
+FURTHER = ("mae", "r2", "f1")  # files have room for more scores than a terminal
+
+
+def compare(
+    runs: Annotated[list[str], Argument(metavar="RUN...", help='Run folders, or "runs/*".')],
+    csv: Csv = None,
+    markdown: Markdown = None,
+    latex: Latex = None,
+    html: Annotated[Path | None, Option(metavar="FILE", help="Write one offline page.")] = None,
+    lang: Lang = "en",
+) -> None:
+    """Rank the models of several runs, for each data set and target."""
+    from geoml.cli.console import out
+    from geoml.report.compare import rank_runs
+    from geoml.report.folders import find_runs
+    from geoml.report.language import speaker
+    from geoml.report.terminal import print_lines, print_table
+
+    say = speaker(lang)
+    found, labels, skipped = find_runs(runs)
+    print_lines(skipped, out, say, "yellow")
+    rankings = rank_runs(found, labels)
+    if not rankings:
+        raise InputError('there is no finished run to compare. Name run folders, as in "runs/*".')
+    for ranking in rankings:
+        print_table(ranking.table(brief=True), out, say)
+    tables = [ranking.table(FURTHER) for ranking in rankings]
+    export(rankings, tables, lang, csv, markdown, latex)
+    if html:
+        from geoml.report.page import comparison_page
+
+        write(comparison_page(tables, skipped, lang), html)

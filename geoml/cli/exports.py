@@ -1,0 +1,53 @@
+"""What `compare` and `score` share: the files to which they can write their tables."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal
+
+from typer import Option
+
+from geoml.messages import InputError
+
+if TYPE_CHECKING:
+    from geoml.report.ranking import Ranking
+    from geoml.report.wording import Table
+
+Csv = Annotated[Path | None, Option(metavar="FILE", help="Write the numbers to a CSV file.")]
+Markdown = Annotated[Path | None, Option(metavar="FILE", help="Write the tables as Markdown.")]
+Latex = Annotated[Path | None, Option(metavar="FILE", help="Write the tables as LaTeX.")]
+Lang = Annotated[Literal["en", "zh"], Option(help="English or Chinese.")]
+
+
+def export(
+    rankings: Sequence["Ranking"],
+    tables: Sequence["Table"],
+    lang: str,
+    csv: Path | None,
+    markdown: Path | None,
+    latex: Path | None,
+) -> None:
+    import pandas as pd
+
+    from geoml.cli.console import say
+    from geoml.report import exports
+    from geoml.report.language import speaker
+    from geoml.store.tables import write_table
+
+    if csv:
+        write_table(pd.concat(ranking.frame() for ranking in rankings), csv)
+        say([f"Wrote {csv}"])
+    for path, form in ((markdown, exports.markdown), (latex, exports.latex)):
+        if path:
+            write("\n".join(form(table, speaker(lang)) for table in tables), path)
+
+
+def write(text: str, path: Path) -> None:
+    from geoml.cli.console import say
+    from geoml.store.tables import write_text
+
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        write_text(text, path)
+    except (OSError, ValueError) as error:
+        raise InputError(f"cannot write {path} ({error}). Choose another file.") from error
+    say([f"Wrote {path}"])
