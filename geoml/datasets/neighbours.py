@@ -5,7 +5,8 @@ import numpy as np
 from geoml.arrays import Floats
 
 LEAST_ROWS = 20
-LEAST_LIKENESS = 0.2
+LEAST_LIKENESS = 0.2  # of the target
+SLOW, VERY_SLOW = 0.55, 0.8  # the likeness of inputs
 
 
 def neighbours_alike(X: Floats, y: Floats, classes: bool) -> bool:
@@ -27,9 +28,9 @@ def neighbours_alike(X: Floats, y: Floats, classes: bool) -> bool:
     order = _what_sorting_explains(inputs[:, keys])
     if _likeness(target, order) < max(LEAST_LIKENESS, 3 / np.sqrt(count)):
         return False
-    # A few inputs that change slowly are enough for a model to recognise a place.
+    # A model recognises a place by one input that changes very slowly, or by several slow ones.
     each = np.sort([_likeness(column[:, None], order) for column in inputs[:, ~keys].T])
-    return bool(each[len(each) // 2 :].mean() > max(LEAST_LIKENESS, 2 / np.sqrt(count)))
+    return bool(each[-1] > VERY_SLOW or each[len(each) // 2 :].mean() > SLOW)
 
 
 def _ranks(X: Floats) -> Floats:

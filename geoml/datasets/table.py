@@ -20,7 +20,7 @@ from geoml.datasets.limits import refuse_beyond
 from geoml.datasets.names import closest, closest_columns
 from geoml.datasets.numbers import usual_mark
 from geoml.datasets.settings import DatasetSettings
-from geoml.datasets.text_files import read_text
+from geoml.datasets.text import read_text
 from geoml.datasets.workbooks import is_workbook, read_sheets
 from geoml.messages import InputError, Note, listing, suggestion
 
@@ -173,7 +173,7 @@ def _part(grid: Grid, header: Header, needed: Sequence[str], optional: Sequence[
             and names[found[0]] == found[0].name
             and not closest_columns(name, [found[0].name])
         ):
-            names[found[0]] = name  # found by a shorter name, under which it is known from here on
+            names[found[0]] = name  # it is known by this shorter name from here on
 
     data, skipped = split_body(grid, header)
     if not data:

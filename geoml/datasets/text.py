@@ -21,7 +21,7 @@ _WORD = re.compile(r'"([^"]*)"|([(\[]\S*|\S+(?: [(\[][^()\[\]]{1,20}[)\]]| \d\d?
 
 
 def read_text(content: bytes, source: str, encoding: str | None) -> Grid:
-    text, notes = _decode(content, source, encoding)
+    text, used = decode(content, encoding, source)
     text = text.lstrip("\ufeff").rstrip("\x1a").replace("\u200b", "")
     if "\0" in text:
         raise InputError(f"{source} is not a table. Save it as CSV or xlsx.")
@@ -43,13 +43,18 @@ def read_text(content: bytes, source: str, encoding: str | None) -> Grid:
             f"{source}, row {len(rows) + 1}: a quotation mark opens a cell and does not close at "
             "its end. Remove the mark, or save the file again from a spreadsheet."
         ) from error
+    guessed = Note(
+        "The text was read as {encoding}. If names look wrong, set dataset.encoding.", encoding=used
+    )
+    notes = () if encoding or used == "utf_8" else (guessed,)
     return Grid(source, rows, separator=separator, notes=notes)
 
 
-def _decode(content: bytes, source: str, encoding: str | None) -> tuple[str, tuple[Note, ...]]:
+def decode(content: bytes, encoding: str | None, source: str) -> tuple[str, str]:
+    """The text, and the encoding that it was read in."""
     if encoding:
         try:
-            return content.decode(encoding), ()
+            return content.decode(encoding), encoding
         except (LookupError, UnicodeError) as error:
             raise InputError(
                 f"{source} cannot be read with dataset.encoding '{encoding}': {error}."
@@ -60,13 +65,7 @@ def _decode(content: bytes, source: str, encoding: str | None) -> tuple[str, tup
             f"{source} is neither a workbook nor text in UTF-8, UTF-16, GB18030 or cp1252. "
             "Save it as xlsx, or name its encoding in dataset.encoding."
         )
-    if match.encoding == "utf_8" or content.isascii():
-        return str(match), ()
-    note = Note(
-        "The text was read as {encoding}. If names look wrong, set dataset.encoding.",
-        encoding=match.encoding,
-    )
-    return str(match), (note,)
+    return str(match), "utf_8" if content.isascii() and b"\0" not in content else match.encoding
 
 
 def _separator(text: str) -> str:
