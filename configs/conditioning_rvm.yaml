@@ -1,0 +1,13 @@
+# A relevance vector machine for soil conditioning, against a BP network, as in the study: 40 tests
+# in order, 24 to train, 8 to tune and 8 to test. This table is synthetic: see data/README.md.
+dataset:
+  path: ../data/synthetic_conditioning.csv
+  target: [Slump (mm), Permeability after (cm/s), Friction angle after (deg)]
+scale: minmax
+learner: rvm
+split: {name: ordered, validation: 8, test: 8}
+seeds: 5
+compare_with:
+  - {learner: bp, scale: minmax}
+  # Permeability spans decades, so its logarithm is the better thing to learn.
+  - {label: rvm on logarithms, learner: rvm, scale: minmax, log_target: true}
