@@ -1,6 +1,7 @@
 """The extreme learning machine (Huang et al. 2006), plain and with a ridge."""
 
 from dataclasses import dataclass
+from math import inf
 from typing import Annotated, ClassVar
 
 import numpy as np
@@ -8,10 +9,14 @@ from annotated_types import Ge, Gt, Le
 
 from geoml.arrays import Floats
 from geoml.learners.base import Learner, Solution
+from geoml.learners.elm_layer import output_weights, random_layers
+from geoml.learners.elm_objective import layer_errors
 from geoml.predictors import Activation, Affine, Chain
 from geoml.registry import INTERNAL
 from geoml.tuning.problem import Problem
-from geoml.tuning.space import Range, Space
+from geoml.tuning.space import Objective, Range, Space
+
+TRIAL_LAYERS = 3  # C is judged by the mean error of so many random layers
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
@@ -25,25 +30,37 @@ class ELM(Learner):
     weights: Annotated[Floats | None, INTERNAL] = None  # node by node: its weights, then its bias
 
     def solve(self, problem: Problem) -> Solution:
-        nodes = self._layer(problem).reshape(self.hidden, -1)
-        layer = Affine(nodes[:, :-1].T.copy(), nodes[:, -1].copy()), Activation("sigmoid")
-        U, s, Vt = np.linalg.svd(Chain(layer)(problem.X), full_matrices=False)
-        kept = s > s[0] * max(U.shape) * np.finfo(float).eps
-        beta = Vt.T @ (
-            (kept * s / (s * s + 1 / (self.C or 10.0) + ~kept))[:, None] * (U.T @ problem.Y)
-        )
-        return Solution(Chain((*layer, Affine(beta))))
+        layer = self._layers(problem, 1)[0]
+        beta = output_weights(layer, problem.X, problem.Y, 1 / self._C())
+        hidden = Affine(layer[:, :-1].T.copy(), layer[:, -1].copy())
+        return Solution(Chain((hidden, Activation("sigmoid"), Affine(beta))))
 
     def space(self, problem: Problem) -> Space:
         return {
+            # Searched along with the weights, C would run up to let them fit the judged rows.
             "C": Range(1e-4, 1e6, log=True, grid=21, first=True),
             "weights": Range(-1, 1, grid=0, size=self.hidden * (problem.X.shape[1] + 1)),
         }
 
-    def _layer(self, problem: Problem) -> Floats:
+    def objective(self, problem: Problem) -> Objective:
+        errors_of = layer_errors(problem, self.hidden, plain=self._C() == inf)
+
+        def errors(candidates: dict[str, Floats]) -> Floats:
+            if "weights" in candidates:
+                layers = candidates["weights"].reshape(-1, self.hidden, problem.X.shape[1] + 1)
+                return errors_of(layers, np.full(len(layers), 1 / self._C()))
+            ridges = 1 / candidates["C"]
+            layers = self._layers(problem, TRIAL_LAYERS)
+            found = errors_of(layers.repeat(len(ridges), axis=0), np.tile(ridges, len(layers)))
+            return found.reshape(len(layers), -1).mean(axis=0)
+
+        return errors
+
+    def _C(self) -> float:
+        return self.C or 10.0
+
+    def _layers(self, problem: Problem, count: int) -> Floats:
+        """The given layer, or else random ones, of which the first is the one to be fitted."""
         if self.weights is not None:
-            return self.weights
-        rng = np.random.default_rng(self.random_state)
-        nodes = rng.uniform(-1, 1, (self.hidden, problem.X.shape[1] + 1))
-        nodes[:, -1] = np.abs(nodes[:, -1])
-        return nodes.ravel()
+            return self.weights.reshape(1, self.hidden, -1)
+        return random_layers(count, self.hidden, problem.X.shape[1], self.random_state)

@@ -8,7 +8,7 @@ from scipy.linalg import lapack
 
 from geoml.arrays import Floats, Ints
 from geoml.kernels import Kernel
-from geoml.tuning.left_out import left_out_squares, small_blocks
+from geoml.tuning.left_out import inverted, left_out_squares, small_blocks
 from geoml.tuning.problem import Problem
 
 # A kernel and some ridges, to the mean squared error with each.
@@ -46,7 +46,7 @@ def left_out_errors(K: Floats, Y: Floats, ridges: Floats, blocks: list[Ints]) ->
         parts = Q[rows]
         # One row of every G_VV at a time, which keeps the workspace to the size of Q.
         G = [np.tensordot(shrink, parts * parts[:, [i]], (1, 2)) for i in range(rows.shape[1])]
-        squares += left_out_squares(np.stack(G, axis=-1), weights[:, rows])
+        squares += left_out_squares(inverted(np.stack(G, axis=-1)), weights[:, rows])
     return squares / Y.size
 
 

@@ -22,12 +22,15 @@ def small_blocks(validation: Validation) -> list[Ints] | None:
     return [rows[sizes == size].reshape(-1, size) for size in np.unique(sizes)]
 
 
-def left_out_squares(matrices: Floats, residuals: Floats) -> Floats:
-    """For each candidate, the sum over blocks of |M^-1 r|^2.
+def inverted(matrices: Floats) -> Floats:
+    return 1 / matrices if matrices.shape[-1] == 1 else np.linalg.inv(matrices)
 
-    `matrices` is (candidates, blocks, size, size); `residuals` (candidates, blocks, size, outputs).
+
+def left_out_squares(inverses: Floats, residuals: Floats) -> Floats:
+    """For each candidate, the sum over blocks of |inverse @ residuals|^2.
+
+    The shapes are (candidates, blocks, size, size) and (candidates, blocks, size, outputs).
     """
-    single = matrices.shape[-1] == 1
-    errors = residuals / matrices if single else np.linalg.solve(matrices, residuals)
+    errors = inverses * residuals if inverses.shape[-1] == 1 else inverses @ residuals
     errors = errors.reshape(len(errors), -1)
     return np.vecdot(errors, errors)
