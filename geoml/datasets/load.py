@@ -17,7 +17,7 @@ from geoml.datasets.table import NOT_DATA, Table, expand, read_table
 from geoml.datasets.targets import implied_task, read_classes
 from geoml.messages import InputError, Note, listing
 
-__all__ = ["columns_as_points", "load_dataset", "with_catalog"]
+__all__ = ["columns_as_points", "dataset_from", "load_dataset", "with_catalog"]
 
 
 def with_catalog(settings: DatasetSettings) -> DatasetSettings:
@@ -44,34 +44,38 @@ def load_dataset(
     the only inputs are those that the settings list.
     """
     settings = with_catalog(settings)
-    entry = catalog.entry(settings.name) if settings.name else None
     paths = expand(settings.path) if settings.path else catalog.fetch(settings.name or "")
-    not_inputs = entry.not_inputs if entry else ()
-    table = _read(paths, settings, extra, not_inputs)
+    return dataset_from(_read(paths, settings, extra), paths, settings, extra, with_inputs)
 
+
+def dataset_from(
+    table: Table,
+    paths: list[Path],
+    settings: DatasetSettings,
+    extra: Sequence[str] = (),
+    with_inputs: bool = True,
+) -> Dataset:
     data = _with_targets(table, settings)
     data = _with_keys(data, table, settings, by_file=paths != [Path(settings.path or paths[0])])
-    inputs, notes = _inputs(data, table, settings, not_inputs, with_inputs)
+    inputs, notes = _inputs(data, table, settings, with_inputs)
     data = _with_columns(data, table, settings, inputs, extra)
     data = replace(
         data,
         name=settings.name or Path(settings.path or "").name,
         checksum=table.checksum,
         synthetic=settings.synthetic or any("synthetic" in path.name.lower() for path in paths),
-        credit=entry.credit if entry else "",
+        credit=catalog.entry(settings.name).credit if settings.name else "",
         dropped={NOT_DATA: table.skipped} if table.skipped else {},
         notes=(*table.notes, *notes, *data.notes),
     )
     return in_time_order(data) if data.time else data
 
 
-def _read(
-    paths: list[Path], settings: DatasetSettings, extra: Sequence[str], not_inputs: Sequence[str]
-) -> Table:
+def _read(paths: list[Path], settings: DatasetSettings, extra: Sequence[str]) -> Table:
     point = settings.point if settings.point != "sheet" else None
     keys = filter(None, [settings.time, point])
     needed = [*settings.target, *keys, *settings.group, *(settings.inputs or ()), *extra]
-    optional = [*settings.ignore, *settings.categories, *settings.units, *not_inputs]
+    optional = [*settings.ignore, *settings.categories, *settings.units]
     table = read_table(paths, settings, list(dict.fromkeys(needed)), optional)
     # A misspelt name would let in the column that it was meant to keep out.
     for key, names in [("ignore", settings.ignore), ("categories", settings.categories)]:
@@ -137,11 +141,7 @@ def _with_keys(data: Dataset, table: Table, settings: DatasetSettings, by_file: 
 
 
 def _inputs(
-    data: Dataset,
-    table: Table,
-    settings: DatasetSettings,
-    not_inputs: Sequence[str],
-    by_default: bool,
+    data: Dataset, table: Table, settings: DatasetSettings, by_default: bool
 ) -> tuple[list[str], list[Note]]:
     ignored = {table[name].name for name in settings.ignore}
     if settings.inputs is not None:
@@ -152,6 +152,7 @@ def _inputs(
         return inputs, []
     if not by_default:
         return [], []
+    not_inputs = catalog.entry(settings.name).not_inputs if settings.name else ()
     ignored |= {table[name].name for name in not_inputs if table.has(name)}
     ignored |= {name for name in data.frame if name not in data.groups}
     ignored |= {name for name in data.groups if data.frame[name].dtype != float}

@@ -109,7 +109,7 @@ def gives_away(data: Dataset, name: str, target: str) -> bool:
         changes = (labels[1:] != labels[:-1]).sum() - unavoidable
         return bool(changes < 0.2 * (chance * len(pair) - unavoidable - 10))
     ranks = pair[target].rank()
-    return bool((ranks.diff() ** 2).mean() < 0.02 * 2 * ranks.var())
+    return bool((ranks.diff() ** 2).mean() < 0.01 * 2 * ranks.var())
 
 
 def _suspect_values(name: str, values: pd.Series) -> list[Note]:

@@ -1,0 +1,174 @@
+"""What each column of an unknown table is likely to be for."""
+
+import re
+from dataclasses import dataclass
+
+import pandas as pd
+
+from geoml.datasets.column import Column
+from geoml.datasets.dataset import Dataset
+from geoml.datasets.limits import MOST
+from geoml.datasets.load import dataset_from
+from geoml.datasets.names import closest
+from geoml.datasets.profile import gives_away, is_named_like_id, looks_like_id
+from geoml.datasets.settings import DatasetSettings
+from geoml.datasets.table import Table, expand, read_table
+from geoml.datasets.targets import could_be_classes
+from geoml.datasets.units import split_unit
+from geoml.messages import InputError
+
+MANY_INPUTS = 5
+_TIME = re.compile(
+    r"(?:elapsed[ _]?)?(?:date|days?|time|t)(?:[ _](?:elapsed|days?))?|.*(?:日期|天数)|时间", re.I
+)
+_POINT = re.compile("point|station|sensor|marker|gauge|plate|测点|点号|断面", re.I)
+_REMARKS = re.compile("(?:remark|note|comment|reference|source)s?|备注|说明|来源", re.I)
+_GRADES = [
+    "I II III IV V VI",
+    "N L M H",
+    "none no weak slight light low minor moderate medium high strong heavy severe violent extreme",
+    "无 无岩爆 轻微 轻微岩爆 弱 中 中等 中等岩爆 强 强烈 强烈岩爆",
+]
+
+
+@dataclass(frozen=True)
+class Proposal:
+    settings: DatasetSettings
+    series: bool  # to be forecast from its own past; the inputs are possible drivers
+    left_out: dict[str, str]  # the reason, by column
+
+
+def propose(given: DatasetSettings) -> Proposal:
+    """Complete the user's settings, so that the data loads and nothing misleading is an input."""
+    paths = expand(given.path or "")
+    named = [*filter(None, [given.time]), *given.group, *(given.inputs or ())]
+    table = read_table(paths, given, [*given.target, *named], given.ignore)
+    targets = [table[name] for name in given.target]
+    settings = given.model_copy(update={"target": tuple(column.name for column in targets)})
+    settings = _unless_given(settings, **_task(targets))
+    taken = {table[n].name for n in [*settings.target, *given.ignore] if table.has(n)}
+    others = [column for name, column in table.columns.items() if name not in taken]
+
+    time = table[given.time] if given.time else next(filter(_is_time, others), None)
+    point = time and _point(time, table, others)
+    others = [column for column in others if column is not time and column is not point]
+    left_out = {c.name: why for c in others if (why := _unfit(c, table, given))}
+    inputs = tuple(column.name for column in others if column.name not in left_out)
+
+    series = False
+    if time and (given.time or not _repeats(time, point.cells if point else table.labels)):
+        settings = _unless_given(settings, time=time.name, point=point and point.name)
+        has_ids = any(looks_like_id(name, table[name].labels()) for name in left_out)
+        series = _is_series(targets[0], inputs, has_ids) and not settings.task
+    elif time:
+        left_out[time.name] = "dates that several rows share"
+    if not settings.time and (group := _group(table, left_out)):
+        settings = _unless_given(settings, group=(group,))
+
+    data = dataset_from(table, paths, _unless_given(settings, inputs=() if series else inputs))
+    left_out |= _leaks(data)
+    inputs = tuple(name for name in inputs if name not in left_out)
+    if not inputs and not series and not given.inputs:
+        reasons = "".join(f" '{name}': {why}." for name, why in left_out.items())
+        raise InputError(f"{data.name} has no times, and no column that can be an input.{reasons}")
+    left_out = {name: why for name, why in left_out.items() if name not in (given.inputs or ())}
+    return Proposal(_unless_given(settings, inputs=inputs), series, left_out)
+
+
+def _unless_given(settings: DatasetSettings, **found: object) -> DatasetSettings:
+    new = {k: v for k, v in found.items() if k not in settings.model_fields_set and v is not None}
+    return settings.model_copy(update=new)
+
+
+def _task(targets: list[Column]) -> dict[str, object]:
+    """Whole numbers that count up from 0 or 1 are grades; any others are amounts."""
+    if all(column.kind == "text" for column in targets):
+        labels = {label for column in targets for label in column.labels().dropna()}
+        for grades in map(str.split, _GRADES):
+            if all(closest(label, grades) for label in labels):
+                ordered = sorted(labels, key=lambda label: grades.index(closest(label, grades)[0]))
+                return {"task": "classification", "classes": tuple(ordered)}
+        return {"task": "classification"}
+    if not any(map(could_be_classes, targets)):
+        return {}
+    values = sorted({value for column in targets for value in column.numbers().dropna()})
+    graded = values[0] in (0, 1) and values[-1] < 7 and all(map(could_be_classes, targets))
+    return {"task": "classification" if graded else "regression"}
+
+
+def _is_time(column: Column) -> bool:
+    if column.kind != "number":
+        return column.kind == "time" and column.labels().nunique() > 2
+    quantity, unit = split_unit(column.name)
+    if not _TIME.fullmatch(quantity) or (quantity in "tT" and unit not in ("d", "day", "days")):
+        return False
+    steps = column.numbers().diff().dropna()
+    return bool((steps >= 0).mean() > 0.8 and (steps > 0).mean() > 0.02)
+
+
+def _point(time: Column, table: Table, others: list[Column]) -> Column | None:
+    """The column of labels that tells apart rows of the same time."""
+    shared = _repeats(time, table.labels)
+    for column in sorted(others, key=lambda column: not _POINT.search(column.name)):
+        labels = column.labels()
+        if column.has_fractions or labels.hasnans or not 1 < labels.nunique() <= len(labels) / 4:
+            continue
+        named = _POINT.search(column.name) and column.kind == "text"
+        if (shared or named) and not _repeats(time, column.cells):
+            return column
+    return None
+
+
+def _repeats(time: Column, points: object) -> bool:
+    """Whether rows share a point and a time more often than by a slip."""
+    keys = pd.DataFrame({"time": time.labels(), "point": points}).dropna()
+    return bool(keys.duplicated().sum() > max(1, 0.05 * len(keys)))
+
+
+def _is_series(target: Column, inputs: tuple[str, ...], has_ids: bool) -> bool:
+    """Not so a table of dated cases: many inputs, and either ids or a target without memory."""
+    if target.kind != "number":
+        return False
+    values = target.numbers().dropna()
+    has_memory = (values.diff() ** 2).mean() < 0.4 * values.var()
+    return len(inputs) < MANY_INPUTS or (has_memory and not has_ids)
+
+
+def _unfit(column: Column, table: Table, given: DatasetSettings) -> str | None:
+    """Why a column should not be an input."""
+    labels = column.labels()
+    if column.name in table.unnamed:
+        return "no name"
+    if labels.nunique() < 2:
+        return "constant" if labels.count() else "empty"
+    if column.kind == "time":
+        return "dates"
+    if is_named_like_id(column.name) and (labels.nunique() > 10 or labels.is_unique):
+        return "an id"
+    if column.kind == "text" or closest(column.name, given.categories):
+        many = labels.nunique() > min(MOST["categories"], max(10, labels.count() / 3))
+        return "an id or free text" if many or _REMARKS.fullmatch(column.name) else None
+    try:
+        return "an id" if looks_like_id(column.name, column.numbers()) else None
+    except InputError as fault:
+        return str(fault).rstrip(".")
+
+
+def _group(table: Table, left_out: dict[str, str]) -> str | None:
+    """An id that rows share, such as a borehole's: they are not independent cases."""
+    for name in filter(is_named_like_id, left_out):
+        labels = table[name].labels()
+        if 10 < labels.nunique() <= len(labels) / 2:
+            return name
+    return None
+
+
+def _leaks(data: Dataset) -> dict[str, str]:
+    """A sole input is meant to explain the target, however well it does."""
+    leaks = {
+        name: f"gives '{target}' away; put it back if it is known beforehand"
+        for name in data.inputs
+        for target in data.targets
+        if gives_away(data, name, target)
+    }
+    return leaks if len(leaks) < len(data.inputs) else {}
