@@ -9,7 +9,7 @@ import pandas as pd
 
 from geoml.arrays import Floats, Ints
 from geoml.forecasting.base import Fitted, Forecaster, NotApplicable, Rule
-from geoml.forecasting.loading import constant_load_from
+from geoml.forecasting.loading import WIDEST, constant_load_from
 from geoml.forecasting.series import Series, scatter
 from geoml.messages import InputError, Note, listing
 from geoml.stored import Stored
@@ -59,7 +59,7 @@ class FittedCurve(Rule):
         load = series.outside[self.load]
         stage = series.take(series.days >= self.start)
         now, then = load.values[-1], np.median(load.held(stage.days[:FEWEST_READINGS]))
-        if not abs(now - then) > 0.05 * np.abs(load.values).max():
+        if not abs(now - then) > WIDEST * np.abs(load.values).max():
             return []
         return [
             Note(

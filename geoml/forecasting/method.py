@@ -73,7 +73,7 @@ class SeriesMethod(Method):
         for template, names in unsuited.items():
             notes.append(Note(template, points=listing(names)))
         left_out = tuple(point for point in self.series if point not in models)
-        model = SeriesModel(models, self.time, self.sample.data.point, left_out)
+        model = SeriesModel(models, left_out)
         return Fit(model, records, _stacked(tables), tuple(dict.fromkeys(notes)))
 
     def predict(self, model: Any, rows: Ints, *, far: bool = False) -> pd.DataFrame:

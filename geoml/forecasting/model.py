@@ -17,9 +17,12 @@ class PointModel(Stored):
     history: Series  # the training readings that were kept
     removed: Floats  # the days of those that were not
 
+    def cleaned(self, series: Series) -> Series:
+        return series.take(~np.isin(series.days, self.removed))
+
     def backtest(self, series: Series, days: Floats, horizons: Ints) -> Floats:
         """Forecast each day from the readings that are `horizons` steps older; else NaN."""
-        series = series.take(~np.isin(series.days, self.removed))
+        series = self.cleaned(series)
         origins = series.latest(days - self.step * (horizons - SLACK))
         # The rule has seen every training reading, so it cannot have forecast before the last.
         end = self.history.days[-1]
@@ -32,6 +35,4 @@ class PointModel(Stored):
 @dataclass(frozen=True)
 class SeriesModel(Stored):
     points: dict[str, PointModel]  # without those that the model does not apply to
-    time: str  # the columns of the training data
-    point: str | None
-    unsuited: tuple[str, ...] = ()
+    unsuited: tuple[str, ...]

@@ -1,0 +1,24 @@
+# PCA-CS-KELM on two pendulums of a 45 m arch dam, trained to 2009 and tested on 2010-2012.
+dataset:
+  name: arch-dam
+  target: [CB2_236_196, CB3_195_161]
+features: {name: hst, level: Water_Level, datum: 196} # the toe is at level 196
+reducer: {name: pca, variance: 0.95}
+learner: kelm
+optimizer: {name: cuckoo, population: 20, iterations: 50}
+split: {name: time, test_from: 2010-01-01}
+seeds: 1
+compare_with:
+  # Measured air temperature, a linear model to carry the trend, and a kernel on its residuals.
+  # Its windows are the defaults, and its C and width are tuned on the last fifth of the training rows.
+  - label: HTT trend + KELM
+    features: {name: htt, level: Water_Level, datum: 196, temperature: Tb}
+    trend: true
+    learner: kelm
+  - reducer: {name: pca, variance: 0.95}
+    learner: kelm
+    optimizer: {name: pso, population: 20, evaluations: 2020} # as many as the cuckoos spend
+  - stepwise
+  - bp
+  - svm
+  - elm

@@ -1,0 +1,45 @@
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from geoml.messages import InputError
+
+
+def forecast(
+    run: Annotated[Path, typer.Argument(metavar="RUN", help="A run folder of a series.")],
+    out: Annotated[Path, typer.Option(metavar="FILE", help="The .csv or .xlsx file to write.")],
+    steps: Annotated[int | None, typer.Option(metavar="N", help="Steps to look ahead.")] = None,
+    until: Annotated[
+        str | None, typer.Option(metavar="DATE", help="The last date, as 2025-03-31, or day.")
+    ] = None,
+    data: Annotated[
+        Path | None,
+        typer.Option(metavar="NEW_READINGS", help="Later readings, and drivers' future values."),
+    ] = None,
+    limit: Annotated[
+        list[str] | None,
+        typer.Option(help="Mark rows that may pass 30 or LOW:HIGH; or TARGET=30."),
+    ] = None,
+    sheet: Annotated[str | None, typer.Option(help="The sheet, if several fit.")] = None,
+    encoding: Annotated[str | None, typer.Option(help="The encoding, such as big5.")] = None,
+    date_format: Annotated[str | None, typer.Option(help="Such as %d/%m/%Y.")] = None,
+) -> None:
+    """Forecast each monitoring point, and check new readings."""
+    import geoml
+    from geoml.cli.console import say
+    from geoml.datasets.table import expand
+    from geoml.forecasting.forecast import outlook
+    from geoml.store.tables import write_table
+
+    checked = out.with_name(f"{out.stem}_checked{out.suffix}")
+    given = {path.resolve() for path in expand(str(data))} if data else set()
+    if given & {out.resolve(), checked.resolve()}:
+        raise InputError(f"--out {out} would overwrite the new readings. Choose another file.")
+    reading = {"sheet": sheet, "encoding": encoding, "date_format": date_format}
+    found = outlook(geoml.load(run), steps, until, data, limit or (), **reading)
+    write_table(found.future, out)
+    say([*found.notes, f"Wrote {len(found.future)} rows to {out}"])
+    if len(found.readings):
+        write_table(found.readings, checked)
+        say([f"Wrote the check of {len(found.readings)} new rows to {checked}"])
