@@ -31,7 +31,7 @@ class Ranking:
     remarks: list[Note]
 
     def table(self, further: Sequence[str] = (), brief: bool = False) -> Table:
-        """The ranking with these `further` metrics. If `brief`, a difference is only an interval."""
+        """The ranking with these `further` metrics. A `brief` one omits the difference."""
         metric, several = ranking_metric(self.classes), any(entry.run for entry in self.entries)
         further = [name for name in further if name in self.entries[0].scores]
         rows: list[list[Text]] = [

@@ -161,7 +161,7 @@ def _lines(text: str) -> int:
 
 def _tick(value: float, _: int | None = None) -> str:
     plain = value == 0 or 1e-4 <= abs(value) < 1e7
-    return (f"{value:z.9g}" if plain else f"{value:.3g}").replace("-", "−", value < 0)
+    return (f"{value:z.9g}" if plain else f"{value:.3g}").replace("-", "−")
 
 
 def _fix_ticks(axes: Axes) -> float:
