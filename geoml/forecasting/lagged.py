@@ -1,5 +1,7 @@
 """A series as a table of lags, from which any learner can learn its next step."""
 
+from itertools import pairwise
+
 import numpy as np
 
 from geoml.arrays import Ints
@@ -7,8 +9,7 @@ from geoml.features.lags import Lags
 from geoml.forecasting.base import NotApplicable
 from geoml.forecasting.series import SLACK, Series
 from geoml.messages import Note
-from geoml.modelling.validation import forward_validation
-from geoml.tuning.problem import Problem
+from geoml.tuning.problem import Problem, Validation
 
 FEWEST_EXAMPLES = 5
 TOO_SHORT = Note("Not applicable to {points}: there are too few readings for the lags.")
@@ -26,4 +27,10 @@ def lag_problem(lags: Lags, series: Series, step: float) -> tuple[Problem, Ints]
     change = (series.values[rows] - last) * step / (series.days[rows] - since)
     X = lags.inputs(lags.recent(series, origins, step), series, since + step, step)
     Y = (last + change if lags.levels else change)[:, None]
-    return Problem(X, Y, forward_validation(len(rows)), lags.names(), timed=True), rows
+    return Problem(X, Y, _later_half(len(rows)), lags.names(), timed=True), rows
+
+
+def _later_half(count: int) -> Validation:
+    """Judge on the last two quarters. One block of noisy changes is soon overfitted."""
+    cuts = count // 2, 3 * count // 4, count
+    return Validation(tuple((np.arange(a), np.arange(a, b)) for a, b in pairwise(cuts)))

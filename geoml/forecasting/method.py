@@ -109,7 +109,8 @@ class SeriesMethod(Method):
             return self.forecaster.fit(series)
         problem, examples = lag_problem(self.lags, series, step)
         training = replace(training, rows=training.rows[examples], scheme="forward")
-        problem = replace(problem, validation=inner_validation(self.sample, training))
+        if training.validation is not None:
+            problem = replace(problem, validation=inner_validation(self.sample, training))
         # Uncentred changes shrink towards no movement, not towards a past rate that has died away.
         pipeline = fit_pipeline(self.recipe, problem, training.seed, self.lags.levels)
         numbers = self.sample.data.rows[training.rows]
