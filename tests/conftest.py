@@ -5,6 +5,8 @@ import pytest
 from hypothesis import settings
 from threadpoolctl import threadpool_limits
 
+import geoml
+
 settings.register_profile("quick", derandomize=True, max_examples=30, deadline=None, database=None)
 settings.load_profile("quick")
 
@@ -27,3 +29,10 @@ def real_data():
             pytest.fail("GEOML_DATA_DIR does not hold the real data sets")
         pytest.skip("set GEOML_DATA_DIR to a folder with the real data sets")
     return Path(folder)
+
+
+@pytest.fixture
+def run(tmp_path, monkeypatch):
+    """`geoml.run` into the test's folder, without the time that a report takes."""
+    monkeypatch.setattr("geoml.report.page.write_report", lambda run: None)
+    return lambda config, *overrides: geoml.run(config, tmp_path / "runs", 1, overrides)

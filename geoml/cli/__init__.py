@@ -5,16 +5,21 @@ import os
 import sys
 from collections.abc import Callable
 from functools import wraps
-from importlib import import_module
 
 import typer
 
+from geoml.cli.check import check
+from geoml.cli.compare import compare
+from geoml.cli.forecast import forecast
+from geoml.cli.init import init
+from geoml.cli.list import list_
+from geoml.cli.predict import predict
+from geoml.cli.report import report
+from geoml.cli.resume import resume
+from geoml.cli.run import run
+from geoml.cli.score import score
+from geoml.cli.sweep import sweep
 from geoml.messages import InputError
-
-COMMANDS = (
-    *("init", "check", "run", "predict", "forecast", "compare"),
-    *("score", "report", "sweep", "resume", "list"),
-)
 
 app = typer.Typer(
     help="Machine-learning experiments for geotechnical data.",
@@ -41,13 +46,9 @@ def _with_exit_status(command: Callable[..., None]) -> Callable[..., None]:
     return guarded
 
 
-for _name in COMMANDS:
-    if os.path.exists(f"{__path__[0]}/{_name}.py"):
-        app.command(_name)(
-            _with_exit_status(
-                getattr(import_module(f"geoml.cli.{_name}"), _name if _name != "list" else "list_")
-            )
-        )
+for _command in (init, check, run, predict, forecast, compare, score, report, sweep, resume):
+    app.command()(_with_exit_status(_command))
+app.command("list")(_with_exit_status(list_))
 
 
 def main() -> None:

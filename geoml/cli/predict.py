@@ -1,5 +1,5 @@
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
@@ -17,6 +17,9 @@ def predict(
     sheet: Annotated[str | None, typer.Option(help="The sheet, if several fit.")] = None,
     encoding: Annotated[str | None, typer.Option(help="The encoding, such as big5.")] = None,
     date_format: Annotated[str | None, typer.Option(help="Such as %d/%m/%Y.")] = None,
+    decimal: Annotated[
+        Literal["point", "comma"] | None, typer.Option(help="The decimal mark, if unclear.")
+    ] = None,
 ) -> None:
     """Apply a run's final model to new rows."""
     import geoml
@@ -26,7 +29,7 @@ def predict(
 
     if out.exists() and new_data.exists() and out.samefile(new_data):
         raise InputError(f"--out {out} would overwrite the new data. Choose another file.")
-    reading = {"sheet": sheet, "encoding": encoding, "date_format": date_format}
+    reading = {"sheet": sheet, "encoding": encoding, "date_format": date_format, "decimal": decimal}
     table, notes = prediction.predict(geoml.load(run), new_data, limit or (), **reading)
     write_table(table, out)
     say([*notes, f"Wrote {len(table)} rows to {out}"])

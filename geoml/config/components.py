@@ -1,10 +1,21 @@
 """A config's `{name: elm, hidden: 20}` to the component that it names, and back."""
 
+import math
+import re
 from functools import cache, partial
 from itertools import product
-from typing import Any
+from typing import Annotated, Any
 
-from pydantic import BaseModel, ConfigDict, PlainValidator, create_model, model_validator
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    PlainValidator,
+    ValidationError,
+    ValidatorFunctionWrapHandler,
+    WrapValidator,
+    create_model,
+    model_validator,
+)
 from pydantic_core import PydanticCustomError
 
 from geoml import registry
@@ -47,8 +58,7 @@ def build(kind: str, block: Any, *, optional: bool = True) -> Any:
         cls = registry.get(kind, settings.pop("name"))
     except InputError as error:
         raise fault(str(error), "name") from None
-    schema = _schema(cls)
-    checked = schema.model_validate({k: _scalar(v) for k, v in settings.items()})
+    checked = _schema(kind, block["name"]).model_validate(settings)
     return cls(**{name: getattr(checked, name) for name in checked.model_fields_set})
 
 
@@ -83,16 +93,23 @@ def plain(value: Any) -> Any:
     return value if isinstance(value, str | int | float | None) else str(value)
 
 
-def _scalar(value: Any) -> Any:
-    if isinstance(value, str) and value.lower() in ("nan", ".nan"):
+def _number(value: Any, check: ValidatorFunctionWrapHandler) -> Any:
+    """Refuses NaN, which passes every bound, and lets a count be written as 2e3."""
+    try:
+        checked = check(value)
+    except ValidationError:
+        if not isinstance(value, str) or not re.fullmatch(r"\d+(\.\d+)?[eE]\+?\d", value):
+            raise
+        checked = check(float(value))
+    if isinstance(checked, float) and math.isnan(checked):
         raise fault(f"found '{value}', which no setting takes. Leave the key out for its default.")
-    return value
+    return checked
 
 
 @cache
-def _schema(cls: type) -> type[BaseModel]:
+def _schema(kind: str, name: str) -> type[BaseModel]:
     fields: dict[str, Any] = {
-        p.name: (p.annotation, ... if p.required else p.default)
-        for p in registry.parameters(cls).values()
+        p.name: (Annotated[p.annotation, WrapValidator(_number)], ... if p.required else p.default)
+        for p in registry.parameters(registry.get(kind, name)).values()
     }
-    return create_model(cls.__name__, __base__=Strict, **fields)
+    return create_model(name, __base__=Strict, **fields)

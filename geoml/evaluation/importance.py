@@ -33,5 +33,6 @@ def dependence(what_if: WhatIf, known: NDArray[Any], rows: int) -> tuple[NDArray
     if len(values) > GRID and known.dtype == object:
         values = values[np.sort(np.argsort(-counts, kind="stable")[:GRID])]
     elif len(values) > GRID:
-        values = np.unique(np.linspace(*np.quantile(known, [0.02, 0.98]), GRID))
+        low, high = np.quantile(known, [0.02, 0.98])
+        values = np.unique(np.linspace(low, high, GRID))
     return values, what_if(np.repeat(values[:, None], rows, axis=1))

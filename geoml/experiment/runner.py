@@ -13,7 +13,7 @@ from geoml.experiment.manifest import manifest
 from geoml.experiment.plan import Plan, make_plan
 from geoml.experiment.trial import Outcome, Trial
 from geoml.experiment.workers import Workers
-from geoml.messages import InputError
+from geoml.messages import InputError, Note
 from geoml.store.folder import RunFolder, claim
 from geoml.store.model import save_model
 from geoml.store.results import Run
@@ -81,8 +81,6 @@ class Experiment:
         return len(self.plan.trials) - len(self.outcomes)
 
     def finish(self) -> Run:
-        from geoml.report.page import write_report
-
         results = [(trial, self.outcomes[trial.number]) for trial in self.plan.trials]
         self.folder.write_tables(run_tables(self.plan, results))
         model, model_notes = final_model(self.plan, results)
@@ -92,12 +90,23 @@ class Experiment:
         self.info["trials"]["done"] = done
         self.info["status"] = "finished" if done == len(results) else "partial"
         notes = list(dict.fromkeys([*run_notes(self.plan, results), *model_notes]))
-        run = self.folder.as_run(self.info, notes)
-        if not run.table("summary").empty:
-            write_report(run)
+        run = self._reported(self.folder.as_run(self.info, notes))
         self.folder.write_info(run)
-        if done == len(results):
+        if run.info["status"] == "finished":
             self.folder.drop_outcomes()
+        return run
+
+    def _reported(self, run: Run) -> Run:
+        from geoml.report.page import write_report
+
+        try:
+            if not run.table("summary").empty:
+                write_report(run)
+        except OSError:
+            raise
+        except Exception as error:  # a fault in one figure must not cost the user their model
+            failure = Note("Failed with {error}", error=repr(error)).about("report.html")
+            return self.folder.as_run(self.info | {"status": "partial"}, [*run.notes, failure])
         return run
 
 

@@ -26,15 +26,19 @@ def read_data(config: Config) -> Dataset:
     named = [name for part in (*features, *curves, config.split) if part for name in part.columns()]
     series = is_series(config.features, config.learner)
     with_inputs = not series and not all(getattr(part, "exclusive", False) for part in features)
-    data = load_dataset(config.dataset, tuple(dict.fromkeys(named)), with_inputs)
+    marks = config.split.columns() if config.split else ()
+    settings = config.dataset.model_copy(
+        update={"categories": (*config.dataset.categories, *marks)}
+    )
+    data = load_dataset(settings, tuple(dict.fromkeys(named)), with_inputs)
     if series and data.time is None:
         raise InputError("lags and settlement curves need dataset.time: name the date column.")
     if series and data.task != "regression":
         raise InputError("lags and settlement curves need a numeric target.")
     if series and len(data.targets) > 1 and data.point is None:
         data = columns_as_points(data)
-    marks = [data.column(name) for name in config.split.columns()] if config.split else []
-    return replace(data, inputs=tuple(name for name in data.inputs if name not in marks))
+    marking = set(map(data.column, marks))
+    return replace(data, inputs=tuple(name for name in data.inputs if name not in marking))
 
 
 def sample_of(config: Config, data: Dataset, target: str) -> tuple[Sample, dict[str, int]]:
@@ -52,7 +56,7 @@ def sample_of(config: Config, data: Dataset, target: str) -> tuple[Sample, dict[
     if usable.sum() < FEWEST_ROWS:
         left_out = "".join(f"; {count} left out: {reason}" for reason, count in dropped.items())
         raise InputError(
-            f"'{target}' has {usable.sum()} usable rows{left_out}. At least {FEWEST_ROWS} are needed."
+            f"'{target}' has {usable.sum()} usable rows{left_out}. It needs {FEWEST_ROWS}."
         )
     if data.task == "classification" and len(np.unique(y[usable])) < 2:
         raise InputError(f"'{target}' holds a single class, so there is nothing to learn.")

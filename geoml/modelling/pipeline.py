@@ -45,7 +45,7 @@ def check_pipeline(recipe: Recipe, problem: Problem, classes: tuple[str, ...] = 
         raise InputError(f"learner '{learner.name}' is for {learner.tasks[0]}, not {learner.task}.")
     if learner.raw and (recipe.reducers or recipe.scale):
         raise InputError(
-            f"learner '{learner.name}' reads its input as measured, so it takes no reducer or scale."
+            f"learner '{learner.name}' reads a measured input, so it takes no reducer or scale."
         )
     if classes and (recipe.log_target or recipe.trend):
         raise InputError("log_target and trend are for a numeric target, not for classes.")

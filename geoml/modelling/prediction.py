@@ -70,6 +70,7 @@ def _read(saved: SavedModel, source: Path | pd.DataFrame, reading: dict[str, Any
     if isinstance(source, pd.DataFrame):
         new = type_new_rows(source, needed, optional, date_format=date_format)
     else:
+        reading["decimal"] = reading.get("decimal") or saved.reading["decimal"]
         new = read_new_rows(source, needed, optional, date_format=date_format, **reading)
     if new.frame.empty:
         raise InputError("there are no rows to predict.")

@@ -22,6 +22,8 @@ HOMES = (
     "forecasting.model",
     "forecasting.calibration",
     "forecasting.recursion",
+    "forecasting.persistence",
+    "forecasting.final_settlement",
 )
 
 

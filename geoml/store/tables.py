@@ -43,7 +43,6 @@ def read_csv(path: Path, text: Collection[str]) -> pd.DataFrame:
         dtype=dict.fromkeys(text, str),
         keep_default_na=False,
         na_values=[""],
-        float_precision="round_trip",
         low_memory=False,
     )
     frame = frame.fillna({name: "" for name in text if name in frame})

@@ -1,0 +1,54 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from geoml.evaluation.bands import Bands
+from geoml.evaluation.intervals import conformal_bounds, conformal_quantile
+from geoml.evaluation.probabilities import ClassCalibration
+
+
+def skewed(rows, rng):
+    """Errors that are lopsided, and grow with the prediction."""
+    predicted = rng.uniform(1, 20, rows)
+    measured = predicted + 0.2 * predicted * (rng.exponential(size=rows) - 1)
+    return pd.DataFrame({"point": "", "predicted": predicted, "measured": measured})
+
+
+def covered(rows, band):
+    return rows.measured.between(band.lower, band.upper)
+
+
+def test_the_quantile_is_the_conformal_rank():
+    assert conformal_quantile(np.arange(1.0, 20), 0.9) == 18
+    assert conformal_bounds(np.arange(1.0, 10), 0.9) == (-9, 9)
+    assert np.isnan(conformal_quantile(np.arange(8.0), 0.9))
+
+
+@pytest.mark.parametrize("rows", [15, 40, 200])
+def test_bands_cover_their_level(rows):
+    rng, shares = np.random.default_rng(0), []
+    for _ in range(150):
+        new = skewed(100, rng)
+        shares.append(covered(new, Bands.fit(skewed(rows, rng), False).columns(new, 0.9)).mean())
+    assert 0.88 < np.mean(shares) < 0.94
+
+
+@pytest.mark.parametrize("logged", [False, True])
+def test_bands_lean_and_grow_with_the_errors(logged):
+    rng = np.random.default_rng(1)
+    new = skewed(5000, rng)
+    band = Bands.fit(skewed(2000, rng), logged).columns(new, 0.9)
+    assert covered(new, band)[new.predicted > 16].mean() == pytest.approx(0.9, abs=0.03)
+    assert (band.upper - new.predicted > 1.5 * (new.predicted - band.lower)).all()
+
+
+def test_probabilities_are_calibrated_and_a_rare_severe_class_is_kept():
+    rng = np.random.default_rng(2)
+    logits = rng.normal(size=(8000, 3)) + np.array([1, 0, -2.5])
+    truth = np.exp(logits) / np.exp(logits).sum(axis=1, keepdims=True)
+    rows = pd.DataFrame(logits / 5).add_prefix("score_")
+    rows["measured"] = (rng.random((8000, 1)) > truth.cumsum(axis=1)).sum(axis=1)
+    columns = ClassCalibration.fit(rows[:4000], ("a", "b", "c"), True).columns(rows[4000:], 0.9)
+    assert np.abs(columns.filter(like="p_").to_numpy() - truth[4000:]).max() < 0.04
+    assert (columns.upper[rows.measured == 2] == 2).mean() > 0.85
+    assert (columns.upper < 2).mean() > 0.2
