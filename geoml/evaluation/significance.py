@@ -38,7 +38,7 @@ class Comparison:
 
     ours: float
     theirs: float
-    margin: float  # half the confidence interval; infinite where the rows are too few
+    interval: tuple[float, float]  # of the difference; infinite where the rows are too few
     evidence: Evidence
     partial: bool  # one of the two models lacks some of the other's predictions
 
@@ -48,7 +48,7 @@ class Comparison:
 
     @property
     def outcome(self) -> Outcome:
-        if abs(self.difference) <= self.margin:
+        if self.interval[0] <= 0 <= self.interval[1]:
             return "cannot tell"
         return "better" if self.difference < 0 else "worse"
 
@@ -86,7 +86,23 @@ def compare(
     if evidence.count > 1:
         quantile = stdtrit(evidence.count - 1, 1 - ALPHA / 2 / comparisons)
         margin = max(quantile * evidence.error, 1e-9 * (first + second))  # rounding is no lead
-    return Comparison(first, second, float(margin), evidence, partial)
+    return Comparison(first, second, _interval(first, second, margin, classes), evidence, partial)
+
+
+def _interval(ours: float, theirs: float, margin: float, classes: bool) -> tuple[float, float]:
+    """The difference give or take a margin, which for RMSE is laid off on a log scale.
+
+    A large RMSE varies more than a small one, so a symmetric interval round a wide lead would
+    reach back to zero. With g the scores' geometric mean and r their log ratio, the difference is
+    2 g sinh(r / 2), and its slope in r is their plain mean (the delta method).
+    """
+    if classes or not 0 < margin < np.inf:
+        return ours - theirs - margin, ours - theirs + margin
+    ours, theirs = np.maximum([ours, theirs], 1e-6 * (ours + theirs))
+    reach = min(margin / ((ours + theirs) / 2), 100)
+    ratios = np.log(ours / theirs) + np.array([-reach, reach])
+    low, high = 2 * np.sqrt(ours * theirs) * np.sinh(ratios / 2)
+    return float(low), float(high)
 
 
 def _common(ours: pd.DataFrame, theirs: pd.DataFrame, keys: list[str]) -> list[pd.DataFrame]:

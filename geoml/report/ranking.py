@@ -60,9 +60,9 @@ class Ranking:
             row = {"rank": rank, "model": entry.model, **entry.facts, **entry.scores}
             row[f"{ranking_metric(self.classes)}_sd"] = entry.sd
             if found:
-                centre = -found.difference if self.classes else found.difference
-                row |= {"difference": centre, "lower": centre - found.margin}
-                row |= {"upper": centre + found.margin}
+                sign = -1 if self.classes else 1
+                lower, upper = sorted(sign * end for end in found.interval)
+                row |= {"difference": sign * found.difference, "lower": lower, "upper": upper}
             rows.append(row | {"verdict": str(self._verdict(rank, found)[-1])})
         return pd.DataFrame(rows)
 

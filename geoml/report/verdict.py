@@ -90,14 +90,12 @@ def headline(question: Question, comparisons: dict[str, Comparison]) -> dict[str
 
 def difference_cells(found: Comparison, classes: bool, gain: bool = False) -> list[Text]:
     """The difference, its interval and the outcome. A gain, like accuracy, is good if positive."""
-    scale = 100 if classes else 1
-    centre = found.difference * scale * (-1 if classes or gain else 1)
-    margin = found.margin * scale
+    scale = -100 if classes else -1 if gain else 1
+    centre, ends = scale * found.difference, sorted(scale * end for end in found.interval)
     like = 10 if classes else max(abs(centre), found.ours / 10, found.theirs / 10)
     interval: Text = Note("too few rows")
-    if math.isfinite(margin):
-        low, high = (_bound(end, max(like, margin)) for end in (centre - margin, centre + margin))
-        interval = f"[{low}, {high}]"
+    if math.isfinite(width := ends[1] - ends[0]):
+        interval = "[{}, {}]".format(*(_bound(end, max(like, width / 2)) for end in ends))
     return [number(centre, like=like, sign="+"), interval, OUTCOMES[found.outcome]]
 
 

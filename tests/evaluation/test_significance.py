@@ -6,7 +6,7 @@ import pytest
 from scipy import stats
 
 from benchmarks.verdict import DESIGNS, drifting, fitted, frame, kfold, outcomes
-from geoml.evaluation.significance import compare
+from geoml.evaluation.significance import Evidence, compare
 
 TRIALS = 120
 # Of 120 trials at a true rate of 5%, more than this many happen once in a hundred.
@@ -43,7 +43,23 @@ def test_the_corrected_t_test_follows_its_formula():
     result = compare(ours, theirs, "resampled", rows=100, comparisons=3)
     error = differences.std() * np.sqrt(1 / 10 + 20 / 80)
     assert result.difference == pytest.approx(differences.mean())
-    assert result.margin == pytest.approx(stats.t.ppf(1 - 0.025 / 3, 9) * error)
+    assert result.evidence == Evidence(pytest.approx(error), "splits", 10)
+    half = stats.t.ppf(1 - 0.025 / 3, 9) * error
+    assert result.interval == pytest.approx(result.difference + np.array([-half, half]), rel=0.05)
+
+
+@pytest.mark.parametrize("scale", [0.2, 0.7])
+def test_the_interval_covers_the_true_difference(scale):
+    rng = np.random.default_rng(8)
+    pairs = ([frame(rng.normal(size=40) * size) for size in (scale, 1)] for _ in range(TRIALS))
+    intervals = [compare(*pair, "fixed", rows=200).interval for pair in pairs]
+    assert sum(not low < scale - 1 < high for low, high in intervals) <= CHANCE
+
+
+def test_exact_predictions_are_better():
+    errors = np.random.default_rng(9).normal(size=20)
+    assert compare(frame(0 * errors), frame(errors), "forward", rows=100).outcome == "better"
+    assert compare(frame(0 * errors), frame(0 * errors), "forward", rows=100).interval == (0, 0)
 
 
 @pytest.mark.parametrize("design", ["fixed", "forward", "blocks"])
@@ -51,11 +67,11 @@ def test_seeds_on_the_same_rows_are_no_new_evidence(design):
     errors = np.random.default_rng(3).normal(size=(2, 60))
     folds = np.arange(60) // 12 if design == "blocks" else 0
 
-    def margin(seeds):
+    def interval(seeds):
         sides = (pd.concat(frame(e, seed=s, fold=folds) for s in range(seeds)) for e in errors)
-        return compare(*sides, design, rows=300).margin
+        return compare(*sides, design, rows=300).interval
 
-    assert margin(30) == pytest.approx(margin(1))
+    assert interval(30) == pytest.approx(interval(1))
 
 
 def test_seeds_that_repeat_the_same_groups_are_no_new_evidence():
@@ -71,7 +87,7 @@ def test_points_that_move_together_count_once():
     errors = np.random.default_rng(5).normal(size=(2, 40))
     many = (pd.concat(frame(e).assign(point=p) for p in "abcdef") for e in errors)
     alone = compare(*map(frame, errors), "forward", rows=200)
-    assert compare(*many, "forward", rows=1200).margin == pytest.approx(alone.margin)
+    assert compare(*many, "forward", rows=1200).interval == pytest.approx(alone.interval)
 
 
 def test_classes_need_more_than_a_few_wins():

@@ -1,0 +1,39 @@
+"""The Chinese catalog holds every note in the package, and nothing else."""
+
+import ast
+from pathlib import Path
+from string import Formatter
+
+import geoml
+from geoml.messages import Note
+from geoml.report.language import catalog, speaker
+
+
+def templates():
+    trees = (ast.parse(file.read_bytes()) for file in Path(geoml.__file__).parent.rglob("*.py"))
+    return {
+        node.args[0].value
+        for tree in trees
+        for node in ast.walk(tree)
+        if isinstance(node, ast.Call)
+        and getattr(node.func, "id", "") == "Note"
+        and isinstance(node.args[0], ast.Constant)
+    }
+
+
+def fields(template):
+    return {tuple(field) for _, *field in Formatter().parse(template) if field[0]}
+
+
+def test_every_note_is_translated_with_the_same_fields():
+    english, chinese = templates(), catalog("zh")
+    assert sorted(english - set(chinese)) == [], "add these to geoml/report/zh.yaml"
+    assert sorted(set(chinese) - english) == [], "remove these from geoml/report/zh.yaml"
+    assert [text for text in english if fields(text) != fields(chinese[text])] == []
+
+
+def test_a_note_keeps_its_subject_and_users_text_is_left_alone():
+    say = speaker("zh")
+    assert say(Note("{count} of {planned}", count=9, planned=10).about("Model")) == "Model: 9/10"
+    assert say("Model\x1b[2J") == "Model [2J"
+    assert say(Note("From a plug-in: {x}", x=1)) == "From a plug-in: 1"

@@ -1,0 +1,122 @@
+import re
+import subprocess
+import sys
+import warnings
+from xml.etree import ElementTree
+
+import numpy as np
+import pandas as pd
+import pytest
+from PIL import Image
+
+from geoml.report.figures import files
+from geoml.report.page import write_report
+
+
+def page(run):
+    return (run.path / "report.html").read_text("utf-8")
+
+
+def labels(run, figure):
+    tree = ElementTree.parse(run.path / "figures" / f"{figure}.svg")
+    return [text.text for text in tree.iterfind(".//{*}text")]
+
+
+def numbers(run, figure):
+    return pd.read_csv(run.path / "figures" / f"{figure}.csv", encoding="utf-8-sig")
+
+
+FIGURES = {
+    "table_run": "test_rows predicted_measured residuals spread convergence components loadings "
+    "importance dependence",
+    "class_run": "confusion test_rows class_scores spread importance dependence",
+    "series_run": "forecast forecast-horizon1 record points horizons predicted_measured",
+    "dam_run": "forecast record dam_parts learning_curve residuals",
+}
+
+
+@pytest.mark.parametrize("name", FIGURES)
+def test_each_kind_of_run_has_its_figures_and_needs_no_network(name, request):
+    run = request.getfixturevalue(name)
+    text = page(run)
+    for figure in FIGURES[name].split():
+        assert labels(run, figure) and len(numbers(run, figure))
+        assert f'href="figures/{figure}.svg"' in text
+    addresses = re.findall(r'(?:src=|href=|url\()"?([^")]*)', text)
+    assert all(address.startswith(("#", "figures/")) for address in addresses)
+    assert len(text) < 1_000_000
+
+
+def test_the_page_leads_with_the_verdict(table_run):
+    text = page(table_run)
+    order = ["verdict", "scores", "figures", "data", "warnings", "settings"]
+    assert re.findall(r'<h2 id="(\w+)"', text) == order
+    assert re.search(r'class="lead better">[^<]* is better than [^<]*mean', text)
+    assert text.index("The data is synthetic") < text.index("<h2")
+    assert "Synthetic data" in labels(table_run, "residuals")
+
+
+def test_users_text_stays_text(table_run, class_run):
+    for run in (table_run, class_run):
+        assert not re.search("<script|<b>", page(run)) and "&lt;script&gt;" in page(run)
+    assert {"$a_$", "<script>", "埋深(m)"} <= set(labels(table_run, "importance"))
+    assert "_[red]<b>&" in labels(table_run, "test_rows")
+    assert {"=1+1", "<script>", "[red]", "$a_$"} <= set(labels(class_run, "confusion"))
+    assert "'=1+1" in set(numbers(class_run, "confusion")["measured"])
+
+
+def test_axes_carry_units(table_run, series_run):
+    assert {"Measured 位移(mm)", "Predicted 位移(mm)"} <= set(
+        labels(table_run, "predicted_measured")
+    )
+    named = labels(series_run, "points")
+    assert "RMSE of Settlement (mm)" in named
+    assert sum(label.startswith("DK12+") for label in named) == 30
+
+
+def test_a_figures_numbers_are_the_stored_results(table_run, class_run):
+    stored = table_run.table("predictions").query("role == 'main' and part == 'test' and seed == 0")
+    drawn = numbers(table_run, "residuals")
+    np.testing.assert_allclose(drawn["error"], stored["predicted"] - stored["measured"])
+    counts = numbers(class_run, "confusion")
+    tested = class_run.table("predictions").query("role == 'main' and part == 'test'")
+    right = counts.query("measured == predicted")["count"].sum()
+    assert (counts["count"].sum(), right) == (80, (tested["measured"] == tested["predicted"]).sum())
+
+
+def test_a_report_is_rebuilt_exactly_from_a_moved_folder(class_run, copy_of, cli):
+    moved = copy_of(class_run)
+    (moved.path / "report.html").unlink()
+    assert cli("report", moved.path).exit_code == 0
+    assert page(moved) == page(class_run)
+    assert cli("report", moved.path.parent).exit_code == 2
+
+
+def test_chinese_needs_no_font_but_png_files_say_that_they_do(
+    class_run, copy_of, monkeypatch, caplog
+):
+    monkeypatch.setattr(files, "CHINESE_FONTS", ())
+    run = copy_of(class_run)
+    with warnings.catch_warnings():
+        warnings.simplefilter("error")
+        (note,) = write_report(run, "zh", png=True)
+    assert "No Chinese font" in str(note) and not caplog.records
+    assert '<html lang="zh">' in page(run) and ">结论</h2>" in page(run)
+    assert "预测类别" in labels(run, "confusion")
+    with Image.open(run.path / "figures" / "confusion.png") as image:
+        assert image.info["dpi"] == pytest.approx((300, 300), abs=0.1)
+
+
+def test_targets_get_files_of_their_own_with_legal_names(make_run):
+    frame = pd.DataFrame(
+        np.random.default_rng(0).normal(size=(30, 3)), columns=["x", "k/m?", "K:m*"]
+    )
+    run = make_run("two", frame, {"target": ["k/m?", "K:m*"]})
+    names = sorted(file.name for file in run.path.glob("figures/residuals*.svg"))
+    assert names == ["residuals-1-k_m.svg", "residuals-2-K_m.svg"]
+
+
+def test_the_terminal_imports_no_drawing_and_no_scipy_stats():
+    code = "import sys, geoml.report.compare; print({'matplotlib', 'scipy.stats'} & {*sys.modules})"
+    found = subprocess.run([sys.executable, "-c", code], capture_output=True, encoding="utf-8")
+    assert found.stdout.strip() == "set()"

@@ -1,0 +1,87 @@
+import io
+import re
+
+import numpy as np
+import pandas as pd
+import pytest
+from rich.console import Console
+
+from geoml.evaluation.significance import Comparison, Evidence
+from geoml.learners.linear import Linear
+from geoml.report.question import questions
+from geoml.report.terminal import print_run
+from geoml.report.verdict import difference_cells, judge
+from geoml.report.wording import number, score
+
+
+def printed(run):
+    console = Console(file=io.StringIO(), width=80)
+    print_run(run, console)
+    return console.file.getvalue()
+
+
+def test_a_run_closes_with_scores_gains_and_the_verdict(table_run):
+    text = printed(table_run)
+    rmse = table_run.table("summary").query("role == 'main' and metric == 'rmse'").iloc[0]
+    assert score("rmse", rmse["mean"], rmse["sd"]) in text
+    assert re.search(r"mean +-\d\S+ +\[-\S+, -\S+\] +better", text)
+    for words in ("synthetic", "Coverage", "What each part gained", "_[red]<b>&", "on 5 splits"):
+        assert words in text
+
+
+@pytest.mark.parametrize("name", ["table_run", "class_run", "series_run", "dam_run"])
+def test_a_difference_is_that_of_the_scores_in_the_table(name, request):
+    for question in questions(request.getfixturevalue(name)):
+        means = {
+            key[0]: row["mean"] for key, row in question.scores.items() if key[1] == question.metric
+        }
+        comparisons = judge(question)
+        assert len(comparisons) == len(means) - 1
+        for model, found in comparisons.items():
+            expected = (means[question.main] - means[model]) * (-1 if question.classes else 1)
+            assert found.difference == pytest.approx(expected)
+
+
+def test_nothing_beats_persistence_on_a_random_walk(series_run):
+    text = printed(series_run)
+    assert "better" not in text
+    assert "RMSE by steps ahead" in text and "The 5 worst of 30 points" in text
+
+
+def test_nothing_beats_the_mean_on_a_shuffled_target(make_run):
+    frame = pd.DataFrame(np.random.default_rng(1).normal(size=(60, 4)), columns=[*"abcy"])
+    assert "better" not in printed(
+        make_run("noise", frame, {"target": "y"}, learner="kelm", seeds=3)
+    )
+
+
+def test_an_undefined_score_is_shown_with_its_reason(make_run):
+    frame = pd.DataFrame({"x": np.arange(30) % 7 / 3, "y": np.arange(30) / 2})
+    text = printed(make_run("zero", frame, {"target": "y"}, split={"name": "ordered", "test": 5}))
+    assert "undefined" not in text.split("Test scores")[1]
+    frame.loc[29, "y"] = 0
+    text = printed(make_run("zero", frame, {"target": "y"}, split={"name": "ordered", "test": 5}))
+    assert "undefined" in text.split("Test scores")[1] and "a measured value is zero" in text
+
+
+def test_failed_trials_are_counted(make_run, monkeypatch):
+    solve = Linear.solve
+    monkeypatch.setattr(Linear, "solve", lambda self, p: 1 / (next(calls) != 3) and solve(self, p))
+    calls = iter(range(1000))
+    run = make_run("flaky", split="random", seeds=10)
+    assert re.search(r"linear .* 9 of 10", printed(run))
+    assert "Some trials failed" in (run.path / "report.html").read_text("utf-8")
+
+
+def test_rounding_never_moves_an_interval_across_zero():
+    found = Comparison(10.0, 11.0, (-2, -1e-5), Evidence(0.5, "rows", 30), partial=False)
+    assert [str(cell) for cell in difference_cells(found, classes=False)] == [
+        "-1.00",
+        "[-2.00, -1e-05]",
+        "better",
+    ]
+
+
+def test_numbers_keep_their_figures_at_any_size():
+    values = [1234.56, 0.012345, -0.0, 3.2e-9, float("nan")]
+    assert [number(value) for value in values] == ["1235", "0.0123", "0", "3.20e-09", "-"]
