@@ -53,7 +53,8 @@ def _is_footer(row: Row, header: Header, labels: set) -> bool:
     if _SUMMARY.fullmatch(str(row[lead])):
         return True
     if "value" not in looks:
-        return "text" in looks or row.count("") == len(row) - 1
+        is_id = re.fullmatch(r"[\w#+.-]+", str(row[lead]), re.ASCII)
+        return "text" in looks or (row.count("") == len(row) - 1 and not is_id)
     signature = str(row[lead]).endswith((":", "："))
     return signature or (lead in header.valued and looks.count("text") > looks.count("value"))
 

@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 from datetime import datetime, time
 from typing import Literal
+from unicodedata import normalize
 
 from geoml.messages import Note
 
@@ -58,7 +59,7 @@ def plain(text: str) -> str:
 def as_text(cell: Cell) -> str:
     """A cell as its author sees it, on one line."""
     if isinstance(cell, str):
-        return " ".join(cell.split())
+        return normalize("NFC", " ".join(cell.split()))
     if isinstance(cell, datetime):
         return str(cell.date() if cell.time() == time() else cell)
     return f"{cell:.15g}"

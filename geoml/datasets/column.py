@@ -57,7 +57,7 @@ class Column:
         near = sum(n for cell, n in values.items() if _FAULTY_NUMBER.fullmatch(plain(str(cell))))
         if not sound or sound + near < others.total() - near:
             return "text"
-        return "text" if self._is_zero_padded() else "number"
+        return "text" if numbers.zero_padded else "number"
 
     @property
     def unit(self) -> str | None:
@@ -98,9 +98,9 @@ class Column:
         return self.numbers()
 
     def notes(self) -> list[Note]:
-        if SHEET_ERRORS.isdisjoint(self.cells):
+        others = np.flatnonzero(np.isnan(self._numbers.values)).tolist()
+        if not (errors := [i for i in others if self.cells[i] in SHEET_ERRORS]):
             return []
-        errors = [i for i, cell in enumerate(self.cells) if cell in SHEET_ERRORS]
         note = Note(
             "Column '{column}' has {count} failed formula(s), read as gaps: {cell} in {where}.",
             column=self.name,
@@ -120,21 +120,21 @@ class Column:
     def _numbers(self) -> Numbers:
         return read_numbers(self.cells, self.notation.decimal, self.notation.usual_decimal)
 
-    def _is_zero_padded(self) -> bool:
-        """Ids such as 001, which is not 01."""
-        texts = "\n".join([cell for cell in self.cells if isinstance(cell, str)])
-        return not re.search(r"[.,]", texts) and bool(re.search(r"\n0\d+\n", f"\n{texts}\n"))
-
     def _dates(self) -> pd.Series:
         date_format = self.notation.date_format
-        dates = read_dates(self.cells, date_format)
+        try:
+            dates = read_dates(self.cells, date_format)
+        except (ValueError, re.error) as error:
+            raise InputError(
+                f"dataset.date_format '{date_format}' is not a format like '%d/%m/%Y': {error}."
+            ) from error
         written = np.array([not isinstance(c, datetime) and not is_gap(c) for c in self.cells])
         if (faulty := written & dates.values.isna().to_numpy()).any():
             like = f"as {date_format}" if date_format else "like the others"
             self.refuse(
                 faulty,
                 f"is not a date written {like}. Correct it, write dates as 2020-02-01, "
-                "or give their form in dataset.date_format",
+                "or give their form in dataset.date_format, as in '%d/%m/%Y'",
             )
         if dates.formats and any(isinstance(cell, datetime) for cell in self.cells):
             self.refuse(

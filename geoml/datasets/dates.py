@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
+from functools import cache
 
 import pandas as pd
 
@@ -30,7 +31,8 @@ def read_dates(cells: Sequence[Cell], date_format: str | None) -> Dates:
     texts = pd.Index([cell for cell in dict.fromkeys(cells) if _is_written(cell)], dtype=object)
     written = [plain(f"{text:.0f}" if isinstance(text, float) else text) for text in texts]
     split = [_split_clock(text) for text in written]
-    days = pd.Series([_hyphenated(day) for day, _, _ in split], dtype=object)
+    hyphenated = cache(_hyphenated)  # a logger gives one date many times
+    days = pd.Series([hyphenated(day) for day, _, _ in split], dtype=object)
     parsed, formats = _parse_days(days, date_format)
 
     # Local time in the first row's zone, so that summer time neither repeats nor skips an hour.

@@ -54,6 +54,7 @@ class HeaderFinder:
         filled = ((i, row) for i, row in enumerate(grid.rows) if row.count("") < len(row))
         self.looks = {i: [look(cell) for cell in row] for i, row in islice(filled, SAMPLE_ROWS)}
         lower = list(self.looks.values())[len(self.looks) // 2 :]
+        lower = [row for row in lower if "value" in row] or lower  # a short table is half header
         values, texts = (
             Counter(j for row in lower for j, seen in enumerate(row) if seen == kind)
             for kind in ("value", "text")

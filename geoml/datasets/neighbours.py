@@ -6,7 +6,7 @@ from geoml.arrays import Floats
 
 LEAST_ROWS = 20
 LEAST_LIKENESS = 0.2  # of the target
-SLOW, VERY_SLOW = 0.55, 0.8  # the likeness of inputs
+SLOW, VERY_SLOW = 0.55, 0.75  # the likeness of inputs
 
 
 def neighbours_alike(X: Floats, y: Floats, classes: bool) -> bool:
@@ -26,10 +26,13 @@ def neighbours_alike(X: Floats, y: Floats, classes: bool) -> bool:
     if keys.all():
         return False
     order = _what_sorting_explains(inputs[:, keys])
-    if _likeness(target, order) < max(LEAST_LIKENESS, 3 / np.sqrt(count)):
+    target = target - target.mean(axis=0)
+    likeness = _covariance(_without(order, target)).sum() / (target**2).sum()
+    if likeness < max(LEAST_LIKENESS, 3 / np.sqrt(count)):
         return False
+    left = _without(order, inputs[:, ~keys])
     # A model recognises a place by one input that changes very slowly, or by several slow ones.
-    each = np.sort([_likeness(column[:, None], order) for column in inputs[:, ~keys].T])
+    each = np.sort(_covariance(left) / ((left**2).sum(axis=0) + 1e-9))
     return bool(each[-1] > VERY_SLOW or each[len(each) // 2 :].mean() > SLOW)
 
 
@@ -65,8 +68,10 @@ def _what_sorting_explains(keys: Floats) -> Floats:
     return vectors[:, sizes > 1e-9 * sizes[0]]
 
 
-def _likeness(columns: Floats, order: Floats) -> float:
-    """The covariance of neighbours that sorting leaves, as a share of the whole variance."""
-    centred = columns - columns.mean(axis=0)
-    left = centred - order @ (order.T @ centred)
-    return float((left[1:] * left[:-1]).sum() / (centred**2).sum())
+def _without(basis: Floats, columns: Floats) -> Floats:
+    return columns - basis @ (basis.T @ columns)
+
+
+def _covariance(columns: Floats) -> Floats:
+    """Of each row with the next, as a sum of products."""
+    return (columns[1:] * columns[:-1]).sum(axis=0)

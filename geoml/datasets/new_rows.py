@@ -15,7 +15,7 @@ from geoml.datasets.cells import Cell
 from geoml.datasets.column import Column, Kind, Notation
 from geoml.datasets.dataset import match_column
 from geoml.datasets.names import closest_columns
-from geoml.datasets.settings import DatasetSettings, DecimalMark
+from geoml.datasets.settings import DatasetSettings, DecimalMark, Header
 from geoml.datasets.table import expand, read_table
 from geoml.messages import InputError, Note
 
@@ -39,6 +39,7 @@ def read_new_rows(
     encoding: str | None = None,
     date_format: str | None = None,
     decimal: DecimalMark | None = None,
+    header: Header | None = None,
     by_sheet: bool = False,
 ) -> NewRows:
     """Read a file, or those that a pattern matches; with `by_sheet`, all sheets that suit."""
@@ -47,6 +48,7 @@ def read_new_rows(
         encoding=encoding,
         date_format=date_format,
         decimal=decimal,
+        header=header,
         point="sheet" if by_sheet else None,
     )
     table = read_table(expand(str(path)), settings, list(columns), list(optional or {}))
@@ -100,4 +102,4 @@ def _cell(value: Any) -> Cell:
         return float(value)
     if isinstance(value, date):
         return pd.Timestamp(value).tz_localize(None).to_pydatetime()
-    return str(value).strip()
+    return str(value).replace("\0", "").strip()

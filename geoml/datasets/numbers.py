@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
+from typing import Any
 
 import numpy as np
 
@@ -22,14 +23,16 @@ _NUMBER = re.compile(
     r"(?:(?:[eE]| ?[×x*] ?10(?:\^|(?=[-⁻⁰¹²³⁴-⁹])))(?P<power>[+\-⁻]?[\d⁰¹²³⁴-⁹]{1,3}))?"
     r" ?(?P<unit>[^\d.,].{0,11})?"
 )
+_START, _END = r"(?<![^\0])", r"(?![^\0])"  # of a cell, in joined text
+_ZERO_PADDED = re.compile(rf"{_START}0\d+{_END}")
 _GROUPED = r"[+-]?[1-9]\d{0,2}%s\d{3}(?![\d.,eE])"  # 1,234 and 1.234 read both ways
-_PROVES_POINT = re.compile(
-    rf"^(?!{_GROUPED % '[.]'})[+-]?(?:[\d, ']*\.\d+|\d{{1,3}}(?:,\d{{3}}){{2,}})(?![\d.,])", re.M
-)
 _THOUSANDS = {
-    "point": re.compile("^" + _GROUPED % ",", re.M),
-    "comma": re.compile("^" + _GROUPED % "[.]", re.M),
+    "point": re.compile(_START + _GROUPED % ","),
+    "comma": re.compile(_START + _GROUPED % "[.]"),
 }
+_PROVES_POINT = re.compile(
+    rf"{_START}(?!{_GROUPED % '[.]'})[+-]?(?:[\d, ']*\.\d+|\d{{1,3}}(?:,\d{{3}}){{2,}})(?![\d.,])"
+)
 _NO_NUMBER = {"none", "nil", "nd", "n.d.", "missing", ".", "无"}  # as labels, these are not gaps
 
 
@@ -39,16 +42,19 @@ class Numbers:
     faulty: Mask
     unit: str | None  # written after every number, as in 12%
     unclear: str | None  # a number such as 1,234 that nothing in the table explains
+    zero_padded: bool  # whole numbers such as 001, which as an id is not 01
 
 
 def read_numbers(
     cells: Sequence[Cell], given: DecimalMark | None, usual: DecimalMark | None
 ) -> Numbers:
     """`given` is the user's decimal mark, and `usual` that of the table as a whole."""
-    mark, unclear = (given, None) if given else _column_mark(_joined(cells), usual)
+    text = _joined(cells)
+    mark, unclear = (given, None) if given else _column_mark(text, usual)
     if mark == "comma":
-        cells = [plain(c).translate(_SWAP) if isinstance(c, str) else c for c in cells]
-    values = np.array([_simple(cell) for cell in cells], float)
+        swapped = iter(text.translate(_SWAP).split("\0"))
+        cells = [next(swapped) if isinstance(cell, str) else cell for cell in cells]
+    values = _simple(cells) if "_" not in text else np.full(len(cells), np.nan)  # float("1_2")
     faulty = np.zeros(len(cells), bool)
     units = np.full(len(cells), "", object)
     parse = cache(_elaborate)
@@ -58,7 +64,8 @@ def read_numbers(
     counted = np.isfinite(values) & ((values != 0) | (units != ""))  # zero needs no unit
     unit = max(counts := Counter(units[counted].tolist()), key=counts.__getitem__, default="")
     faulty |= counted & (units != unit)
-    return Numbers(np.where(faulty, np.nan, values), faulty, unit or None, unclear)
+    padded = "." not in text and "," not in text and bool(_ZERO_PADDED.search(text))
+    return Numbers(np.where(faulty, np.nan, values), faulty, unit or None, unclear, padded)
 
 
 def usual_mark(cells: Sequence[Cell]) -> DecimalMark | None:
@@ -70,6 +77,8 @@ def usual_mark(cells: Sequence[Cell]) -> DecimalMark | None:
 def _column_mark(text: str, usual: DecimalMark | None) -> tuple[DecimalMark, str | None]:
     if "," not in text and usual != "comma":
         return "point", None
+    if "." not in text and usual == "comma":
+        return "comma", None
     mark, proofs = _proofs(text).most_common()[0]
     if not proofs:
         mark = usual or "point"
@@ -86,24 +95,30 @@ def _proofs(text: str) -> Counter[DecimalMark]:
 
 
 def _joined(cells: Sequence[Cell]) -> str:
-    return plain("\n".join([cell for cell in cells if isinstance(cell, str)]))
+    """The text cells as one string, which is far quicker to search than each alone."""
+    return plain("\0".join([cell for cell in cells if isinstance(cell, str)]))
 
 
-def _simple(cell: Cell) -> float:
-    if not isinstance(cell, str):
-        return cell if isinstance(cell, float) else math.nan
-    try:
-        return math.nan if "_" in cell else float(cell)
-    except ValueError:
-        return math.nan
+def _simple(cells: Sequence[Any]) -> Floats:
+    """The numbers that Python reads as they are, and NaN for the rest."""
+    values = []
+    for cell in cells:
+        try:
+            values.append(float(cell))
+        except (ValueError, TypeError):
+            values.append(math.nan)
+    return np.array(values)
 
 
 def _elaborate(cell: Cell) -> tuple[float, str, bool]:
     """The value, the unit after it, and whether the cell is faulty."""
+    if isinstance(cell, float) and math.isfinite(cell):
+        return cell, "", False
     if isinstance(cell, str):
         if is_gap(cell) or is_gap(cell.translate(_SWAP)) or cell.casefold() in _NO_NUMBER:
             return math.nan, "", False
-        match = _NUMBER.fullmatch(plain(cell).removeprefix("'"))
+        text = plain(cell).removeprefix("'")
+        match = _NUMBER.fullmatch(re.sub(r"^\((\d.*)\)$", r"-\1", text))  # Excel's (1.5) is -1.5
         if match and (not match["unit"] or as_unit(match["unit"])):
             power = (match["power"] or "0").translate(_RAISED)
             value = float(re.sub("[, ']", "", match["digits"]) + "e" + power)

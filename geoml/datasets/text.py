@@ -6,16 +6,18 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from itertools import islice
+from statistics import multimode
 
 from charset_normalizer import from_bytes
 
-from geoml.datasets.cells import Grid, Row, look
+from geoml.datasets.cells import Grid, Row
 from geoml.datasets.limits import MOST, refuse_beyond
 from geoml.messages import InputError, Note
 
 ENCODINGS = ["utf_8", "utf_16", "gb18030", "cp1252"]
-SEPARATORS = "\t;,|， "  # in order of preference
+SEPARATORS = "\t;|,， "  # in order of preference
 
+_DECIMAL_COMMA = re.compile(r"\W?[\d.']+(?:,\d{3})*,\d+(?:\.\d+|[eE][+-]?\d+)?")
 # In spaced text, a name keeps the unit that follows it, and a date its time of day.
 _WORD = re.compile(r'"([^"]*)"|([(\[]\S*|\S+(?: [(\[][^()\[\]]{1,20}[)\]]| \d\d?:\d\d\S*)?)')
 
@@ -59,35 +61,33 @@ def decode(content: bytes, encoding: str | None, source: str) -> tuple[str, str]
             raise InputError(
                 f"{source} cannot be read with dataset.encoding '{encoding}': {error}."
             ) from error
-    match = from_bytes(content, cp_isolation=ENCODINGS).best()
+    # The matches come best first, but bytes are seldom valid UTF-8 by chance, however odd σθ looks.
+    matches = from_bytes(content, cp_isolation=ENCODINGS, threshold=1.0)
+    match = max(matches, key=lambda match: "utf_8" in match.could_be_from_charset, default=None)
     if match is None:
         raise InputError(
             f"{source} is neither a workbook nor text in UTF-8, UTF-16, GB18030 or cp1252. "
             "Save it as xlsx, or name its encoding in dataset.encoding."
         )
-    return str(match), "utf_8" if content.isascii() and b"\0" not in content else match.encoding
+    return str(match), match.encoding
 
 
 def _separator(text: str) -> str:
-    """Of the separators that give most lines one width, the one that leaves most values whole."""
-    sample = "".join(islice(io.StringIO(text[:500_000], newline=""), 100))
-    lines, whole = {}, {}
+    """The separator that gives most lines one width."""
+    sample = "".join(islice(io.StringIO(text[:100_000], newline=""), 100))
+    even: dict[str, list[Row]] = {}
     for separator in SEPARATORS:
-        try:
-            rows = [row for row in _split(sample, separator, strict=False) if len(row) > 1]
-        except csv.Error:
-            continue
-        lines[separator] = max(Counter(map(len, rows)).values(), default=0)
-        values = (str(cell) for row in rows for cell in row[:50] if look(cell) == "value")
-        whole[separator] = sum(sum(map(str.isdigit, v)) for v in values if v[-1] != ",")
-    needed = max(1, 0.6 * max(lines.values(), default=0))
-    steady = [separator for separator in lines if lines[separator] >= needed]
-    if not steady:
-        return ","
-    if steady[0] in "\t;":
-        return steady[0]
-    # Spaces are common in labels, so they must do far better than a true separator.
-    return max(steady, key=lambda separator: whole[separator] / (1.2 if separator == " " else 1))
+        rows = [row for row in _split(sample, separator, strict=False) if len(row) > 1]
+        width = max(multimode(map(len, rows)), default=0)
+        even[separator] = [row for row in rows if len(row) == width]
+    spaced = even.pop(" ")
+    best = max(even, key=lambda separator: len(even[separator]))
+    # Labels hold spaces too, so spaces count only where no true separator is left in the words.
+    words = (str(word) for row in spaced for word in row if " " not in str(word))
+    parted = any(best in word and not _DECIMAL_COMMA.fullmatch(word) for word in words)
+    if len(spaced) > 2 * len(even[best]):
+        return " "
+    return " " if best == "," and not parted and len(spaced) >= max(1, len(even[best])) else best
 
 
 def _split(text: str, separator: str, strict: bool = True) -> Iterator[Row]:

@@ -60,7 +60,7 @@ def _chosen(book: CalamineWorkbook, file: str, sheet: str | None) -> list[str]:
 
 def _cell(value: Any) -> Cell:
     if isinstance(value, str):
-        return value.replace("\u200b", "").strip()
+        return value.replace("\u200b", "").replace("\0", "").strip()
     if isinstance(value, bool):
         return str(value).upper()
     if isinstance(value, int):
