@@ -44,7 +44,9 @@ def write_report(run: Run, lang: str = "en", png: bool = False) -> list[Note]:
         lang,
         title=info["name"],
         subtitle=Note(
-            "{data}, run on {started}", data=info["data"]["name"], started=info["started"]
+            "{data}, run on {started}",
+            data=info["data"]["name"],
+            started=info["started"].replace("T", " "),
         ),
         banners=_banners(run),
         headings=HEADINGS,

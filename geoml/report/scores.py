@@ -8,7 +8,7 @@ import pandas as pd
 
 from geoml.messages import Note
 from geoml.report.question import Question, where
-from geoml.report.wording import METRICS, Table, Text, number, score
+from geoml.report.wording import METRICS, UNDEFINED, Table, Text, number, score
 
 REGRESSION = ("rmse", "mae", "r2", "mape")
 FURTHER = ("mse", "bias", "max_error", "pearson_r", "min_relative_error", "max_relative_error")
@@ -34,7 +34,10 @@ def main_scores(question: Question) -> Table:
 
 
 def further_scores(question: Question) -> Table:
-    return _by_model(question, Note("Further scores"), BY_CLASS if question.classes else FURTHER)
+    table = _by_model(question, Note("Further scores"), BY_CLASS if question.classes else FURTHER)
+    if not question.classes and any(UNDEFINED in row for row in table.rows):
+        table.remarks.append(Note("Pearson r is undefined where predictions are constant."))
+    return table
 
 
 def interval_scores(question: Question) -> Table:

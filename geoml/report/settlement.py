@@ -25,7 +25,7 @@ def final_settlement(question: Question, most_points: int) -> Table:
         )
         for reason, names in methods.groupby("reason")["method"]:
             # The stored reason is the end of a note, which the catalogs hold whole.
-            template = "Not applicable to {points}: " + str(reason)
+            template = "Not applicable to {points}: " + str(reason).rstrip(".") + "."
             remarks += [Note(template, points=name).about(listing(names))] if reason else []
     if len(points) > most_points:
         remarks.append(Note("All {count} points are in final_settlement.csv.", count=len(points)))

@@ -73,7 +73,9 @@ def headline(question: Question, comparisons: dict[str, Comparison]) -> dict[str
     """The verdict as a sentence for each outcome that occurred."""
     model = question.main
     others = {
-        outcome: listing(name for name, found in comparisons.items() if found.outcome == outcome)
+        outcome: listing(
+            f"'{name}'" for name, found in comparisons.items() if found.outcome == outcome
+        )
         for outcome in OUTCOMES
     }
     sentences = {

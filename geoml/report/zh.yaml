@@ -45,8 +45,8 @@
 "Confusion matrix on test rows: {model}, first seed.":
   "测试样本的混淆矩阵：{model}，第一个随机种子。"
 "Contribution (%)": "贡献率 (%)"
-"Contributions of the components, with eigenvalues over the bars: {model}, first trial.":
-  "各主成分的贡献率，柱上数字为特征值：{model}，第一次试验。"
+"Contributions of the components, with their eigenvalues: {model}, first trial.":
+  "各主成分的贡献率，所注数字为特征值：{model}，第一次试验。"
 "Corrected resampled t-test on {count} splits.":
   "基于 {count} 次划分的修正重抽样 t 检验。"
 "Corrected t-test on {count} contiguous folds, seeds averaged.":
@@ -159,6 +159,8 @@
 "Part": "组成部分"
 "Partial dependence: the mean prediction of {model} as each of its most important inputs is varied alone.":
   "部分依赖图：逐一改变最重要的几个输入时，{model} 的平均预测值。"
+"Pearson r is undefined where predictions are constant.":
+  "预测值为常数时，Pearson r 无定义。"
 "Permutation importance: what {model} loses on test rows when one input is shuffled. It describes the model, and proves no cause.":
   "置换重要性：打乱某一输入后 {model} 在测试样本上的精度损失。它描述的是模型，不能证明因果关系。"
 "Point": "测点"
@@ -212,6 +214,7 @@
   "已跳过 {path}：尚未完成，可用 `geoml resume` 继续。"
 "Skipped: {reason}": "已跳过：{reason}"
 "Some trials failed. The scores rest on the others.": "部分试验失败，指标仅基于其余试验。"
+"Some values lie off the scale": "部分数值超出坐标范围"
 "Source: {credit}": "来源：{credit}"
 "Steps ahead": "预测步数"
 "Synthetic data": "合成数据"

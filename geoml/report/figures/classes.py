@@ -21,7 +21,7 @@ def confusion(question: Question, say: Say) -> Plot | None:
     counts = pd.crosstab(rows["measured"], rows["predicted"])
     counts = counts.reindex(index=names, columns=names, fill_value=0)
     sheet = heat_map(say, counts, "{:.0f}", "Blues", (0, counts.max(axis=None)), row_height=26)
-    sheet.label(sheet.axes, PREDICTED, TRUE)
+    sheet.label(sheet.panel, PREDICTED, TRUE)
     caption = Note("Confusion matrix on test rows: {model}, first seed.", model=question.main)
     return Plot("confusion", caption, sheet, counts.stack().rename("count").reset_index())
 
@@ -39,10 +39,10 @@ def along_rows(question: Question, say: Say) -> Plot | None:
         ("predicted", PREDICTED, {"color": BLUE, "markeredgewidth": 0, "markersize": 0.6 * size}),
     ):
         y = numbers[column].map(places)
-        sheet.plot(sheet.axes, x, y, name, linestyle="", marker="o", **style)
-    sheet.name_ticks(sheet.axes.yaxis, names)
-    sheet.axes.locator_params("x", integer=True)
-    sheet.label(sheet.axes, Note("Test row, in file order"), question.label)
+        sheet.plot(sheet.panel, x, y, name, linestyle="", marker="o", **style)
+    sheet.name_rows(names)
+    sheet.panel.x.whole = True
+    sheet.label(sheet.panel, Note("Test row, in file order"), question.label)
     caption = Note(
         "Classes along the test rows: {model}, first seed. An empty ring is a miss.",
         model=question.main,
@@ -62,9 +62,9 @@ def class_scores(question: Question, say: Say) -> Plot | None:
         x = np.arange(len(names)) + 0.26 * (place - 1)
         bars = sheet.axes.bar(x, table[metric], 0.24, color=COLOURS[place])
         sheet.key(bars[0], METRICS[metric])
-    sheet.name_ticks(sheet.axes.xaxis, names, (WIDTH - 90) / len(names))
+    sheet.name_columns(sheet.panel, names, WIDTH - 90)
     sheet.axes.set_ylim(0, 100)
-    sheet.label(sheet.axes, question.label, Note("Score (%)"))
+    sheet.label(sheet.panel, question.label, Note("Score (%)"))
     caption = Note("Test scores by class: {model}, mean over trials.", model=question.main)
     return Plot("class_scores", caption, sheet, table.reset_index())
 

@@ -14,7 +14,8 @@ from matplotlib.font_manager import fontManager
 
 from geoml.messages import Note
 from geoml.report.figures import classes, fit, inputs, scores, series
-from geoml.report.figures.sheet import FONT, GREY, INK, Plot
+from geoml.report.figures.sheet import INK, Plot
+from geoml.report.figures.text import FONT
 from geoml.report.language import Say
 from geoml.report.question import Question
 from geoml.store.tables import write_csv
@@ -52,17 +53,7 @@ STYLE: dict[Any, Any] = {
     "font.sans-serif": ["DejaVu Sans", "Arial", "Microsoft YaHei"],
     "font.size": FONT,
     "text.color": INK,
-    "axes.titlesize": FONT,
-    "axes.titley": 1,
-    "axes.titlepad": 5,
-    "axes.edgecolor": GREY,
-    "axes.spines.top": False,
-    "axes.spines.right": False,
-    "axes.facecolor": "none",
-    "xtick.color": GREY,
-    "ytick.color": GREY,
-    "xtick.labelcolor": INK,
-    "ytick.labelcolor": INK,
+    "axes.titley": 1,  # or it is worked out anew at each drawing
     "lines.markersize": 3.2,
     "lines.linewidth": 1.2,
     "legend.frameon": False,
@@ -123,7 +114,9 @@ def _style(png: bool) -> Iterator[None]:
 def _save(plot: Plot, question: Question, png: bool) -> Picture:
     folder, data = question.run.path / "figures", question.run.info["data"]
     stem = plot.name + _suffix(question)
-    figure = plot.sheet.lay_out(Note("Synthetic data") if data["synthetic"] else "")
+    if data["synthetic"]:
+        plot.sheet.footnotes.append(Note("Synthetic data"))
+    figure = plot.sheet.lay_out()
     text = io.StringIO()
     FigureCanvasSVG(figure).print_svg(text, metadata=NO_METADATA)
     folder.mkdir(exist_ok=True)

@@ -4,10 +4,10 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from matplotlib.axes import Axes
 
 from geoml.messages import Note
-from geoml.report.figures.sheet import BLUE, GREY, INK, Plot, Sheet, model_style, thin
+from geoml.report.figures.panel import GREY, Panel
+from geoml.report.figures.sheet import BLUE, INK, Plot, Sheet, model_style, thin
 from geoml.report.language import Say
 from geoml.report.question import Question, first_seed, where
 
@@ -27,11 +27,11 @@ def predicted_measured(question: Question, say: Say) -> Plot | None:
     values = numbers[["measured", "predicted"]].to_numpy()
     ends = np.nanmin(values), np.nanmax(values)
     sheet = Sheet(say, height=220)
-    sheet.plot(sheet.axes, ends, ends, Note("Exact"), color=INK, linewidth=0.7)
+    sheet.plot(sheet.panel, ends, ends, Note("Exact"), color=INK, linewidth=0.7)
     for rows, name, colour in ((train, Note("Training"), GREY), (test, Note("Test"), BLUE)):
         if not rows.empty:
-            sheet.plot(sheet.axes, rows["measured"], rows["predicted"], name, **_dots(colour))
-    sheet.label(sheet.axes, Note("Measured {target}", target=question.label), _predicted(question))
+            sheet.plot(sheet.panel, rows["measured"], rows["predicted"], name, **_dots(colour))
+    sheet.label(sheet.panel, Note("Measured {target}", target=question.label), _predicted(question))
     caption = Note("Predicted against measured: {model}, first seed.", model=question.main)
     return Plot("predicted_measured", caption, sheet, numbers)
 
@@ -44,7 +44,7 @@ def residuals(question: Question, say: Say) -> Plot | None:
     sheet = Sheet(say, height=150)
     sheet.axes.axhline(0, color=INK, linewidth=0.7)
     sheet.axes.plot(numbers["predicted"].to_numpy(), numbers["error"].to_numpy(), **_dots(BLUE))
-    sheet.label(sheet.axes, _predicted(question), Note("Error in {target}", target=question.label))
+    sheet.label(sheet.panel, _predicted(question), Note("Error in {target}", target=question.label))
     caption = Note(
         "Test errors, predicted minus measured: {model}, first seed.", model=question.main
     )
@@ -57,9 +57,9 @@ def along_rows(question: Question, say: Say) -> Plot | None:
     numbers = thin(side_by_side(question, first_seed(question.tested), ["point", "row"]), 300)
     numbers.insert(0, "position", np.arange(1, len(numbers) + 1))
     sheet = Sheet(say)
-    draw_models(sheet, sheet.axes, question, numbers["position"], numbers)
-    sheet.axes.locator_params("x", integer=True)
-    sheet.label(sheet.axes, Note("Test row, in file order"), question.label)
+    draw_models(sheet, sheet.panel, question, numbers["position"], numbers)
+    sheet.panel.x.whole = True
+    sheet.label(sheet.panel, Note("Test row, in file order"), question.label)
     return Plot("test_rows", Note("The models along the test rows, first seed."), sheet, numbers)
 
 
@@ -73,18 +73,21 @@ def side_by_side(question: Question, rows: pd.DataFrame, keys: list[str]) -> pd.
 
 
 def draw_models(
-    sheet: Sheet, axes: Axes, question: Question, x: pd.Series, table: pd.DataFrame
+    sheet: Sheet, panel: Panel, question: Question, x: pd.Series, table: pd.DataFrame
 ) -> None:
     """Draw what `side_by_side` made."""
     marked = len(table) <= MOST_MARKED // sheet.columns
     style = {"marker": "o" if marked else "", "markerfacecolor": "white", "zorder": 4}
-    sheet.plot(axes, x, table["measured"], MEASURED, color=INK, linewidth=0.9, **style)
+    sheet.plot(panel, x, table["measured"], MEASURED, color=INK, linewidth=0.9, **style)
     for place, model in enumerate(question.models()):
         if _column(model) in table:
-            sheet.plot(axes, x, table[_column(model)], model, **model_style(place, marked))
+            sheet.plot(panel, x, table[_column(model)], model, **model_style(place, marked))
     if "lower" in table:
-        band = axes.fill_between(x, table["lower"], table["upper"], color=BLUE, alpha=0.15, lw=0)
+        band = panel.axes.fill_between(
+            x, table["lower"], table["upper"], color=BLUE, alpha=0.15, lw=0
+        )
         sheet.key(band, Note("{level:g}% interval", level=100 * question.run.info["interval"]))
+    sheet.focus(panel, table.filter(["measured", "lower", "upper", _column(question.main)]))
 
 
 def _column(model: str) -> str:

@@ -3,7 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from geoml.report.figures.sheet import INK, NAME_WIDTH, WIDTH, Sheet, text_width
+from geoml.report.figures.sheet import INK, NAME_WIDTH, WIDTH, Sheet
+from geoml.report.figures.text import text_width
 from geoml.report.language import Say
 
 MOST_CELLS = 15  # across; more leave no room for their numbers
@@ -29,7 +30,6 @@ def heat_map(
         axes.text(column, row, text, ha="center", va="center_baseline", color=colour)
     names = [str(name) for name in table.index]
     room = WIDTH - 60 - min(max(map(text_width, names)), NAME_WIDTH)
-    sheet.name_ticks(axes.yaxis, names)
-    sheet.name_ticks(axes.xaxis, [str(name) for name in table.columns], room / columns)
-    axes.spines[:].set_visible(False)
+    sheet.name_rows(names)
+    sheet.name_columns(sheet.panel, [str(name) for name in table.columns], room)
     return sheet

@@ -2,17 +2,17 @@
 
 import numpy as np
 import pandas as pd
-from matplotlib.axes import Axes
 
 from geoml.messages import Note
 from geoml.report.figures.grid import heat_map
+from geoml.report.figures.panel import Panel
 from geoml.report.figures.sheet import BLUE, INK, Plot, Sheet, model_style
 from geoml.report.language import Say
 from geoml.report.question import Question, where
 from geoml.report.wording import number, with_unit
 
 MOST_COMPONENTS, MOST_LOADED, MOST_INPUTS = 14, 8, 25
-MOST_PANELS, MOST_CATEGORIES = 4, 6
+MOST_PANELS, MOST_CATEGORIES = 4, 4
 
 
 def components(question: Question, say: Say) -> Plot | None:
@@ -28,7 +28,9 @@ def components(question: Question, say: Say) -> Plot | None:
         sheet.key(sheet.axes.bar(part["component"].to_numpy(), heights, color=colour)[0], name)
     for bar in own.itertuples():
         text = number(bar.eigenvalue, like=own["eigenvalue"].max())
-        sheet.axes.text(bar.component, 100 * bar.contribution + 3, text, ha="center", size=7.5)
+        # The curve starts on top of the first bar, so a tall bar holds its number inside.
+        y = 100 * bar.contribution + (-8 if bar.contribution > 0.1 else 2)
+        sheet.axes.text(bar.component, y, text, ha="center", size=7.5)
     # Models with the same reducer have the same curve, which is drawn once.
     curves = {
         tuple(part["cumulative"]): model for model, part in rows[::-1].groupby("model", sort=False)
@@ -36,12 +38,12 @@ def components(question: Question, say: Say) -> Plot | None:
     for shares, model in reversed(curves.items()):
         name = Note("Cumulative").about(str(model) if len(curves) > 1 else "")
         style = model_style(question.models().index(str(model)))
-        sheet.plot(sheet.axes, range(len(shares), 0, -1), 100 * np.array(shares), name, **style)
+        sheet.plot(sheet.panel, range(len(shares), 0, -1), 100 * np.array(shares), name, **style)
     sheet.axes.set_ylim(0, 110)
-    sheet.axes.set_xticks(own["component"].to_numpy())
-    sheet.label(sheet.axes, Note("Component"), Note("Contribution (%)"))
+    sheet.panel.x.ticks = {component: str(component) for component in own["component"]}
+    sheet.label(sheet.panel, Note("Component"), Note("Contribution (%)"))
     caption = Note(
-        "Contributions of the components, with eigenvalues over the bars: {model}, first trial.",
+        "Contributions of the components, with their eigenvalues: {model}, first trial.",
         model=own["model"].iloc[0],
     )
     return Plot("components", caption, sheet, rows.drop(columns=["role", "target"]))
@@ -58,7 +60,7 @@ def loadings(question: Question, say: Say) -> Plot | None:
     shown = table.iloc[:, :MOST_LOADED]
     shown = shown[shown.abs().max(axis=1).rank(ascending=False, method="first") <= MOST_INPUTS]
     sheet = heat_map(say, shown, "{:z.2f}", "RdBu", (-1, 1))
-    sheet.label(sheet.axes, Note("Component"))
+    sheet.label(sheet.panel, Note("Component"))
     caption = Note(
         "Loadings, the correlation of each input with each component: {model}, first trial.",
         model=model,
@@ -74,11 +76,11 @@ def importance(question: Question, say: Say) -> Plot | None:
     sheet = Sheet(say, height=max(13 * len(shown), 50))
     sheet.axes.hlines(np.arange(len(shown)), 0, shown.to_numpy(), color=BLUE, linewidth=8)
     sheet.axes.axvline(0, color=INK, linewidth=0.7)
-    sheet.name_ticks(sheet.axes.yaxis, list(shown.index))
+    sheet.name_rows(list(shown.index))
     if question.classes:
-        sheet.label(sheet.axes, Note("Fall in accuracy (percentage points)"))
+        sheet.label(sheet.panel, Note("Fall in accuracy (percentage points)"))
     else:
-        sheet.label(sheet.axes, Note("Rise in RMSE of {target}", target=question.label))
+        sheet.label(sheet.panel, Note("Rise in RMSE of {target}", target=question.label))
     caption = Note(
         "Permutation importance: what {model} loses on test rows when one input is shuffled. "
         "It describes the model, and proves no cause.",
@@ -99,11 +101,11 @@ def dependence(question: Question, say: Say) -> Plot | None:
     labels = {column["name"] for column in data["columns"] if column["type"] != "number"}
     sheet = Sheet(say, len(names[:MOST_PANELS]), height=105)
     low, high = (0, 100) if question.classes else numbers["predicted"].agg(["min", "max"])
-    for axes, name in zip(sheet.panels, names, strict=False):
-        _draw_dependence(sheet, axes, where(numbers, input=name), question, name in labels)
-        axes.update_datalim([(0, low), (0, high)], updatex=False)  # one scale for all panels
+    for panel, name in zip(sheet.panels, names, strict=False):
+        _draw_dependence(sheet, panel, where(numbers, input=name), question, name in labels)
+        panel.axes.update_datalim([(0, low), (0, high)], updatex=False)  # one scale for all panels
         y = Note("Predicted so (%)") if question.classes else question.label
-        sheet.label(axes, with_unit(name, data["units"]), y)
+        sheet.label(panel, with_unit(name, data["units"]), y)
     caption = Note(
         "Partial dependence: the mean prediction of {model} as each of its most important inputs "
         "is varied alone.",
@@ -113,21 +115,21 @@ def dependence(question: Question, say: Say) -> Plot | None:
 
 
 def _draw_dependence(
-    sheet: Sheet, axes: Axes, rows: pd.DataFrame, question: Question, category: bool
+    sheet: Sheet, panel: Panel, rows: pd.DataFrame, question: Question, category: bool
 ) -> None:
     if category:
         places, names = pd.factorize(rows["value"])
         rows = rows.assign(x=places)[places < MOST_CATEGORIES]
         names = names[:MOST_CATEGORIES]
-        sheet.name_ticks(axes.xaxis, list(names), 150 / len(names))
+        sheet.name_columns(panel, list(names), 140)
     else:
         rows = rows.assign(x=rows["value"].astype(float)).sort_values("x")
     if not question.classes:
         style = model_style(0, markers=category, joined=not category)
-        axes.plot(rows["x"].to_numpy(), rows["predicted"].to_numpy(), **style)
+        panel.axes.plot(rows["x"].to_numpy(), rows["predicted"].to_numpy(), **style)
     for place, name in enumerate(question.class_names):
         own, style = where(rows, **{"class": name}), model_style(place, joined=not category)
-        sheet.plot(axes, own["x"], 100 * own["predicted"], name, **style | {"linewidth": 1})
+        sheet.plot(panel, own["x"], 100 * own["predicted"], name, **style | {"linewidth": 1})
 
 
 def _importance(question: Question) -> pd.Series:

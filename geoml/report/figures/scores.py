@@ -26,9 +26,11 @@ def spread(question: Question, say: Say) -> Plot | None:
         sheet.axes.plot(values, level + np.linspace(-0.2, 0.2, len(values)), alpha=0.6, **style)
     means = [question.scores[model, question.metric]["mean"] * _scale(question) for model in models]
     style = {"linestyle": "", "marker": "|", "markersize": 14, "markeredgewidth": 1.5, "zorder": 4}
-    sheet.plot(sheet.axes, means, range(len(models)), Note("Mean"), color=INK, **style)
-    sheet.name_ticks(sheet.axes.yaxis, models)
-    sheet.label(sheet.axes, _score_label(question))
+    sheet.plot(sheet.panel, means, range(len(models)), Note("Mean"), color=INK, **style)
+    anchors = rows["value"][rows["role"] != "comparator"] * _scale(question)
+    sheet.focus(sheet.panel, [0, *anchors], "x")
+    sheet.name_rows(models)
+    sheet.label(sheet.panel, _score_label(question))
     caption = Note("The test score of each seed and fold.")
     return Plot("spread", caption, sheet, rows[["model", "seed", "fold", "metric", "value"]])
 
@@ -41,11 +43,12 @@ def by_point(question: Question, say: Say) -> Plot | None:
     sheet = Sheet(say, height=max(12 * len(shown), 90))
     for model, values in shown.items():
         style = model_style(question.models().index(str(model)), joined=False)
-        sheet.plot(sheet.axes, values, range(len(shown)), str(model), markersize=4, **style)
-    sheet.axes.grid(axis="y", color="#e6e8eb", linewidth=0.6)
-    sheet.axes.set_xlim(left=0)
-    sheet.name_ticks(sheet.axes.yaxis, list(shown.index))
-    sheet.label(sheet.axes, _score_label(question), Note("Point"))
+        sheet.plot(sheet.panel, values, range(len(shown)), str(model), markersize=4, **style)
+    sheet.axes.set_xlim(0, 1.03 * shown.max(axis=None) or 1)
+    sheet.focus(sheet.panel, _anchors(question, shown), "x")
+    sheet.axes.hlines(range(len(shown)), *sheet.axes.get_xlim(), "#e6e8eb", lw=0.6, zorder=1)
+    sheet.name_rows(list(shown.index))
+    sheet.label(sheet.panel, _score_label(question), Note("Point"))
     caption = Note("Test scores by point.")
     if len(shown) < len(table):
         caption = Note("The {shown} worst of {count} points.", shown=len(shown), count=len(table))
@@ -59,10 +62,11 @@ def by_horizon(question: Question, say: Say) -> Plot | None:
     sheet = Sheet(say)
     for model, values in table.items():
         style = model_style(question.models().index(str(model)), len(table) <= 30)
-        sheet.plot(sheet.axes, table.index, values, str(model), **style)
+        sheet.plot(sheet.panel, table.index, values, str(model), **style)
     sheet.axes.set_ylim(bottom=0)
-    sheet.axes.locator_params("x", integer=True)
-    sheet.label(sheet.axes, Note("Steps ahead"), _score_label(question))
+    sheet.focus(sheet.panel, _anchors(question, table))
+    sheet.panel.x.whole = True
+    sheet.label(sheet.panel, Note("Steps ahead"), _score_label(question))
     return Plot("horizons", Note("Test scores by steps ahead."), sheet, table.reset_index())
 
 
@@ -75,12 +79,14 @@ def learning_curve(question: Question, say: Say) -> Plot | None:
     rows = rows[rows["metric"].isin(list(metrics))]
     numbers = rows.groupby(["model", "metric", "history"], as_index=False)["value"].mean()
     sheet = Sheet(say, len(metrics), height=140)
-    for axes, (metric, label) in zip(sheet.panels, metrics.items(), strict=True):
+    for panel, (metric, label) in zip(sheet.panels, metrics.items(), strict=True):
         for place, model in enumerate(question.models()):
             if not (curve := where(numbers, model=model, metric=metric)).empty:
                 values = curve["value"] * _scale(question)
-                sheet.plot(axes, curve["history"], values, model, **model_style(place))
-        sheet.label(axes, Note("Training rows"), label)
+                sheet.plot(panel, curve["history"], values, model, **model_style(place))
+        longest = where(numbers, metric=metric, history=numbers["history"].max())["value"]
+        sheet.focus(panel, [0, *longest.dropna() * _scale(question)])
+        sheet.label(panel, Note("Training rows"), label)
     caption = Note("Learning curve: the same test rows, with ever less history to train on.")
     return Plot("learning_curve", caption, sheet, numbers)
 
@@ -94,9 +100,9 @@ def convergence(question: Question, say: Say) -> Plot | None:
     for place, model in enumerate(question.models()):
         if (curve := curves.get(model)) is not None:
             style = model_style(place, markers=len(curve) == 1)
-            sheet.plot(sheet.axes, curve["evaluations"], curve["fitness"], model, **style)
-    sheet.axes.locator_params("x", integer=True)
-    sheet.label(sheet.axes, Note("Evaluations"), Note("Best fitness (scaled MSE)"))
+            sheet.plot(sheet.panel, curve["evaluations"], curve["fitness"], model, **style)
+    sheet.panel.x.whole = True
+    sheet.label(sheet.panel, Note("Evaluations"), Note("Best fitness (scaled MSE)"))
     caption = Note(
         "The search, as the median over trials. Fitness is no test score, and one taken on "
         "training rows cannot be compared with one taken by validation."
@@ -113,6 +119,11 @@ def _median_search(searches: pd.DataFrame) -> pd.DataFrame:
     grid = np.unique(np.linspace(start, spent.max(), 100).round())
     best = [fitness[trial][np.searchsorted(spent[trial], grid, "right") - 1] for trial in trials]
     return pd.DataFrame({"evaluations": grid.astype(int), "fitness": np.median(best, axis=0)})
+
+
+def _anchors(question: Question, table: pd.DataFrame) -> list[float]:
+    """The scores that a figure must show clearly: those of the main model and the baselines."""
+    return [0, *table.filter(question.models("main", "baseline")).max()]
 
 
 def _scale(question: Question) -> int:

@@ -1,14 +1,12 @@
 """Readings and forecasts through time."""
 
-import math
-
 import numpy as np
 import pandas as pd
-from matplotlib.axes import Axes
 
 from geoml.arrays import Floats
 from geoml.messages import Note
 from geoml.report.figures.fit import MEASURED, draw_models, side_by_side
+from geoml.report.figures.panel import Panel
 from geoml.report.figures.sheet import (
     BLUE,
     COLOURS,
@@ -16,7 +14,6 @@ from geoml.report.figures.sheet import (
     Plot,
     Sheet,
     model_style,
-    set_ticks,
     thin,
 )
 from geoml.report.language import Say
@@ -33,8 +30,8 @@ def forecast(question: Question, say: Say) -> Plot | None:
         return None
     numbers = side_by_side(question, first_seed(question.tested), ["point", "time"])
     sheet, panels = _by_point(question, say, numbers, "time")
-    for axes, rows in panels:
-        draw_models(sheet, axes, question, rows["x"], rows)
+    for panel, rows in panels:
+        draw_models(sheet, panel, question, rows["x"], rows)
     caption = Note("The models over the test period, first seed.")
     if numbers["point"].nunique() > MOST_PANELS:
         caption = Note("The test period, first seed, at four points from the best to the worst.")
@@ -57,16 +54,16 @@ def record(question: Question, say: Say) -> Plot | None:
     low, high = known.transform("min"), known.transform("max")
     numbers["scaled"] = (numbers["measured"] - low) / (high - low)
     sheet, panels = _by_point(question, say, numbers, "time")
-    for axes, own in panels:
+    for panel, own in panels:
         tested = own["part"] == "test"
-        sheet.plot(axes, own["x"], own["measured"], MEASURED, color=INK, linewidth=0.8, zorder=3)
+        sheet.plot(panel, own["x"], own["measured"], MEASURED, color=INK, linewidth=0.8, zorder=3)
         for name, shown, colour in (
             (Note("Fit"), ~tested, COLOURS[4]),
             (Note("Test"), tested, BLUE),
         ):
             if shown.any():
                 sheet.plot(
-                    axes, own["x"], own["predicted"].where(shown), name, color=colour, lw=1.6
+                    panel, own["x"], own["predicted"].where(shown), name, color=colour, lw=1.6
                 )
     caption = Note(
         "The whole record, with the fit and test predictions of {model}.", model=question.main
@@ -81,11 +78,11 @@ def settlement_drift(question: Question, say: Say) -> Plot | None:
     numbers = rows[["point", "method", "cutoff", "final"]]
     known = numbers.groupby("point")["final"].transform("count") > 0
     sheet, panels = _by_point(question, say, numbers[known], "cutoff")
-    for axes, own in panels:
+    for panel, own in panels:
         for place, (method, curve) in enumerate(own.groupby("method", sort=False)):
             if curve["final"].notna().any():
                 style = model_style(place) | {"linewidth": 1}
-                sheet.plot(axes, curve["x"], curve["final"], str(method), **style)
+                sheet.plot(panel, curve["x"], curve["final"], str(method), **style)
     caption = Note("The final value that each method gave from the readings up to each time.")
     return Plot("settlement_drift", caption, sheet, numbers)
 
@@ -98,19 +95,19 @@ def dam_parts(question: Question, say: Say) -> Plot | None:
     own = thin(where(rows, point=point), MOST_TIMES)
     parts = {"water": Note("Water"), "temperature": Note("Temperature"), "ageing": Note("Ageing")}
     sheet = Sheet(say)
-    x, label = _time_axis(sheet.axes, own["time"], 6)
+    x, label = _time_axis(sheet.panel, own["time"])
     moved = own["measured"] - own["constant"]
-    sheet.plot(sheet.axes, x, moved, Note("Measured, less the constant"), color="#bbbbbb", lw=0.8)
+    sheet.plot(sheet.panel, x, moved, Note("Measured, less the constant"), color="#bbbbbb", lw=0.8)
     for colour, (column, name) in zip(COLOURS, parts.items(), strict=False):
-        sheet.plot(sheet.axes, x, own[column], name, color=colour)
-    sheet.label(sheet.axes, label, question.label, point)
+        sheet.plot(sheet.panel, x, own[column], name, color=colour)
+    sheet.label(sheet.panel, label, question.label, point)
     caption = Note("The water, temperature and ageing parts of linear HST, fitted on all readings.")
     return Plot("dam_parts", caption, sheet, rows)
 
 
 def _by_point(
     question: Question, say: Say, rows: pd.DataFrame, time: str
-) -> tuple[Sheet, list[tuple[Axes, pd.DataFrame]]]:
+) -> tuple[Sheet, list[tuple[Panel, pd.DataFrame]]]:
     """A labelled panel for each of a few points, and its rows, with their times as `x`."""
     points = pd.DataFrame(index=rows["point"].unique())
     if len(points) > MOST_PANELS and question.main in (rmse := rmse_by(question, "point")):
@@ -118,15 +115,15 @@ def _by_point(
     points = thin(points, MOST_PANELS)
     sheet = Sheet(say, len(points), height=175 if len(points) == 1 else 120)
     panels = []
-    for axes, point in zip(sheet.panels, points.index, strict=True):
+    for panel, point in zip(sheet.panels, points.index, strict=True):
         own = thin(where(rows, point=point), MOST_TIMES // sheet.columns)
-        x, label = _time_axis(axes, own[time], 6 // sheet.columns)
-        sheet.label(axes, label, question.label, point)
-        panels.append((axes, own.assign(x=x)))
+        x, label = _time_axis(panel, own[time])
+        sheet.label(panel, label, question.label, point)
+        panels.append((panel, own.assign(x=x)))
     return sheet, panels
 
 
-def _time_axis(axes: Axes, times: pd.Series, most: int) -> tuple[Floats, Note]:
+def _time_axis(panel: Panel, times: pd.Series) -> tuple[Floats, Note]:
     """Times as days, and the axis's label. Dates get ticks on whole years, months or days."""
     if times.dtype.kind in "if":
         return times.to_numpy(float), Note("Elapsed days")
@@ -136,8 +133,7 @@ def _time_axis(axes: Axes, times: pd.Series, most: int) -> tuple[Floats, Note]:
         if len(ticks := np.arange(first + 1, last + 1)) >= 2:
             break
     if unit in "hm":
-        ticks, most = ticks.astype("datetime64[m]"), most // 2
-    ticks = ticks[:: max(math.ceil(len(ticks) / most), 1)]
+        ticks = ticks.astype("datetime64[m]")
     labels = [str(tick).replace("T", " ") for tick in ticks]
-    set_ticks(axes.xaxis, (ticks.astype("datetime64[s]") - EPOCH) / DAY, labels)
+    panel.x.ticks = dict(zip((ticks.astype("datetime64[s]") - EPOCH) / DAY, labels, strict=True))
     return (dates - EPOCH) / DAY, Note("Date")
