@@ -25,7 +25,7 @@ def split_body(grid: Grid, header: Header) -> tuple[list[int], list[int]]:
         data.pop()
     for i in data:
         _check_width(grid, i, len(header.headings))
-    return data, sorted({*filled} - {*data})
+    return data, sorted({*header.passed, *filled} - {*data})
 
 
 def _lead(row: Row) -> int:
@@ -54,7 +54,7 @@ def _is_footer(row: Row, header: Header, labels: set) -> bool:
         return True
     if "value" not in looks:
         is_id = re.fullmatch(r"[\w#+.-]+", str(row[lead]), re.ASCII)
-        return "text" in looks or (row.count("") == len(row) - 1 and not is_id)
+        return not is_id and ("text" in looks or row.count("") == len(row) - 1)
     signature = str(row[lead]).endswith((":", "："))
     return signature or (lead in header.valued and looks.count("text") > looks.count("value"))
 

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import groupby, islice
 from statistics import median
 
@@ -38,6 +38,7 @@ class Header:
     rows: tuple[int, ...]  # the positions of the rows that hold names
     body: int  # the position of the first row below it
     valued: frozenset[int]  # the columns that hold numbers or dates
+    passed: tuple[int, ...] = ()  # rows of explanation between the names and the body
 
     def find(self, name: str) -> list[Heading]:
         """The columns that a name could mean."""
@@ -98,7 +99,7 @@ class HeaderFinder:
 
     def _around(self, main: int) -> Header:
         """The header with this row in it, and the rows next to it that tell columns apart."""
-        rows, units, body = [main], {}, main + 1
+        rows, units, body, passed = [main], {}, main + 1, []
         for i in islice((i for i in self.looks if i > main), 4):
             if (found := self._units(i)) is not None:
                 units = found
@@ -106,13 +107,17 @@ class HeaderFinder:
                 break
             elif self._faults([*rows, i]) < self._faults(rows):
                 rows.append(i)
+            elif self._count(i, "text") > max(1, len(self.valued) / 2):
+                passed.append(i)
+            else:
+                break  # data with a faulty cell
             body = i + 1
         while (above := rows[0] - 1) in self.looks and len(rows) < 5:
             is_title = set(self.looks[above][1:]) <= {"gap"}
             if is_title or self._faults([above, *rows]) >= self._faults(rows):
                 break
             rows.insert(0, above)
-        return self._header(rows, body, units)
+        return replace(self._header(rows, body, units), passed=tuple(passed))
 
     def _header(self, rows: list[int], body: int, units: dict[int, str]) -> Header:
         parts = self._parts(rows)

@@ -13,7 +13,7 @@ from geoml.datasets.limits import refuse_beyond
 from geoml.datasets.names import closest_columns
 from geoml.datasets.series import columns_as_points, free_name, in_time_order
 from geoml.datasets.settings import DatasetSettings
-from geoml.datasets.table import NOT_DATA, Table, expand, read_table
+from geoml.datasets.table import Table, expand, read_table
 from geoml.datasets.targets import implied_task, read_classes
 from geoml.messages import InputError, Note, listing
 
@@ -65,7 +65,7 @@ def dataset_from(
         checksum=table.checksum,
         synthetic=settings.synthetic or any("synthetic" in path.name.lower() for path in paths),
         credit=catalog.entry(settings.name).credit if settings.name else "",
-        dropped={NOT_DATA: table.skipped} if table.skipped else {},
+        dropped={"remarks or totals": table.skipped} if table.skipped else {},
         notes=(*table.notes, *notes, *data.notes),
     )
     return in_time_order(data) if data.time else data

@@ -85,7 +85,8 @@ def _refuse_many_repeats(frame: pd.DataFrame, keys: list[str], time: str) -> Non
         raise InputError(
             f"{lost} of {len(distinct)} rows repeat another row's '{time}' with other values. If "
             "they are different monitoring points, name their column in dataset.point. If they "
-            "are separate cases, such as rings, remove dataset.time."
+            "are separate cases, such as rings, remove dataset.time. If the time of day has a "
+            "column of its own, join it to the date."
         )
 
 

@@ -4,7 +4,7 @@ import glob
 import hashlib
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from itertools import chain, zip_longest
 from pathlib import Path
 
@@ -23,8 +23,6 @@ from geoml.datasets.settings import DatasetSettings
 from geoml.datasets.text import read_text
 from geoml.datasets.workbooks import is_workbook, read_sheets
 from geoml.messages import InputError, Note, listing, suggestion
-
-NOT_DATA = "remarks or totals"
 
 
 @dataclass(frozen=True)
@@ -48,7 +46,7 @@ class Table:
     unnamed: set[str]  # columns that the header passes over
     checksum: str
     skipped: int
-    notes: list[Note] = field(default_factory=list)
+    notes: list[Note]
 
     def __getitem__(self, name: str) -> Column:
         return self.columns[match_column(name, self.columns)]

@@ -31,7 +31,10 @@ def read_text(content: bytes, source: str, encoding: str | None) -> Grid:
         separator, text = hint[1], text[hint.end() :]
     else:
         separator = _separator(text)
-    cells = text.count("\n") + (text.count(separator) if separator != " " else 0)
+    if separator == " ":
+        cells = max(text.count("\n"), len(text.split(maxsplit=MOST["cells"])))
+    else:
+        cells = text.count("\n") + text.count(separator)
     refuse_beyond("cells", cells, source, "Remove the rows or columns that you do not need.")
 
     rows: list[Row] = []

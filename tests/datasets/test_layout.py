@@ -120,6 +120,8 @@ def test_a_last_row_that_only_resembles_a_total_is_kept(load):
     [
         ("", "is empty"),
         ("x,y\n", "no rows of data"),
+        ("Hole,y\nA,lost\nB,1.5\nC,2.5\n", "row 2, column 'y': 'lost'"),
+        ("Hole,y\nA,1.5\nB,2.5\nC,3.5\nD,lost\n", "row 5, column 'y': 'lost'"),
         ("x,yy\n" + BODY, "Did you mean 'yy'"),
         ("x,y\n1.5,2.5\n1,5,2.5\n3.5,4.5\n", "row 3 has 3 cells"),
         ("x z y\n1 2 3.5\n1 3.5\n1 2 3.5\n", "row 3 has 2 cells"),
