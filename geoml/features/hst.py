@@ -50,7 +50,7 @@ class Hst(Features):
                 f"{self.name}.datum: '{levels.name}' never rises above {self.datum:g}. "
                 "Give the level of the dam's base, in the same unit."
             )
-        origin = np.nanmin(as_days(data.frame[data.time].where(data.frame[target].notna())))
+        origin = as_days(data.frame[data.time][data.frame[target].notna()]).min()
         return replace(self, origin=float(origin), record=Record.of(data, names))
 
     def needs(self) -> tuple[str, ...]:

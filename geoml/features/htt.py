@@ -50,9 +50,9 @@ class Htt(Hst):
         for name, span in self._spans().items():
             if missing := self.record.missing(frame, name, span):
                 raise InputError(
-                    f"means over {span} days need an unbroken record of '{name}', but it is "
-                    f"missing from {missing[0]} to {missing[-1]} on these dates: "
-                    f"{listing(missing, most=14)}. Add rows for them; they need no displacement."
+                    f"means over {span} days need an unbroken record of '{name}', but it lacks "
+                    f"{listing(missing, most=31)}. Add rows for every date from {missing[0]} to "
+                    f"{missing[-1]}; they need no displacement."
                 )
 
     def _spans(self) -> dict[str, int]:

@@ -109,12 +109,6 @@ def _future(
     notes = _interval_notes(saved, target, table)
     if limit:
         table["beyond_limit"] = marks = limit.marks(table)
-        held_out = target.held_out
-        if held_out is not None:
-            alike = held_out["point"].isin(table["point"]) & held_out["horizon"].isin(
-                table["horizon"]
-            )
-            held_out = held_out[alike]
         notes += [
             Note(
                 "{count} of {rows} rows may pass the limit {limit}.",
@@ -122,9 +116,18 @@ def _future(
                 rows=len(marks),
                 limit=limit.text,
             ),
-            limit_record(limit, held_out),
+            limit_record(limit, _held_out_like(target, table)),
         ]
     return table, notes
+
+
+def _held_out_like(target: SavedTarget, table: pd.DataFrame) -> pd.DataFrame | None:
+    """Each held-out reading of these points once, forecast from as far back as is asked now."""
+    held = target.held_out
+    if held is None:
+        return None
+    held = held[held["point"].isin(table["point"]) & held["horizon"].isin(table["horizon"])]
+    return held.sort_values("horizon").drop_duplicates("position", keep="last")
 
 
 def _checked(saved: SavedModel, tracks: list[Track]) -> tuple[pd.DataFrame, list[Note]]:

@@ -1,14 +1,19 @@
 """A series as a table of lags, from which any learner can learn its next step."""
 
+from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
 
 from geoml.arrays import Ints
 from geoml.features.lags import Lags
-from geoml.forecasting.base import NotApplicable
+from geoml.forecasting.base import Fitted, NotApplicable
+from geoml.forecasting.choice import Choice, choose
+from geoml.forecasting.recursion import Recursion
 from geoml.forecasting.series import SLACK, Series
 from geoml.messages import Note
+from geoml.modelling.pipeline import fit_pipeline
+from geoml.modelling.recipe import Recipe
 from geoml.tuning.problem import Problem, Validation
 
 FEWEST_EXAMPLES = 5
@@ -28,6 +33,18 @@ def lag_problem(lags: Lags, series: Series, step: float) -> tuple[Problem, Ints]
     X = lags.inputs(lags.recent(series, origins, step), series, since + step, step)
     Y = (last + change if lags.levels else change)[:, None]
     return Problem(X, Y, _later_half(len(rows)), lags.names(), timed=True), rows
+
+
+def fit_lags(recipe: Recipe, lags: Lags, problem: Problem, step: float, seed: int) -> Fitted:
+    chosen = Choice(recipe.learner, problem, {})
+    if not lags.levels and not lags.drivers:
+        chosen = choose(recipe.learner, problem)
+    # Uncentred changes shrink towards no movement, not towards a past rate that has died away.
+    pipeline = fit_pipeline(
+        replace(recipe, learner=chosen.learner), chosen.problem, seed, centre_target=lags.levels
+    )
+    rule = Recursion(lags, step, pipeline.predictor, float(np.abs(problem.Y).max()))
+    return Fitted(rule, pipeline.record, pipeline.tables | chosen.tables, pipeline.notes)
 
 
 def _later_half(count: int) -> Validation:

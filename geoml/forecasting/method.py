@@ -8,19 +8,18 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from geoml.arrays import Ints, Mask
-from geoml.features.columns import measured_column
+from geoml.arrays import Ints
 from geoml.features.lags import Lags
 from geoml.forecasting.base import Fitted, Forecaster, NotApplicable
 from geoml.forecasting.calibration import SeriesCalibration
-from geoml.forecasting.lagged import FEWEST_EXAMPLES, lag_problem
+from geoml.forecasting.lagged import FEWEST_EXAMPLES, fit_lags, lag_problem
 from geoml.forecasting.model import PointModel, SeriesModel
-from geoml.forecasting.recursion import Recursion
+from geoml.forecasting.points import Readings, read_points
 from geoml.forecasting.series import MOST_STEPS, Series
 from geoml.forecasting.spikes import spikes
 from geoml.messages import InputError, Note, listing
 from geoml.modelling.method import Fit, Method, Training
-from geoml.modelling.pipeline import check_pipeline, fit_pipeline
+from geoml.modelling.pipeline import check_pipeline
 from geoml.modelling.recipe import Recipe
 from geoml.modelling.sample import Sample
 from geoml.modelling.validation import inner_validation
@@ -36,47 +35,38 @@ class SeriesMethod(Method):
         self.forecaster = recipe.learner if isinstance(recipe.learner, Forecaster) else None
         self.lags = recipe.features if isinstance(recipe.features, Lags) else Lags()
         self._check_settings()
-        assert sample.days is not None and sample.data.time is not None
-        self.days, self.time = sample.days, sample.data.time
-        self.series: dict[str, Series] = {}
-        self.readings = np.zeros(len(self.days), bool)
-        self._read_points()
+        self.points = read_points(sample, self.forecaster or self.lags)
+        series = [readings.series for readings in self.points.values()]
         if self.forecaster:
-            self.forecaster.check(list(self.series.values()))
+            self.forecaster.check(series)
         else:
-            self._check_lags()
+            self._check_lags(max(series, key=len))
 
     def fit(self, training: Training) -> Fit:
-        models, tables = {}, []
+        models, tables, unsuited = {}, [], defaultdict(list)
         records: dict[str, dict[str, Any]] = {}
         notes: list[Note] = []
-        unsuited = defaultdict(list)
-        for point, rows in self.sample.by_point(
-            training.rows[self.readings[training.rows]]
-        ).items():
-            series = replace(self.series[point], days=self.days[rows], values=self.sample.y[rows])
-            step = self.step or series.spacing()
-            abnormal = self._abnormal(series)
-            if abnormal.any():
-                tables.append((point, {"outliers": self._cells(rows[abnormal])}))
-            kept = series.take(~abnormal)
+        for point, rows in self.sample.by_point(training.rows).items():
+            readings = self.points[point].take(np.isin(self.points[point].rows, rows))
+            step = self.step or readings.series.spacing()
+            kept, removed = self._without_spikes(readings)
+            tables.append((point, self._listed(removed)))
             try:
-                fitted = self._fit_point(kept, step, replace(training, rows=rows[~abnormal]))
+                fitted = self._fit_point(kept, step, training)
             except NotApplicable as why:
                 records[point] = {"status": "not applicable", "error": str(why)}
-                unsuited[why.template].append(series.name)
+                unsuited[why.template].append(kept.series.name)
                 continue
-            models[point] = PointModel(fitted.rule, step, kept, series.days[abnormal])
+            models[point] = PointModel(fitted.rule, step, kept.series, removed.series.days)
             records[point] = {"evaluations": 0, **fitted.record, "step_days": step}
             tables.append((point, fitted.tables))
             notes += fitted.notes
-        for template, names in unsuited.items():
-            notes.append(Note(template, points=listing(names)))
-        left_out = tuple(point for point in self.series if point not in models)
-        model = SeriesModel(models, left_out)
+        notes += [Note(template, points=listing(names)) for template, names in unsuited.items()]
+        model = SeriesModel(models, tuple(point for point in self.points if point not in models))
         return Fit(model, records, _stacked(tables), tuple(dict.fromkeys(notes)))
 
     def predict(self, model: Any, rows: Ints, *, far: bool = False) -> pd.DataFrame:
+        assert self.sample.days is not None
         furthest = max(self.horizon, FAR_STEPS) if far else self.horizon
         asked = [(np.arange(0), np.arange(0), np.zeros(0))]
         for point, own in self.sample.by_point(rows).items():
@@ -85,8 +75,8 @@ class SeriesMethod(Method):
                 each = [own] * self.horizon + [few] * (furthest - self.horizon)
                 positions = np.concatenate(each)
                 horizons = np.repeat(np.arange(1, furthest + 1), [len(part) for part in each])
-                days = self.days[positions]
-                values = model.points[point].backtest(self.series[point], days, horizons)
+                series, days = self.points[point].series, self.sample.days[positions]
+                values = model.points[point].backtest(series, days, horizons)
                 asked.append((positions, horizons, values))
         positions, horizons, values = map(np.concatenate, zip(*asked, strict=True))
         points = pd.array(self.sample.points[positions], dtype="str")
@@ -99,63 +89,40 @@ class SeriesMethod(Method):
     def findings(self) -> dict[str, pd.DataFrame]:
         if not self.forecaster:
             return {}
-        found = []
-        for point, series in self.series.items():
-            found.append((point, self.forecaster.findings(series.take(~self._abnormal(series)))))
-        return _stacked(found)
+        return _stacked(
+            (point, self.forecaster.findings(self._without_spikes(readings)[0].series))
+            for point, readings in self.points.items()
+        )
 
-    def _fit_point(self, series: Series, step: float, training: Training) -> Fitted:
+    def _fit_point(self, readings: Readings, step: float, training: Training) -> Fitted:
         if self.forecaster:
-            return self.forecaster.fit(series)
-        problem, examples = lag_problem(self.lags, series, step)
-        training = replace(training, rows=training.rows[examples], scheme="forward")
+            return self.forecaster.fit(readings.series)
+        problem, examples = lag_problem(self.lags, readings.series, step)
+        training = replace(training, rows=readings.rows[examples], scheme="forward")
         if training.validation is not None:
             problem = replace(problem, validation=inner_validation(self.sample, training))
-        # Uncentred changes shrink towards no movement, not towards a past rate that has died away.
-        pipeline = fit_pipeline(self.recipe, problem, training.seed, self.lags.levels)
+        fitted = fit_lags(self.recipe, self.lags, problem, step, training.seed)
         numbers = self.sample.data.rows[training.rows]
         tables = {
             name: table.assign(row=numbers[table["row"].to_numpy(int)]) if "row" in table else table
-            for name, table in pipeline.tables.items()
+            for name, table in fitted.tables.items()
         }
-        rule = Recursion(self.lags, step, pipeline.predictor, float(np.abs(problem.Y).max()))
-        return Fitted(rule, pipeline.record, tables, pipeline.notes)
+        return replace(fitted, tables=tables)
 
-    def _abnormal(self, series: Series) -> Mask:
+    def _without_spikes(self, readings: Readings) -> tuple[Readings, Readings]:
+        """The readings that stay, and those that go."""
+        abnormal = np.zeros(len(readings.rows), bool)
         if self.recipe.outliers:
-            return spikes(series.values, self.recipe.outliers)
-        return np.zeros(len(series), bool)
+            abnormal = spikes(readings.series.values, self.recipe.outliers)
+        return readings.take(~abnormal), readings.take(abnormal)
 
-    def _cells(self, rows: Ints) -> pd.DataFrame:
-        sample = self.sample
-        cells = {"row": sample.data.rows[rows], "column": sample.target, "value": sample.y[rows]}
-        return pd.DataFrame(cells)
-
-    def _read_points(self) -> None:
-        """Each point's readings, from the day on which all its drivers are known."""
-        data, y = self.sample.data, self.sample.y
-        dated = pd.api.types.is_datetime64_any_dtype(data.frame[self.time])
-        component = self.forecaster or self.lags
-        named = {
-            name: data.frame[measured_column(data, name, component.name)]
-            for name in component.columns()
+    def _listed(self, removed: Readings) -> dict[str, pd.DataFrame]:
+        if not len(removed.rows):
+            return {}
+        rows, values = self.sample.data.rows[removed.rows], removed.series.values
+        return {
+            "outliers": pd.DataFrame({"row": rows, "column": self.sample.target, "value": values})
         }
-        self.readings[self.sample.usable] = True
-        for point, rows in self.sample.by_point(np.arange(len(y))).items():
-            if not self.readings[rows].any():
-                continue
-            label, days = point or self.sample.target, self.days[rows]
-            outside = {
-                name: Series.of(str(column.name), days, column.to_numpy(float)[rows], dated)
-                for name, column in named.items()
-            }
-            for name, known in outside.items():
-                if not len(known):
-                    raise InputError(f"the column '{name}' is blank for {label}. Fill it in.")
-                if not self.forecaster:
-                    self.readings[rows] &= days >= known.days[0]
-            own = rows[self.readings[rows]]
-            self.series[point] = Series(label, self.days[own], y[own], dated, outside)
 
     def _check_settings(self) -> None:
         recipe, label = self.recipe, self.recipe.label
@@ -181,8 +148,7 @@ class SeriesMethod(Method):
         if recipe.log_target and (self.forecaster or not self.lags.levels):
             raise InputError(f"{label}: in a series, log_target needs lags with `levels: true`.")
 
-    def _check_lags(self) -> None:
-        longest = max(self.series.values(), key=len)
+    def _check_lags(self, longest: Series) -> None:
         step = self.step or longest.spacing()
         try:
             problem, _ = lag_problem(self.lags, longest, step)
