@@ -10,7 +10,7 @@ split: {name: time, test_from: 2010-01-01}
 seeds: 1
 compare_with:
   # Measured air temperature, a linear model to carry the trend, and a kernel on its residuals.
-  # Its windows are the defaults, and its C and width are tuned on the last fifth of the training rows.
+  # Its C and width are tuned within the training years.
   - label: HTT trend + KELM
     features: {name: htt, level: Water_Level, datum: 196, temperature: Tb}
     trend: true

@@ -7,6 +7,7 @@ import numpy as np
 from annotated_types import Ge, Le
 
 from geoml.arrays import Floats, Ints
+from geoml.datasets.settings import Names
 from geoml.forecasting.series import SLACK, Series
 from geoml.stored import Stored
 
@@ -19,7 +20,7 @@ class Lags(Stored):
 
     count: Annotated[int, Ge(1), Le(400), "Steps of history that the learner sees"] = 5
     levels: Annotated[bool, "Model the readings, as published, and not their changes"] = False
-    drivers: Annotated[tuple[str, ...], "Outside causes, such as rain or fill height"] = ()
+    drivers: Annotated[Names, "Outside causes, such as rain or fill height"] = ()
 
     def columns(self) -> tuple[str, ...]:
         return self.drivers

@@ -13,7 +13,7 @@ from geoml.evaluation.intervals import too_few_errors
 from geoml.forecasting.calibration import SeriesCalibration
 from geoml.forecasting.model import SeriesModel
 from geoml.forecasting.new_readings import Track, point_column, stored_tracks, with_new_readings
-from geoml.forecasting.series import MOST_STEPS, SLACK
+from geoml.forecasting.series import MOST_STEPS, SLACK, Series
 from geoml.messages import InputError, Note, listing
 from geoml.modelling.alarms import alarm_columns
 from geoml.modelling.limits import Limit, limit_record, parse_limits
@@ -101,10 +101,11 @@ def _future(
 ) -> tuple[pd.DataFrame, list[Note]]:
     target, parts = tracks[0].target, []
     for track in tracks:
-        count = steps or _steps_until(track, str(until))
-        days = track.series.days[-1] + track.model.step * np.arange(1, count + 1)
+        days = track.series.following(track.model.step, steps or MOST_STEPS + 1)
+        if until is not None:
+            days = _up_to(str(until), days, track.series)
         _check_drivers(track, days)
-        parts.append(_predictions(track, np.full(count, len(track.series) - 1), days))
+        parts.append(_predictions(track, np.full(len(days), len(track.series) - 1), days))
     table = _with_intervals(saved, target, pd.concat(parts, ignore_index=True))
     notes = _interval_notes(saved, target, table)
     if limit:
@@ -166,18 +167,16 @@ def _predictions(track: Track, origins: Ints, days: Floats) -> pd.DataFrame:
     return pd.DataFrame(columns)
 
 
-def _steps_until(track: Track, until: str) -> int:
-    series = track.series
+def _up_to(until: str, days: Floats, series: Series) -> Floats:
     end = series.day(until, "--until")
-    if series.dated and end.is_integer():  # a date includes its whole day
-        end += 1 - 1e-5
-    count = max(0, int((end - series.days[-1]) / track.model.step + 1e-9))
-    if count > MOST_STEPS:
+    whole_day = series.dated and end.is_integer()
+    days = days[days < end + (1 - 1e-6 if whole_day else 1e-6)]
+    if len(days) > MOST_STEPS:
         raise InputError(
-            f"--until {until} is {count} steps past the last reading of {series.name}; the limit "
+            f"--until {until} is too many steps past the last reading of {series.name}: the limit "
             f"is {MOST_STEPS}. Choose an earlier time, or train with a longer `step`."
         )
-    return count
+    return days
 
 
 def _check_drivers(track: Track, days: Floats) -> None:

@@ -61,6 +61,16 @@ class Series(Stored):
         usual = float(np.quantile(gaps, 0.5, method="lower")) if len(gaps) else 1.0
         return float(round(usual)) if abs(usual - round(usual)) < SLACK * usual else usual
 
+    def following(self, step: float, count: int) -> Floats:
+        """The days of the next readings. Monthly ones keep their day of the month."""
+        if not (self.dated and step in (30, 31)):
+            return self.days[-1] + step * np.arange(1, count + 1)
+        last = pd.Timestamp(self.times(self.days[-1:])[0])
+        month = pd.offsets.MonthEnd() if last.is_month_end else pd.DateOffset(months=1)
+        return self.days[-1] + np.array(
+            [(last + k * month - last).days for k in range(1, count + 1)]
+        )
+
     def times(self, days: Floats) -> NDArray[Any]:
         """Days as the user knows them."""
         return np.round(days * 86400).astype("datetime64[s]") if self.dated else days

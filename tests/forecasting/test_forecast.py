@@ -105,6 +105,14 @@ def test_a_curve_warns_of_a_new_load(train):
     assert any("from 3 to 5" in note for note in notes)
 
 
+@pytest.mark.parametrize("day", ["MS", "ME"])
+def test_monthly_readings_keep_their_day(train, day):
+    months = pd.date_range("2020-01-01", periods=60, freq=day)
+    frame = pd.DataFrame({"point": "A", "date": months[:40], "mm": np.arange(40) / 3})
+    table = geoml.load(train(frame=frame, learner="persistence")).forecast(until="2024-12-31")
+    assert table["date"].tolist() == list(months[40:])
+
+
 def test_wrong_requests_are_refused(train):
     saved, new = geoml.load(train(learner="persistence")), readings()[200:205]
     for request, message in [
