@@ -1,11 +1,11 @@
 """The extreme learning machine (Huang et al. 2006), plain and with a ridge."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import inf
 from typing import Annotated, ClassVar
 
 import numpy as np
-from annotated_types import Ge, Gt, Le
+from annotated_types import Ge, Le
 
 from geoml.arrays import Floats
 from geoml.learners.base import Learner, Solution
@@ -13,6 +13,7 @@ from geoml.learners.elm_layer import output_weights, random_layers
 from geoml.learners.elm_objective import layer_errors
 from geoml.predictors import Activation, Affine, Chain
 from geoml.registry import INTERNAL
+from geoml.tuning.left_out import small_blocks
 from geoml.tuning.problem import Problem
 from geoml.tuning.space import Objective, Range, Space
 
@@ -26,7 +27,7 @@ class ELM(Learner):
     name: ClassVar[str] = "elm"
 
     hidden: Annotated[int, Ge(1), Le(2000), "Hidden nodes"] = 20
-    C: Annotated[float | None, Gt(0), "Larger fits more closely; .inf is the plain ELM"] = None
+    C: Annotated[float | None, Ge(1e-12), "Larger fits more closely; .inf is the plain ELM"] = None
     weights: Annotated[Floats | None, INTERNAL] = None  # node by node: its weights, then its bias
 
     def solve(self, problem: Problem) -> Solution:
@@ -36,9 +37,12 @@ class ELM(Learner):
         return Solution(Chain((hidden, Activation("sigmoid"), Affine(beta))))
 
     def space(self, problem: Problem) -> Space:
+        # C is held during a search, or it would run up to let the weights fit the judged rows.
+        # Random layers ask for more shrinkage than a layer needs once every row has judged it.
+        any_C, large_C = Range(1e-4, 1e6, log=True, grid=21), Range(3, 3e5, log=True, grid=11)
+        held = any_C if small_blocks(problem.validation) is None else large_C
         return {
-            # Searched along with the weights, C would run up to let them fit the judged rows.
-            "C": Range(1e-4, 1e6, log=True, grid=21, first=True),
+            "C": replace(any_C, before_search=held),
             "weights": Range(-1, 1, grid=0, size=self.hidden * (problem.X.shape[1] + 1)),
         }
 

@@ -32,10 +32,12 @@ def output_weights(layer: Floats, X: Floats, Y: Floats, ridge: float) -> Floats:
     """
     nodes, outputs = len(layer), Y.shape[1]
     R = np.eye(nodes, nodes + outputs) * ridge**0.5
-    upper = ~np.tri(*R.shape, -1, dtype=bool)
     for start in range(0, len(X), ROWS_AT_ONCE):
         rows = slice(start, start + ROWS_AT_ONCE)
         block = np.concatenate([activations(layer, X[rows]), Y[rows]], axis=1)
-        R = lapack.dgeqrf(np.concatenate([R, block]), 32 * R.shape[1])[0][:nodes] * upper
+        # The reflectors that LAPACK keeps below the diagonal are zero within the old triangle.
+        R = lapack.dgeqrf(np.concatenate([R, block]), 32 * R.shape[1])[0][:nodes]
+    if lapack.dtrcon(R[:, :nodes])[0] > 1000 * CUTOFF:  # clearly of full rank
+        return lapack.dtrtrs(R[:, :nodes], R[:, nodes:])[0]
     pivots = np.zeros(nodes, dtype=np.int32)
     return lapack.dgelsy(R[:, :nodes], R[:, nodes:], pivots, CUTOFF, 64 * R.shape[1])[1]

@@ -34,11 +34,10 @@ class LayerErrors(ABC):
 
     def __init__(self, problem: Problem, nodes: int, rows_at_once: int) -> None:
         self.problem, self.nodes, self.outputs = problem, nodes, problem.Y.shape[1]
-        columns = nodes + self.outputs
-        self.batch = max(1, VALUES_AT_ONCE // (columns * max(columns, rows_at_once)))
+        self.batch = max(1, VALUES_AT_ONCE // (nodes * max(nodes, rows_at_once)))
         # Reused, since fresh arrays of this size cost more than the arithmetic on them.
         self.singles = np.empty(self.batch * nodes * rows_at_once, dtype=np.float32)
-        self.doubles = np.empty(self.batch * columns * rows_at_once)
+        self.doubles = np.empty(len(self.singles))
 
     def __call__(self, layers: Floats, ridges: Floats) -> Floats:
         if len(layers) > self.batch:
@@ -72,12 +71,13 @@ class LayerErrors(ABC):
 
     def _sums(self, tanh: Singles, targets: Floats) -> Floats:
         """For each layer, A'A with Y'A below it."""
-        count, nodes, rows = tanh.shape
-        both = self.doubles[: count * (nodes + self.outputs) * rows].reshape(count, -1, rows)
-        both[:, :nodes], both[:, nodes:] = tanh, 0
-        both += 1  # in double precision, or small activations would lose their digits
-        both[:, nodes:] = targets
-        return both @ both[:, :nodes].mT
+        A = self.doubles[: tanh.size].reshape(tanh.shape)
+        A[:] = tanh
+        A += 1.0  # in double precision, or small activations would lose their digits
+        sums = np.empty((len(A), self.nodes + self.outputs, self.nodes))
+        np.matmul(A, A.mT, out=sums[:, : self.nodes])
+        np.matmul(targets, A.mT, out=sums[:, self.nodes :])
+        return sums
 
     def _diagonals(self, sums: Floats) -> Floats:
         """A view of the diagonal of each A'A."""
@@ -91,6 +91,7 @@ class FoldErrors(LayerErrors):
         super().__init__(problem, nodes, min(len(problem.X), ROWS_AT_ONCE))
         X, Y, folds = problem.X, problem.Y, problem.validation.folds
         self.cells = Cells.of(problem)
+        self.least_pivot = 3e-6 * len(X) ** 0.5  # its square is far above the rounding of A'A
         self.pieces = [(cell, *self._table(rows)) for cell, rows in self.cells.pieces(ROWS_AT_ONCE)]
         self.judged_values = sum(Y[judged].size for _, judged in folds)
         self.judged_squares = sum(np.sum(Y[judged] ** 2) for _, judged in folds)
@@ -123,7 +124,7 @@ class FoldErrors(LayerErrors):
         pivots += ridges[:, None]
         for matrix, right in zip(sums[:, : self.nodes].mT, beta.mT, strict=True):
             lapack.dposv(matrix, right, 1, 1, 1)  # a failure leaves a pivot that is not positive
-        beta[pivots.min(axis=1) < 3e-6 * len(self.problem.X) ** 0.5] = np.nan
+        beta[pivots.min(axis=1) < self.least_pivot] = np.nan
         return beta
 
     def _judged(self, layers: Singles, squares: Floats, lengths: Floats) -> tuple[Floats, Mask]:
@@ -177,7 +178,7 @@ class LeftOutErrors(LayerErrors):
         errors, gain = self._errors(W[None], (self.targets - self.targets @ W.T @ W)[None])
         return errors[0] if gain[0] < 1e10 else inf  # the other rows do not determine beta
 
-    def _errors(self, W: Floats | Singles, residuals: Floats) -> tuple[Floats, Floats]:
+    def _errors(self, W: NDArray, residuals: Floats) -> tuple[Floats, Floats]:
         """Mean squared left-out errors, and the most by which a residual was multiplied."""
         count, start = len(W), 0
         squares, gain = np.zeros(count), np.zeros(count)
@@ -214,7 +215,7 @@ def _inverse_roots(matrices: Floats) -> Floats:
     return matrices
 
 
-def _hats(W: Floats | Singles) -> Floats:
+def _hats(W: NDArray) -> NDArray:
     """P_VV for each block V of a (candidates, nodes, blocks, size) array."""
     if W.shape[-1] == 1:
         return np.einsum("cnb,cnb->cb", W[..., 0], W[..., 0])[..., None, None]

@@ -4,11 +4,11 @@ from dataclasses import dataclass
 from typing import Annotated, ClassVar, Literal
 
 import numpy as np
-from annotated_types import Ge, Gt, Le
+from annotated_types import Ge, Le
 from scipy import linalg
 
 from geoml.arrays import Floats
-from geoml.kernels import Kernel
+from geoml.kernels import Kernel, landmark_rows, usual_width
 from geoml.learners.base import Learner, Solution
 from geoml.learners.kelm_objective import exact_errors
 from geoml.learners.landmarks import landmark_errors, landmark_weights
@@ -29,9 +29,11 @@ class KELM(Learner):
     kernel: Annotated[
         Literal["gaussian", "laplacian", "polynomial", "linear"], "How two rows are compared"
     ] = "gaussian"
-    C: Annotated[float | None, Gt(0), Le(1e12), "Larger fits the training rows more closely"] = None
+    C: Annotated[
+        float | None, Ge(1e-12), Le(1e12), "Larger fits the training rows more closely"
+    ] = None
     width: Annotated[
-        float | None, Gt(0), Le(1e12), "s in exp(-d^2/s), exp(-|d|/s) or (x.x'/s + 1)^degree"
+        float | None, Ge(1e-12), Le(1e12), "s in exp(-d^2/s), exp(-|d|/s) or (x.x'/s + 1)^degree"
     ] = None
     degree: Annotated[int, Ge(1), Le(10), "Degree of the polynomial kernel"] = 3
     landmarks: Annotated[
@@ -88,13 +90,11 @@ class KELM(Learner):
 
     def _width(self, problem: Problem) -> float:
         """By rule of thumb, the mean squared distance between rows."""
-        return self.width or 2 * float(problem.X.var(axis=0).sum()) or 1.0
+        return self.width or 2 * usual_width(problem.X)
 
     def _landmarks(self, problem: Problem) -> Floats | None:
-        if self.landmarks is None or self.landmarks >= len(problem.X):
-            return None
-        rng = np.random.default_rng(self.random_state)
-        return rng.choice(problem.X, self.landmarks, replace=False)
+        rows = landmark_rows(len(problem.X), self.landmarks, self.random_state)
+        return problem.X[rows] if len(rows) < len(problem.X) else None
 
 
 def _exact_weights(kernel: Kernel, problem: Problem, ridge: float) -> Floats:

@@ -1,6 +1,7 @@
 """Closed-form left-out errors of a ridge model, by single rows or by whole blocks."""
 
 import numpy as np
+from numpy.typing import NDArray
 
 from geoml.arrays import Floats, Ints
 from geoml.tuning.problem import Validation
@@ -22,7 +23,7 @@ def small_blocks(validation: Validation) -> list[Ints] | None:
     return [rows[sizes == size].reshape(-1, size) for size in np.unique(sizes)]
 
 
-def inverted(matrices: Floats) -> Floats:
+def inverted(matrices: NDArray) -> NDArray:
     return 1 / matrices if matrices.shape[-1] == 1 else np.linalg.inv(matrices)
 
 

@@ -25,13 +25,16 @@ def settings_of(candidates: dict[str, Floats], index: int, space: Space) -> dict
     settings = {}
     for name, span in space.items():
         value = candidates[name][index]
-        settings[name] = value if span.size > 1 else int(value) if span.integer else float(value)
+        if span.size == 1:
+            value = int(value) if span.integer else float(f"{value:.13g}")  # 100, not 99.99...98
+        settings[name] = value
     return settings
 
 
 def with_settings(learner: Learner, settings: dict[str, Any]) -> Learner:
     changed = copy(learner)
-    vars(changed).update(settings)
+    for name, value in settings.items():  # set_params would inspect the class each time
+        setattr(changed, name, value)
     return changed
 
 

@@ -19,7 +19,8 @@ class Range:
     size: int = 1  # more than one makes the setting a vector, as an ELM's weights are
     levels: int = 0  # if not 0, an optimizer's points are snapped to this many values
     cheap: bool = False  # the objective scores all the levels for little more than the price of one
-    first: bool = False  # chosen on its grid, by validation, before an optimizer searches the rest
+    # A setting that no optimizer should search: it is chosen beforehand, on this range's grid.
+    before_search: "Range | None" = None
 
     def decode(self, coded: Floats) -> Floats:
         """Values for coordinates in [-1, 1]. The ends give the bounds exactly."""

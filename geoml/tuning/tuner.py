@@ -6,7 +6,9 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from pydantic import TypeAdapter, ValidationError
 
+from geoml import registry
 from geoml.learners.base import Learner
 from geoml.messages import InputError, Note, listing, suggestion
 from geoml.optimizers.base import Optimizer
@@ -23,6 +25,8 @@ from geoml.tuning.space import Range, Space, decode, grid_points
 
 __all__ = ["Tuned", "check_search", "tune", "validation_error"]
 
+Bounds = tuple[float, float]
+
 
 @dataclass(frozen=True)
 class Tuned:
@@ -36,13 +40,14 @@ class Tuned:
 def tune(
     learner: Learner, problem: Problem, optimizer: Optimizer | None, rng: np.random.Generator
 ) -> Tuned:
-    space = _open_space(learner, problem, optimizer.bounds if optimizer else {})
-    on_grid = {
-        name: span for name, span in space.items() if span.grid and (span.first or not optimizer)
-    }
-    tuned = _tune_on_grid(learner, problem, on_grid)
-    searched = {name: span for name, span in space.items() if name not in on_grid}
-    if not optimizer or not searched:
+    space = _open_space(learner, problem)
+    if optimizer is None:
+        gridded = {name: span for name, span in space.items() if span.grid}
+        return _tune_on_grid(learner, problem, gridded)
+    first = {name: span.before_search for name, span in space.items() if span.before_search}
+    tuned = _tune_on_grid(learner, problem, _within(first, optimizer.bounds))
+    searched = _within({name: space[name] for name in space if name not in first}, optimizer.bounds)
+    if not searched:
         return tuned
     found = _tune_by_search(tuned.learner, problem, searched, optimizer, rng)
     return replace(found, settings=tuned.settings | found.settings)
@@ -52,7 +57,7 @@ def check_search(learner: Learner, optimizer: Optimizer | None, problem: Problem
     """Refuse an optimizer that has nothing to search, or bounds that do not suit the learner."""
     if optimizer is None:
         return
-    space, still_open = learner.space(problem), _open_space(learner, problem, {})
+    space, still_open = learner.space(problem), _open_space(learner, problem)
     if not still_open:
         reason = f"the config fixes {listing(space)}" if space else "it has no settings to search"
         remedy = ", or leave a setting out" if space else ""
@@ -70,31 +75,35 @@ def check_search(learner: Learner, optimizer: Optimizer | None, problem: Problem
             raise InputError(
                 f"optimizer.bounds names '{name}', but learner.{name} fixes it. Remove one of them."
             )
-        if fault := _bounds_fault(space[name], low, high):
+        if fault := _bounds_fault(learner, name, space[name], (low, high)):
             raise InputError(
                 f"optimizer.bounds.{name} is [{low:g}, {high:g}], but {fault}. "
                 f"The usual range is [{space[name].low:g}, {space[name].high:g}]."
             )
 
 
-def _bounds_fault(span: Range, low: float, high: float) -> str | None:
-    if span.log and low <= 0:
+def _bounds_fault(learner: Learner, name: str, span: Range, bounds: Bounds) -> str | None:
+    if span.log and min(bounds) <= 0:
         return "it is searched on a log scale, so both must be above 0"
-    if span.low >= 0 > low:
-        return "it cannot be negative"
-    if span.integer and (low % 1 or high % 1):
-        return "both must be whole numbers"
+    if declared := registry.parameters(type(learner)).get(name):
+        for bound in bounds:
+            try:
+                TypeAdapter(declared.annotation).validate_python(bound)
+            except ValidationError as error:
+                return f"learner.{name} cannot be {bound:g} ({error.errors()[0]['msg'].lower()})"
     return None
 
 
-def _open_space(
-    learner: Learner, problem: Problem, bounds: dict[str, tuple[float, float]]
-) -> Space:
-    """The settings that the user left open, within the user's bounds."""
+def _open_space(learner: Learner, problem: Problem) -> Space:
+    """The settings that the user left open."""
+    space = learner.space(problem)
+    return {name: span for name, span in space.items() if getattr(learner, name) is None}
+
+
+def _within(space: Space, bounds: dict[str, Bounds]) -> Space:
     return {
         name: replace(span, low=bounds[name][0], high=bounds[name][1]) if name in bounds else span
-        for name, span in learner.space(problem).items()
-        if getattr(learner, name) is None
+        for name, span in space.items()
     }
 
 

@@ -1,0 +1,166 @@
+import numpy as np
+import pytest
+
+from geoml import registry
+from geoml.messages import InputError
+from geoml.optimizers.levy import SIGMA
+from geoml.tuning.driver import SearchError, minimise
+
+every_optimizer = pytest.mark.parametrize("name", registry.names("optimizer"))
+
+OFF_CENTRE = 60 * np.sin(np.arange(1, 31))
+# Each with the half-width of its box.
+FUNCTIONS = {
+    "sphere": (100, lambda x: np.sum(x**2, axis=1)),
+    "shifted": (100, lambda x: np.sum((x - OFF_CENTRE) ** 2, axis=1)),
+    "rosenbrock": (
+        30,
+        lambda x: np.sum(100 * (x[:, 1:] - x[:, :-1] ** 2) ** 2 + (x[:, :-1] - 1) ** 2, axis=1),
+    ),
+    "rastrigin": (5.12, lambda x: np.sum(x**2 + 10 - 10 * np.cos(2 * np.pi * x), axis=1)),
+    "ackley": (
+        32,
+        lambda x: (
+            20
+            + np.e
+            - 20 * np.exp(-0.2 * np.sqrt(np.mean(x**2, axis=1)))
+            - np.exp(np.mean(np.cos(2 * np.pi * x), axis=1))
+        ),
+    ),
+}
+# Ranges round the medians that the authors' algorithms give, in the order of FUNCTIONS.
+EXPECTED = {
+    "hho": [(0, 1e-90), (50, 500), (1e-3, 0.1), (0, 1e-12), (0, 1e-14)],
+    "woa": [(0, 1e-70), (1000, 5000), (27, 29), (0, 1e-12), (0, 1e-14)],
+    "cuckoo": [(4, 20), (9, 50), (200, 900), (80, 130), (4, 11)],
+    "pso": [(0.03, 0.5), (0.03, 0.5), (40, 300), (30, 70), (0.04, 1.5)],
+}
+
+
+def search(name, function, dimensions=2, seed=0, **settings):
+    optimizer = registry.get("optimizer", name)(**settings)
+    return minimise(function, dimensions, optimizer, np.random.default_rng(seed))
+
+
+def bowl(points):
+    return np.sum((points - 0.4) ** 2, axis=1)
+
+
+def spy_on(function):
+    seen = []
+
+    def spy(points):
+        seen.extend(points.copy())
+        return function(points)
+
+    return spy, seen
+
+
+@pytest.mark.parametrize("name", EXPECTED)
+@pytest.mark.parametrize("index, function", list(enumerate(FUNCTIONS)))
+def test_medians_on_the_standard_functions(name, index, function):
+    box, f = FUNCTIONS[function]
+    runs = [
+        search(name, lambda p: f(box * p), 30, seed, population=30, iterations=500)
+        for seed in range(7)
+    ]
+    low, high = EXPECTED[name][index]
+    assert low <= abs(np.median([run.fitness for run in runs])) <= high
+
+
+def test_levy_scale_is_mantegnas():
+    assert pytest.approx(0.6965745) == SIGMA
+
+
+@every_optimizer
+@pytest.mark.parametrize("budget", [1, 7, 20, 205])
+def test_a_budget_of_evaluations_is_spent_exactly(name, budget):
+    spy, seen = spy_on(bowl)
+    found = search(name, spy, population=20, evaluations=budget)
+    assert len(seen) == found.evaluations == max(found.history) == budget
+    assert found.fitness == bowl(np.array(seen)).min() == bowl(found.point[None])[0]
+
+
+@pytest.mark.parametrize("name, cost", [("pso", 50), ("woa", 50), ("random", 50), ("cuckoo", 110)])
+def test_cost_of_iterations(name, cost):
+    assert search(name, bowl, population=10, iterations=5).evaluations == cost
+
+
+def test_the_budget_that_runs_out_first_stops_the_search():
+    assert search("pso", bowl, population=10, iterations=5, evaluations=999).evaluations == 50
+    assert search("pso", bowl, population=10, iterations=99, evaluations=35).evaluations == 35
+    assert search("pso", bowl, population=10, evaluations=2000).evaluations == 2000
+    assert search("pso", bowl, population=10).evaluations == 1000
+
+
+@pytest.mark.parametrize("name", ["pso", "woa"])
+def test_the_schedule_follows_a_budget_of_evaluations(name):
+    by_iterations = search(name, bowl, population=10, iterations=32)
+    assert search(name, bowl, population=10, evaluations=320).history == by_iterations.history
+
+
+@every_optimizer
+def test_a_goal_stops_the_search(name):
+    found = search(name, bowl, goal=0.002)
+    assert found.fitness <= 0.002 < min(list(found.history.values())[:-1], default=1)
+    assert found.evaluations < search(name, bowl).evaluations
+
+
+@every_optimizer
+@pytest.mark.parametrize("population", [2, 20])
+def test_points_stay_in_the_box_and_the_history_only_improves(name, population):
+    spy, seen = spy_on(lambda points: -points.sum(axis=1))
+    found = search(name, spy, population=population, iterations=30)
+    assert np.abs(seen).max() <= 1
+    assert np.all(np.diff(list(found.history.values())) <= 0)
+
+
+@every_optimizer
+def test_a_seed_decides_the_search(name):
+    first, again, other = (search(name, bowl, seed=seed, iterations=9) for seed in (1, 1, 2))
+    assert first.history == again.history != other.history
+
+
+@every_optimizer
+@pytest.mark.parametrize("bad", [np.nan, -np.inf])
+def test_scores_that_are_not_finite_rank_last(name, bad):
+    found = search(name, lambda points: np.where(points[:, 0] < 0, bad, bowl(points)))
+    assert found.point == pytest.approx([0.4, 0.4], abs=0.05)
+
+
+@every_optimizer
+def test_a_candidate_that_raises_spares_its_batch(name):
+    def fussy(points):
+        if (points[:, 0] < 0).any():
+            raise ValueError("negative")
+        return bowl(points)
+
+    assert search(name, fussy, iterations=40).point == pytest.approx([0.4, 0.4], abs=0.08)
+
+
+@every_optimizer
+def test_when_all_fail_one_error_gives_the_first_cause(name):
+    causes = iter(range(10**6))
+
+    def broken(points):
+        raise ValueError(f"cause {next(causes)}")
+
+    with pytest.raises(SearchError, match=r"all 50 .* ValueError: cause 0$"):
+        search(name, broken, evaluations=50)
+    with pytest.raises(SearchError, match="not finite"):
+        search(name, lambda points: points[:, 0] * np.nan, evaluations=50)
+
+
+@pytest.mark.parametrize(
+    "name, setting",
+    [("hho", "levy"), ("pso", "c1"), ("pso", "c2"), ("pso", "speed"), ("cuckoo", "pa")],
+)
+def test_each_setting_matters(name, setting):
+    usual = search(name, bowl, 5, iterations=30)
+    assert search(name, bowl, 5, iterations=30, **{setting: 0.7}).fitness != usual.fitness
+
+
+@pytest.mark.parametrize("bounds", [(5, 1), (1, np.inf), (np.nan, 1)])
+def test_bounds_must_be_finite_and_in_order(bounds):
+    with pytest.raises(InputError, match="bounds of 'C'"):
+        registry.get("optimizer", "hho")(bounds={"C": bounds})
