@@ -3,7 +3,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from geoml.cli.exports import Csv, Lang, Latex, Markdown, export, write
+from geoml.cli.exports import Csv, Lang, Latex, Markdown, announce, export, write
 from geoml.messages import InputError
 
 FURTHER = ("mae", "r2", "f1")  # files have room for more scores than a terminal
@@ -26,15 +26,17 @@ def compare(
 
     say = speaker(lang)
     found, labels, skipped = find_runs(runs)
-    print_lines(skipped, out, say, "yellow")
     rankings = rank_runs(found, labels)
     if not rankings:
+        print_lines(skipped, out, say, "yellow")
         raise InputError('there is no finished run to compare. Name run folders, as in "runs/*".')
-    for ranking in rankings:
-        print_table(ranking.table(brief=True), out, say)
     tables = [ranking.table(FURTHER) for ranking in rankings]
     export(rankings, tables, lang, csv, markdown, latex)
     if html:
         from geoml.report.page import comparison_page
 
         write(comparison_page(tables, skipped, lang), html)
+    print_lines(skipped, out, say, "yellow")
+    for ranking in rankings:
+        print_table(ranking.table(brief=True), out, say)
+    announce(csv, markdown, latex, html)

@@ -28,21 +28,18 @@ def export(
 ) -> None:
     import pandas as pd
 
-    from geoml.cli.console import say
     from geoml.report import exports
     from geoml.report.language import speaker
     from geoml.store.tables import write_table
 
     if csv:
         write_table(pd.concat(ranking.frame() for ranking in rankings), csv)
-        say([f"Wrote {csv}"])
     for path, form in ((markdown, exports.markdown), (latex, exports.latex)):
         if path:
             write("\n".join(form(table, speaker(lang)) for table in tables), path)
 
 
 def write(text: str, path: Path) -> None:
-    from geoml.cli.console import say
     from geoml.store.tables import write_text
 
     try:
@@ -50,4 +47,10 @@ def write(text: str, path: Path) -> None:
         write_text(text, path)
     except (OSError, ValueError) as error:
         raise InputError(f"cannot write {path} ({error}). Choose another file.") from error
-    say([f"Wrote {path}"])
+
+
+def announce(*paths: Path | None) -> None:
+    """Files are written before anything is printed, in case the output is cut short."""
+    from geoml.cli.console import say
+
+    say(f"Wrote {path}" for path in paths if path)

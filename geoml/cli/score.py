@@ -3,7 +3,7 @@ from typing import Annotated, Literal
 
 from typer import Argument, Option
 
-from geoml.cli.exports import Csv, Lang, Latex, Markdown, export
+from geoml.cli.exports import Csv, Lang, Latex, Markdown, announce, export
 from geoml.messages import InputError
 
 
@@ -44,6 +44,7 @@ def score(
     settings = DatasetSettings.model_validate(reading | outcome)
     scores, ranking = score_file(file, settings, [*(predicted or ()), *(more or ())])
     tables = [scores, ranking.table()] if ranking.comparisons else [scores]
+    export([ranking], tables, lang, csv, markdown, latex)
     for table in tables:
         print_table(table, out, speaker(lang))
-    export([ranking], tables, lang, csv, markdown, latex)
+    announce(csv, markdown, latex)

@@ -132,14 +132,15 @@ def _over_splits(
     # Rows that always go together, such as a group's, are one piece of evidence at most.
     split = pd.util.hash_pandas_object(ours[["seed", "fold"]], index=False)
     count = min(len(differences), split.groupby(ours["case"]).sum().nunique())
-    correction = 1 / count + tested / max(rows - tested, 1)
+    overlap = tested / max(rows - tested, 1)
+    correction = 1 / count + overlap
 
     if len(differences) < ENOUGH_SPLITS:  # the rows tell how much one split's score varies
         found = _over_test_set(pair, False, classes)
         growth = np.sqrt(correction * ours["case"].nunique() / tested)
         return replace(found, error=found.error * growth)
-    error = differences.std() * np.sqrt(correction)
-    return Evidence(max(error, _jackknife(_cases(pair), classes)), "splits", count)
+    least = _jackknife(_cases(pair), classes) * np.sqrt(1 + overlap)  # what endless seeds leave
+    return Evidence(max(differences.std() * np.sqrt(correction), least), "splits", count)
 
 
 def _over_folds(pair: list[pd.DataFrame], scores: list[pd.Series], classes: bool) -> Evidence:

@@ -74,16 +74,17 @@ def _rank(group: list[Question], names: Mapping[Path, str]) -> Ranking | None:
 
 def _entries(group: list[Question], names: Mapping[Path, str]) -> Iterator[tuple[Entry, Question]]:
     """Every model that has a score. A rival that several runs share is listed once."""
-    listed = set()
+    found = defaultdict(list)
     for question in group:
         for model in question.run.info["models"]:
             ranked = question.scores.get((model["label"], question.metric))
-            if not ranked or not ranked["count"]:
-                continue
-            identity = model["label"], ranked["mean"], str(question.run.info["split"])
-            if model["role"] == "main" or identity not in listed:
-                listed.add(identity)
-                yield _entry(question, model, names[question.run.path]), question
+            if ranked and ranked["count"]:
+                own = question.run.path if model["role"] == "main" else None
+                same = model["label"], ranked["mean"], str(question.run.info["split"]), own
+                found[same].append((question, model))
+    for (question, model), *others in found.values():
+        in_all = len(others) == len(group) - 1
+        yield _entry(question, model, "" if in_all else names[question.run.path]), question
 
 
 def _entry(question: Question, model: dict[str, str], name: str) -> Entry:
@@ -126,18 +127,25 @@ def _against(entry: Entry, first: Entry, sources: dict[Entry, Question]) -> Comp
 
 
 def _cautions(entries: list[Entry], comparisons: list[Comparison | None]) -> Iterator[Note]:
-    apart = {e.run: None for e, found in zip(entries[1:], comparisons, strict=True) if not found}
+    apart = [e.name for e, found in zip(entries[1:], comparisons, strict=True) if not found]
     if apart:
         yield Note(
-            "Not paired with the first, having other test rows or another split: {runs}. "
+            "Not paired with the first, having other test rows or another split: {models}. "
             "Their places may owe as much to the rows as to the models.",
-            runs=listing(apart),
+            models=listing(apart),
         )
-    budgets = {e: e.facts["evaluations"] for e in entries if e.facts["evaluations"]}
-    if budgets and max(budgets.values()) > EQUAL_BUDGETS * min(budgets.values()):
-        spent = listing(f"{e.model} ({e.run}) {count:.0f}" for e, count in budgets.items())
-        yield Note("The searches had unequal budgets. Evaluations a fit: {spent}.", spent=spent)
+    budgets = sorted((e.facts["evaluations"], e.name) for e in entries if e.facts["evaluations"])
+    if budgets and budgets[-1][0] > EQUAL_BUDGETS * budgets[0][0]:
+        (least, poorest), (most, richest) = budgets[0], budgets[-1]
+        yield Note(
+            "The searches had unequal budgets: from {least:.0f} evaluations a fit for {poorest} "
+            "to {most:.0f} for {richest}.",
+            least=least,
+            poorest=poorest,
+            most=most,
+            richest=richest,
+        )
     for entry in entries:
         if (count := entry.facts["trials"]) < (planned := entry.facts["planned"]):
             note = Note("scored on {count} of {planned} trials.", count=count, planned=planned)
-            yield note.about(f"{entry.model} ({entry.run})")
+            yield note.about(entry.name)

@@ -75,7 +75,7 @@ def _banners(run: Run) -> list[Note]:
     if run.info["status"] == "partial":
         banners.append(Note("Some trials failed. The scores rest on the others."))
     if run.notes:
-        banners.append(Note("Read the warnings below: there are {count}.", count=len(run.notes)))
+        banners.append(Note("Read the warnings below ({count}).", count=len(run.notes)))
     return banners
 
 

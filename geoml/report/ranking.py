@@ -18,8 +18,12 @@ class Entry:
     model: str
     scores: dict[str, float]  # by metric
     sd: float = math.nan  # of the score that ranks
-    run: str = ""
+    run: str = ""  # blank for a model that is the same in all runs
     facts: dict[str, Any] = field(default_factory=dict)  # further columns of the CSV
+
+    @property
+    def name(self) -> str:
+        return f"{self.model} ({self.run})" if self.run else self.model
 
 
 @dataclass(frozen=True)
@@ -32,26 +36,25 @@ class Ranking:
 
     def table(self, further: Sequence[str] = (), brief: bool = False) -> Table:
         """The ranking with these `further` metrics. A `brief` one omits the difference."""
-        metric, several = ranking_metric(self.classes), any(entry.run for entry in self.entries)
+        metric = ranking_metric(self.classes)
         further = [name for name in further if name in self.entries[0].scores]
         rows: list[list[Text]] = [
             [
                 str(rank),
-                *([entry.run] if several else []),
-                entry.model,
+                entry.name,
                 score(metric, entry.scores[metric], entry.sd),
                 *(score(name, entry.scores.get(name, math.nan)) for name in further),
                 *self._verdict(rank, found),
             ]
             for rank, entry, found in self._places()
         ]
-        names: list[Text] = ["#", *([Note("Run")] if several else []), Note("Model")]
         metrics = [METRICS[name] for name in (metric, *further)]
-        header = [*names, *metrics, Note("Difference"), Note("95% interval"), Note("Verdict")]
+        judged = [Note("Difference"), Note("95% interval"), Note("Verdict")]
+        header: list[Text] = ["#", Note("Model"), *metrics, *judged]
         if brief:
             for cells in (header, *rows):
                 del cells[-3]
-        return Table(self.title, header, rows, self._method() + self.remarks, len(names))
+        return Table(self.title, header, rows, self._method() + self.remarks, names=2)
 
     def frame(self) -> pd.DataFrame:
         """The ranking's numbers in full. A difference is the entry's score minus the first's."""
@@ -76,7 +79,7 @@ class Ranking:
         return ["", "", Note("first") if rank == 1 else Note("not paired")]
 
     def _method(self) -> list[Note]:
-        paired = [(entry.model, found) for _, entry, found in self._places() if found]
+        paired = [(entry.name, found) for _, entry, found in self._places() if found]
         if not paired:
             return []
         if self.classes:

@@ -14,7 +14,7 @@ REGRESSION = ("rmse", "mae", "r2", "mape")
 FURTHER = ("mse", "bias", "max_error", "pearson_r", "min_relative_error", "max_relative_error")
 CLASSES = ("accuracy", "f1", "kappa", "too_low")
 BY_CLASS = ("precision", "recall", "f1")
-MOST_HORIZONS = 6
+MOST_HORIZONS = 7
 
 
 def main_scores(question: Question) -> Table:

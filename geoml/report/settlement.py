@@ -1,6 +1,9 @@
 """The table of final settlement, from which people decide when a surcharge comes off."""
 
 import math
+from collections.abc import Iterator
+
+import pandas as pd
 
 from geoml.messages import Note, listing
 from geoml.report.question import Question
@@ -13,20 +16,9 @@ def final_settlement(question: Question, most_points: int) -> Table:
     rows: list[list[Text]] = []
     remarks = [Note("Drift: the range of the estimate over the last quarter of the time.")]
     for point, methods in points[:most_points]:
-        name, first = str(point) or question.target, methods.iloc[0]
+        name = str(point) or question.target
         rows += [[name, *_cells(method)] for method in methods.to_dict("records")]
-        remarks.append(
-            Note(
-                "from {start}; the latest reading is {latest}, and the methods differ by {range}.",
-                start=str(first["start"]),
-                latest=number(first["latest"], 4),
-                range=number(first["disagreement"], 4, like=first["latest"]),
-            ).about(name)
-        )
-        for reason, names in methods.groupby("reason")["method"]:
-            # The stored reason is the end of a note, which the catalogs hold whole.
-            template = "Not applicable to {points}: " + str(reason).rstrip(".") + "."
-            remarks += [Note(template, points=name).about(listing(names))] if reason else []
+        remarks += _remarks(name, methods)
     if len(points) > most_points:
         remarks.append(Note("All {count} points are in final_settlement.csv.", count=len(points)))
     header = [Note("Final"), Note("To come"), Note("Reached"), Note("Drift")]
@@ -34,6 +26,23 @@ def final_settlement(question: Question, most_points: int) -> Table:
         "Final settlement from all readings, in the units of {target}", target=question.label
     )
     return Table(title, [Note("Point"), Note("Method"), *header], rows, remarks, names=2)
+
+
+def _remarks(point: str, methods: pd.DataFrame) -> Iterator[Note]:
+    start, latest, apart = methods.iloc[0][["start", "latest", "disagreement"]]
+    yield Note(
+        "{point} is fitted from {start}; its latest reading is {latest}.",
+        point=point,
+        start=str(start),
+        latest=number(latest, 4),
+    )
+    if not math.isnan(apart):
+        apart = number(apart, 4, like=latest)
+        yield Note("The methods differ by {range} on {point}.", range=apart, point=point)
+    for reason, names in methods.groupby("reason")["method"]:
+        if reason:  # it is the end of a note, which the catalogs hold whole
+            template = "Not applicable to {points}: " + str(reason).rstrip(".") + "."
+            yield Note(template, points=point).about(listing(names))
 
 
 def _cells(found: dict) -> list[Text]:

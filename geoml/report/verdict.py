@@ -97,14 +97,15 @@ def difference_cells(found: Comparison, classes: bool, gain: bool = False) -> li
     like = 10 if classes else max(abs(centre), found.ours / 10, found.theirs / 10)
     interval: Text = Note("too few rows")
     if math.isfinite(width := ends[1] - ends[0]):
-        interval = "[{}, {}]".format(*(_bound(end, max(like, width / 2)) for end in ends))
+        texts = (_bound(end, max(like, width / 2), found.outcome) for end in ends)
+        interval = f"[{', '.join(texts)}]"
     return [number(centre, like=like, sign="+"), interval, OUTCOMES[found.outcome]]
 
 
-def _bound(value: float, like: float) -> str:
-    """The end of an interval. Its side of zero decides the verdict, so rounding must keep it."""
+def _bound(value: float, like: float, outcome: str) -> str:
+    """The end of an interval. If it keeps clear of zero, rounding must not hide that."""
     text = number(value, like=like, sign="+")
-    return text if float(text) else number(value, 1, sign="+")
+    return text if float(text) or outcome == "cannot tell" else number(value, 1, sign="+")
 
 
 def method_notes(comparisons: list[tuple[str, Comparison]], family: int) -> list[Note]:

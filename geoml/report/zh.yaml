@@ -74,8 +74,6 @@
   "由全部读数推算的最终沉降，单位同 {target}"
 "first": "第一名"
 "Fit": "拟合值"
-"from {start}; the latest reading is {latest}, and the methods differ by {range}.":
-  "自 {start} 起算；最新读数为 {latest}，各方法相差 {range}。"
 "Further scores": "其他指标"
 "Gain": "增益"
 "Gaps": "缺失数"
@@ -143,8 +141,8 @@
 "Not applicable to {points}: there is no movement since the curve's start.":
   "不适用于 {points}：曲线起点之后没有变形。"
 "not paired": "未配对"
-"Not paired with the first, having other test rows or another split: {runs}. Their places may owe as much to the rows as to the models.":
-  "以下运行的测试样本或划分方式与第一名不同，无法配对：{runs}。其名次既可能取决于模型，也可能取决于样本。"
+"Not paired with the first, having other test rows or another split: {models}. Their places may owe as much to the rows as to the models.":
+  "以下模型的测试样本或划分方式与第一名不同，无法配对：{models}。其名次既可能取决于模型，也可能取决于样本。"
 "Not taken for predictions: {columns}.": "未当作预测值的列：{columns}。"
 "number": "数值"
 "Of {rows} measured rows, {outside_95} lie outside the 95% interval, {outside_99} outside the 99% one, and {in_runs} in a run of errors on one side.":
@@ -175,7 +173,7 @@
 "R2 and Pearson r are undefined where the measured values are constant.":
   "实测值为常数时，R2 和 Pearson r 无定义。"
 "Reached": "已完成"
-"Read the warnings below: there are {count}.": "请阅读下文的 {count} 条警告。"
+"Read the warnings below ({count}).": "请阅读下文的 {count} 条警告。"
 "Readings cannot be marked at the {level} level: that needs {needed} held-out errors.":
   "无法按 {level} 水平标记读数：这需要 {needed} 个留出误差。"
 "Recall": "召回率"
@@ -191,7 +189,6 @@
 "RMSE on contiguous blocks": "连续分块下的 RMSE"
 "Role": "用途"
 "Rows used and left out, of {count} read": "共读取 {count} 行，使用和略去的行数"
-"Run": "运行"
 "Runs compared": "多次运行对比"
 "Score (%)": "指标 (%)"
 "scored on {count} of {planned} trials.":
@@ -246,6 +243,7 @@
   "输入“{column}”像是样本编号，对新样本没有意义。请将其列入 dataset.ignore。"
 "The load on {point} has gone from {then:g} to {now:g}, so its curve no longer holds. Run the config again with the new readings.":
   "{point} 的荷载已由 {then:g} 变为 {now:g}，原曲线不再成立。请用新读数重新运行配置。"
+"The methods differ by {range} on {point}.": "{point} 各方法的结果相差 {range}。"
 "The models along the test rows, first seed.": "各模型在测试样本上的预测，第一个随机种子。"
 "The models over the test period, first seed.": "各模型在测试期内的预测，第一个随机种子。"
 "The models train on later readings than they are tested on.": "模型训练所用的读数晚于测试读数。"
@@ -253,11 +251,13 @@
 "The optimizer, over random search": "优化算法（相对随机搜索）"
 "The points {points} have identical readings: one may be a copy.":
   "测点 {points} 的读数完全相同，其中可能有重复数据。"
+"The readings, with the fit and test predictions of {model}.":
+  "观测序列，以及 {model} 的拟合值和测试期预测值。"
 "The reducer": "降维"
 "The search, as the median over trials. Fitness is no test score, and one taken on training rows cannot be compared with one taken by validation.":
   "收敛曲线，取各次试验的中位数。适应度不是测试指标；按训练样本和按验证样本计算的适应度不可相互比较。"
-"The searches had unequal budgets. Evaluations a fit: {spent}.":
-  "各次搜索的预算不等。每次拟合的评价次数：{spent}。"
+"The searches had unequal budgets: from {least:.0f} evaluations a fit for {poorest} to {most:.0f} for {richest}.":
+  "各次搜索的预算不等：每次拟合的评价次数从 {poorest} 的 {least:.0f} 次到 {richest} 的 {most:.0f} 次。"
 "The test period, first seed, at four points from the best to the worst.":
   "从最好到最差的四个测点在测试期内的预测，第一个随机种子。"
 "The test score of each seed and fold.": "每个随机种子、每一折的测试指标。"
@@ -265,8 +265,6 @@
   "文本按 {encoding} 编码读取。若名称显示有误，请设置 dataset.encoding。"
 "The water, temperature and ageing parts of linear HST, fitted on all readings.":
   "线性 HST 模型的水压、温度和时效分量，按全部读数拟合。"
-"The whole record, with the fit and test predictions of {model}.":
-  "完整的观测序列，以及 {model} 的拟合值和测试期预测值。"
 "The {shown} worst of {count} points.":
   "{count} 个测点中误差最大的 {shown} 个。"
 "There are no test predictions to compare.": "没有可供比较的测试预测值。"
@@ -333,6 +331,8 @@
   "{model} 的 RMSE 是 {other} 的 {ratio} 倍（{count} 个测点的几何平均）。"
 "{model} is better than {others}.": "{model} 优于 {others}。"
 "{model} is worse than {others}.": "{model} 不如 {others}。"
+"{point} is fitted from {start}; its latest reading is {latest}.":
+  "{point} 自 {start} 起拟合，最新读数为 {latest}。"
 "{reducer} could keep only {kept} of the {asked} components asked for: the training rows vary in no more directions than that.":
   "要求保留 {asked} 个主成分，但 {reducer} 只能保留 {kept} 个：训练样本只在这么多个方向上有变化。"
 "{target} in {data}": "{data} 中的 {target}"

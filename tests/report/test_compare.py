@@ -31,7 +31,7 @@ def test_a_pattern_is_expanded_and_what_is_skipped_is_said(
     files = {name: tmp_path / f"out.{name}" for name in ("csv", "markdown", "latex", "html")}
     result = cli("compare", folder / "*", *(f"--{name}={file}" for name, file in files.items()))
     assert result.exit_code == 0
-    for words in ("notes.txt: not a run", "cut: unfinished", "sweep: a sweep", "width=3"):
+    for words in ("notes.txt: not a run", "cut: unfinished", "sweep: a sweep", "width=3: in"):
         assert words in result.stdout
     table = pd.read_csv(files["csv"], encoding="utf-8-sig")
     assert (table["rank"] == 1).sum() == table["checksum"].nunique() == 2

@@ -8,6 +8,7 @@ from rich.console import Console
 
 from geoml.evaluation.significance import Comparison, Evidence
 from geoml.learners.linear import Linear
+from geoml.report.page import write_report
 from geoml.report.question import questions
 from geoml.report.terminal import print_run
 from geoml.report.verdict import difference_cells, judge
@@ -85,3 +86,24 @@ def test_rounding_never_moves_an_interval_across_zero():
 def test_numbers_keep_their_figures_at_any_size():
     values = [1234.56, 0.012345, -0.0, 3.2e-9, float("nan")]
     assert [number(value) for value in values] == ["1235", "0.0123", "0", "3.20e-09", "-"]
+
+
+def test_the_blocked_score_stands_beside_a_shuffled_one(make_run):
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame({"x": np.sin(np.arange(120) / 9), "y": rng.normal(size=120).cumsum()})
+    run = make_run("tunnel", frame, {"target": "y"})
+    blocked = run.table("blocked").query("role == 'main' and metric == 'rmse'")["value"].mean()
+    assert score("rmse", blocked) in printed(run).split("RMSE on contiguous blocks")[1]
+
+
+def test_final_settlement_is_shown_with_the_reason_where_a_curve_does_not_apply(make_run):
+    days = np.arange(40.0)
+    frame = pd.DataFrame({"t": days, "A": 50 * (1 - np.exp(-days / 15)), "B": days**2 / 7})
+    curve = {"name": "asaoka", "start": "first"}
+    run = make_run("fill", frame, {"target": ["A", "B"], "time": "t"}, learner=curve, split="time")
+    text = printed(run)
+    assert re.search(r"A +asaoka +50\.00 +3\.71 +93%", text)
+    assert re.search(r"B +asaoka +not applicable", text)
+    write_report(run, "zh")
+    assert "Not applicable" not in (run.path / "report.html").read_text("utf-8")
+    assert (run.path / "figures" / "settlement_drift.svg").exists()

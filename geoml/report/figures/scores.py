@@ -86,6 +86,8 @@ def learning_curve(question: Question, say: Say) -> Plot | None:
                 sheet.plot(panel, curve["history"], values, model, **model_style(place))
         longest = where(numbers, metric=metric, history=numbers["history"].max())["value"]
         sheet.focus(panel, [0, *longest.dropna() * _scale(question)])
+        if metric == "r2":
+            panel.axes.set_ylim(top=min(panel.axes.get_ylim()[1], 1.05))
         sheet.label(panel, Note("Training rows"), label)
     caption = Note("Learning curve: the same test rows, with ever less history to train on.")
     return Plot("learning_curve", caption, sheet, numbers)

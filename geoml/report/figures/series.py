@@ -6,11 +6,10 @@ import pandas as pd
 from geoml.arrays import Floats
 from geoml.messages import Note
 from geoml.report.figures.fit import MEASURED, draw_models, side_by_side
-from geoml.report.figures.panel import Panel
+from geoml.report.figures.panel import GREY, Panel
 from geoml.report.figures.sheet import (
     BLUE,
     COLOURS,
-    INK,
     Plot,
     Sheet,
     model_style,
@@ -56,17 +55,17 @@ def record(question: Question, say: Say) -> Plot | None:
     sheet, panels = _by_point(question, say, numbers, "time")
     for panel, own in panels:
         tested = own["part"] == "test"
-        sheet.plot(panel, own["x"], own["measured"], MEASURED, color=INK, linewidth=0.8, zorder=3)
+        sheet.plot(panel, own["x"], own["measured"], MEASURED, color=GREY, linewidth=1.8)
         for name, shown, colour in (
-            (Note("Fit"), ~tested, COLOURS[4]),
+            (Note("Fit"), ~tested, COLOURS[1]),
             (Note("Test"), tested, BLUE),
         ):
             if shown.any():
                 sheet.plot(
-                    panel, own["x"], own["predicted"].where(shown), name, color=colour, lw=1.6
+                    panel, own["x"], own["predicted"].where(shown), name, color=colour, lw=0.9
                 )
     caption = Note(
-        "The whole record, with the fit and test predictions of {model}.", model=question.main
+        "The readings, with the fit and test predictions of {model}.", model=question.main
     )
     return Plot("record", caption, sheet, numbers)
 
@@ -97,7 +96,7 @@ def dam_parts(question: Question, say: Say) -> Plot | None:
     sheet = Sheet(say)
     x, label = _time_axis(sheet.panel, own["time"])
     moved = own["measured"] - own["constant"]
-    sheet.plot(sheet.panel, x, moved, Note("Measured, less the constant"), color="#bbbbbb", lw=0.8)
+    sheet.plot(sheet.panel, x, moved, Note("Measured, less the constant"), color=GREY, lw=0.8)
     for colour, (column, name) in zip(COLOURS, parts.items(), strict=False):
         sheet.plot(sheet.panel, x, own[column], name, color=colour)
     sheet.label(sheet.panel, label, question.label, point)
