@@ -53,7 +53,7 @@ class KELM(Learner):
         # Levels are 0.05 of a decade apart.
         space = {"C": Range(1e-2, 1e6, log=True, grid=17, levels=161, cheap=True)}
         if self.kernel != "linear":
-            space["width"] = Range(1e-2, 1e3, log=True, grid=16, levels=101)
+            space["width"] = Range(1e-2, 1e3, log=True, grid=11, levels=101)
         return space
 
     def objective(self, problem: Problem) -> Objective:

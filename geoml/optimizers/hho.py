@@ -48,7 +48,7 @@ def _aims(
     hawks: Floats, prey: Floats, progress: float, rng: np.random.Generator
 ) -> tuple[Floats, Mask]:
     """Where each hawk heads, and which of them dive: these move only if they gain by it."""
-    draws = rng.random((5, len(hawks), 1))
+    draws = rng.random((6, len(hawks), 1))
     energy = (draws[0] - 0.5) * (4 * (1 - progress))
     heads = draws[1] < 0.5  # the paper's q when exploring, and its r when besieging
     exploring, hard = np.abs(energy) >= 1, np.abs(energy) < 0.5
@@ -60,8 +60,8 @@ def _aims(
     np.subtract(aims, hawks, out=aims, where=~(hard | heads))  # the soft besiege starts from B - X
 
     if len(far := exploring.nonzero()[0]):
-        r1, r2 = draws[3:, far]
-        other = hawks[rng.integers(len(hawks), size=len(far))]
+        r1, r2, pick = draws[3:, far]
+        other = hawks[(pick[:, 0] * len(hawks)).astype(int)]
         beside_other = other - r1 * np.abs(other - 2 * r2 * hawks[far])
         aims[far] = np.where(heads[far], beside_other, prey - mean - r1 * (2 * r2 - 1))
     return aims, diving[:, 0]

@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+from benchmarks.functions import HALF_WIDTHS, median_best
 from geoml import registry
 from geoml.messages import InputError
 from geoml.optimizers.levy import SIGMA
@@ -8,32 +9,12 @@ from geoml.tuning.driver import SearchError, minimise
 
 every_optimizer = pytest.mark.parametrize("name", registry.names("optimizer"))
 
-OFF_CENTRE = 60 * np.sin(np.arange(1, 31))
-# Each with the half-width of its box.
-FUNCTIONS = {
-    "sphere": (100, lambda x: np.sum(x**2, axis=1)),
-    "shifted": (100, lambda x: np.sum((x - OFF_CENTRE) ** 2, axis=1)),
-    "rosenbrock": (
-        30,
-        lambda x: np.sum(100 * (x[:, 1:] - x[:, :-1] ** 2) ** 2 + (x[:, :-1] - 1) ** 2, axis=1),
-    ),
-    "rastrigin": (5.12, lambda x: np.sum(x**2 + 10 - 10 * np.cos(2 * np.pi * x), axis=1)),
-    "ackley": (
-        32,
-        lambda x: (
-            20
-            + np.e
-            - 20 * np.exp(-0.2 * np.sqrt(np.mean(x**2, axis=1)))
-            - np.exp(np.mean(np.cos(2 * np.pi * x), axis=1))
-        ),
-    ),
-}
-# Ranges round the medians that the authors' algorithms give, in the order of FUNCTIONS.
+# Ranges round the medians that the authors' algorithms give, in the order of HALF_WIDTHS.
 EXPECTED = {
-    "hho": [(0, 1e-90), (50, 500), (1e-3, 0.1), (0, 1e-12), (0, 1e-14)],
-    "woa": [(0, 1e-70), (1000, 5000), (27, 29), (0, 1e-12), (0, 1e-14)],
-    "cuckoo": [(4, 20), (9, 50), (200, 900), (80, 130), (4, 11)],
-    "pso": [(0.03, 0.5), (0.03, 0.5), (40, 300), (30, 70), (0.04, 1.5)],
+    "hho": [(0, 1e-90), (1e-3, 0.1), (0, 1e-12), (0, 1e-14), (50, 500)],
+    "woa": [(0, 1e-70), (27, 29), (0, 1e-12), (0, 1e-14), (1000, 5000)],
+    "cuckoo": [(4, 20), (200, 900), (80, 130), (4, 11), (9, 50)],
+    "pso": [(0.03, 0.5), (40, 300), (30, 70), (0.04, 1.5), (0.03, 0.5)],
 }
 
 
@@ -57,15 +38,9 @@ def spy_on(function):
 
 
 @pytest.mark.parametrize("name", EXPECTED)
-@pytest.mark.parametrize("index, function", list(enumerate(FUNCTIONS)))
-def test_medians_on_the_standard_functions(name, index, function):
-    box, f = FUNCTIONS[function]
-    runs = [
-        search(name, lambda p: f(box * p), 30, seed, population=30, iterations=500)
-        for seed in range(7)
-    ]
-    low, high = EXPECTED[name][index]
-    assert low <= abs(np.median([run.fitness for run in runs])) <= high
+def test_medians_on_the_standard_functions(name):
+    for function, (low, high) in zip(HALF_WIDTHS, EXPECTED[name], strict=True):
+        assert low <= median_best(name, function, seeds=7) <= high, function.__name__
 
 
 def test_levy_scale_is_mantegnas():
