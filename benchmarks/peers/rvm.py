@@ -11,5 +11,6 @@ def fastrvm(X, y, X_test, y_test, width):
 
 
 def sklearn_rvm(X, y, X_test, y_test, width):
-    model = EMRVR(kernel="rbf", gamma=1 / width).fit(X, y)
+    model = EMRVR(kernel="rbf", gamma=1 / width)
+    model.fit(X, y)  # it returns None
     return {"error": np.mean((model.predict(X_test) - y_test) ** 2)}

@@ -26,7 +26,7 @@ def settings_of(candidates: dict[str, Floats], index: int, space: Space) -> dict
     for name, span in space.items():
         value = candidates[name][index]
         if span.size == 1:
-            value = int(value) if span.integer else float(f"{value:.13g}")  # 100, not 99.99...98
+            value = int(value) if span.integer else float(f"{value:.14g}")  # 100, not 99.99...98
         settings[name] = value
     return settings
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -138,16 +137,22 @@ def _outcome(learner: Learner, space: Space, search: Search) -> Tuned:
     return Tuned(with_settings(learner, settings), numbers, search.evaluations)
 
 
-def _on_bounds(learner: Learner, space: Space, settings: dict[str, Any]) -> Iterator[Note]:
+def _on_bounds(learner: Learner, space: Space, settings: dict[str, float]) -> Iterator[Note]:
+    """Without the bound's value, which may vary with the rows, so that trials' notes merge."""
     for name, value in settings.items():
-        span = space[name]
         # A swarm may stop just short of the bound that it presses against.
-        low, high = span.decode(np.array([-0.998, 0.998]))
-        if span.low < span.high and not low < value < high:
+        low, high = space[name].decode(np.array([-0.998, 0.998]))
+        if value <= low < high:
             yield Note(
-                "The best {setting} of {learner} sits on its bound, {bound}. "
-                "A better value may lie beyond: widen optimizer.bounds to see.",
+                "The best {setting} of {learner} sits on its lower bound. "
+                "A better value may lie below it: widen optimizer.bounds to see.",
                 setting=name,
                 learner=learner.name,
-                bound=f"{span.low if value <= low else span.high:g}",
+            )
+        elif low < high <= value:
+            yield Note(
+                "The best {setting} of {learner} sits on its upper bound. "
+                "A better value may lie above it: widen optimizer.bounds to see.",
+                setting=name,
+                learner=learner.name,
             )

@@ -87,12 +87,13 @@ def test_a_range_far_from_zero_is_searched_as_well_as_one_at_zero(name):
     assert miss(100_000) == pytest.approx(miss(0), abs=1e-6)
 
 
-def test_an_optimum_on_a_bound_is_reported():
-    found = tuned(Line(), line(9, 0.5), ParticleSwarm(evaluations=600, bounds={"slope": (1, 3)}))
-    assert found.learner.slope == 3
-    assert [note.values for note in found.notes] == [
-        {"setting": "slope", "learner": "line", "bound": "3"}
-    ]
+@pytest.mark.parametrize("bounds, best, side", [((1, 3), 3, "upper"), ((20, 30), 20, "lower")])
+def test_an_optimum_on_a_bound_is_reported(bounds, best, side):
+    optimizer = ParticleSwarm(evaluations=600, bounds={"slope": bounds})
+    found = tuned(Line(), line(9, 0.5), optimizer)
+    assert found.learner.slope == best
+    (note,) = found.notes
+    assert f"slope of line sits on its {side} bound" in str(note)
 
 
 def test_a_range_of_one_value_fixes_the_setting():
