@@ -230,8 +230,10 @@
 "text": "文本"
 "The best of {count} settings was picked on the test rows, so its score is optimistic. Confirm it on new data.":
   "{count} 组设置中的最优者是按测试集选出的，其指标偏于乐观。请用新数据确认。"
-"The best {setting} of {learner} sits on its bound, {bound}. A better value may lie beyond: widen optimizer.bounds to see.":
-  "{learner} 的最优 {setting} 位于搜索边界 {bound} 上。更优值可能在边界之外，可放宽 optimizer.bounds 再试。"
+"The best {setting} of {learner} sits on its lower bound. A better value may lie below it: widen optimizer.bounds to see.":
+  "{learner} 的最优 {setting} 位于搜索下界上。更优值可能在下界之下，可放宽 optimizer.bounds 再试。"
+"The best {setting} of {learner} sits on its upper bound. A better value may lie above it: widen optimizer.bounds to see.":
+  "{learner} 的最优 {setting} 位于搜索上界上。更优值可能在上界之上，可放宽 optimizer.bounds 再试。"
 "The data is synthetic: these scores say nothing about a real site.":
   "数据为合成数据：这些指标不能说明任何实际工程的情况。"
 "The final value that each method gave from the readings up to each time.":

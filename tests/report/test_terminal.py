@@ -107,3 +107,11 @@ def test_final_settlement_is_shown_with_the_reason_where_a_curve_does_not_apply(
     write_report(run, "zh")
     assert "Not applicable" not in (run.path / "report.html").read_text("utf-8")
     assert (run.path / "figures" / "settlement_drift.svg").exists()
+
+
+def test_a_member_that_a_trial_left_out_counts_as_no_weight(table_run, copy_of):
+    run = copy_of(table_run)
+    members = {"seed": [0, 0, 1], "member": ["gp", "kelm", "gp"], "weight": [0.5, 0.5, 1]}
+    frame = pd.DataFrame(members).assign(model="auto", target="位移(mm)")
+    frame.to_csv(run.path / "portfolio.csv", index=False, encoding="utf-8")
+    assert re.search(r"auto +gp +75%\s+auto +kelm +25%", printed(run))

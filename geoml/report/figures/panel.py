@@ -76,7 +76,7 @@ class Panel:
 
     def _x_ticks(self, width: float) -> dict[float, str]:
         """As many as their labels leave room for."""
-        for most in range(len(self.x.ticks or ()) or int(width // 50) + 1, 0, -1):
+        for most in range(len(self.x.ticks or ()) or int(width // 50) + 2, 0, -1):
             ticks = self.x.settle(self.axes.get_xlim(), most)
             room = width * np.diff(list(ticks)).min(initial=1)
             if max(map(text_width, ticks.values()), default=0) + GAP <= room:
