@@ -12,7 +12,8 @@ from geoml.arrays import Floats
 ALIGNED = 0.999  # a column with this cosine to a retained one adds nothing but rounding error
 MOST_RETAINED = 500
 MOST_PRECISION = 1e6  # of the noise, for a target of variance 1
-SETTLED_ALPHA, SETTLED_BETA = 1e-3, 1e-6  # changes of their logarithms
+SETTLED_BETA = 1e-4  # change of its logarithm
+LEAST_GAIN = 1e-4  # twice the rise in log evidence that is worth a step
 
 
 class SparseBayes:
@@ -43,7 +44,7 @@ class SparseBayes:
             moved = self._act()
             since_noise += 1
             # A new noise level voids the rank-one updates, so a large model takes one less often.
-            if not moved or step < 10 or since_noise >= max(5, len(self.retained) // 4):
+            if not moved or step < 10 or since_noise >= max(10, len(self.retained) // 2):
                 since_noise = 0
                 if self._update_noise() < SETTLED_BETA and not moved:
                     return
@@ -83,10 +84,10 @@ class SparseBayes:
             best, gains = self.alpha, np.zeros(1)
         j = int(gains.argmax())
         column, gain = self._best_addition()
-        if gain > max(gains[j], 0):
+        if gain > max(gains[j], LEAST_GAIN):
             self._add(column)
             return True
-        if abs(np.log(best[j] / self.alpha[j])) < SETTLED_ALPHA:
+        if gains[j] < LEAST_GAIN:
             return False
         self._set_alpha(j, best[j])
         return True

@@ -1,0 +1,1 @@
+"""The members that `auto` combines, and their weights."""
