@@ -41,10 +41,8 @@ class LayerErrors(ABC):
 
     def __call__(self, layers: Floats, ridges: Floats) -> Floats:
         if len(layers) > self.batch:
-            parts = [
-                slice(start, start + self.batch) for start in range(0, len(layers), self.batch)
-            ]
-            return np.concatenate([self(layers[part], ridges[part]) for part in parts])
+            cuts = range(self.batch, len(layers), self.batch)
+            return np.concatenate([*map(self, np.split(layers, cuts), np.split(ridges, cuts))])
         errors, sure = self.quick(layers.astype(np.float32), 4 * ridges)
         for index in (~sure).nonzero()[0]:
             errors[index] = self.exact(layers[index], ridges[index])

@@ -51,7 +51,8 @@ def _aims(
     draws = rng.random((6, len(hawks), 1))
     energy = (draws[0] - 0.5) * (4 * (1 - progress))
     heads = draws[1] < 0.5  # the paper's q when exploring, and its r when besieging
-    exploring, hard = np.abs(energy) >= 1, np.abs(energy) < 0.5
+    strength = np.abs(energy)
+    exploring, hard = strength >= 1, strength < 0.5
     diving = heads & ~exploring
     mean = hawks.sum(axis=0) / len(hawks)
 

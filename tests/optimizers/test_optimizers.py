@@ -1,10 +1,11 @@
 import numpy as np
 import pytest
+from scipy.stats import ks_2samp
 
 from benchmarks.functions import HALF_WIDTHS, median_best
 from geoml import registry
 from geoml.messages import InputError
-from geoml.optimizers.levy import SIGMA
+from geoml.optimizers.levy import levy_steps
 from geoml.tuning.driver import SearchError, minimise
 
 every_optimizer = pytest.mark.parametrize("name", registry.names("optimizer"))
@@ -43,8 +44,12 @@ def test_medians_on_the_standard_functions(name):
         assert low <= median_best(name, function, seeds=7) <= high, function.__name__
 
 
-def test_levy_scale_is_mantegnas():
-    assert pytest.approx(0.6965745) == SIGMA
+def test_levy_steps_are_mantegnas():
+    rng = np.random.default_rng(0)
+    u, v = rng.standard_normal((2, 100_000))
+    assert (
+        ks_2samp(levy_steps((100_000,), rng), 0.6965745 * u / np.abs(v) ** (1 / 1.5)).pvalue > 0.01
+    )
 
 
 @every_optimizer
