@@ -159,3 +159,13 @@ def test_a_point_with_few_errors_borrows_from_the_others():
     alone = SeriesCalibration.of(walk_errors({100: 8}, 0)).columns(asked, 0.9)
     pooled = SeriesCalibration.of(walk_errors({100: 8, 1: 200}, 0)).columns(asked, 0.9)
     assert alone["upper"].isna().all() and 80 < pooled["upper"].item() < 300
+
+
+@pytest.mark.parametrize(("rate", "member"), [(0.0, "ridge, no drift"), (0.2, "ridge")])
+def test_auto_carries_a_drift_on_only_where_there_is_one(rate, member):
+    time = np.arange(200.0)
+    frame = pd.DataFrame(
+        {"time": time, "y": rate * time + np.random.default_rng(0).normal(0, 0.3, 200)}
+    )
+    fit, _ = backtest(frame, learner("auto"), until=160)
+    assert fit.tables["portfolio"].query("weight == 1")["member"].item() == member

@@ -1,0 +1,94 @@
+"""The figures that the docs give for measured data."""
+
+import numpy as np
+import pytest
+
+import geoml
+from tests.support import ROOT, main_rows
+
+REAL = ROOT / "configs" / "real"
+HTT = "features={name: htt, level: Water_Level, datum: 196, temperature: Tb}"
+ALONE = "compare_with=[]"
+AUTO = ("learner=auto", "optimizer=none", "reducer=none", "interval=none", ALONE)
+
+pytestmark = pytest.mark.usefixtures("real_data")
+
+
+def rmse(run):
+    return run.table("summary").query("metric == 'rmse'")
+
+
+def over_persistence(run):
+    """The main model's RMSE over persistence's, by horizon: the geometric mean over points."""
+    scores = rmse(run).query("point != ''").set_index(["horizon", "point"])
+    ratios = scores.query("role == 'main'")["mean"] / scores.query("model == 'persistence'")["mean"]
+    return np.exp(np.log(ratios).groupby("horizon").mean())
+
+
+def interval_figures(rows):
+    """Coverage, and half-width over the 90th percentile of the absolute errors."""
+    errors = (rows["predicted"] - rows["measured"]).abs()
+    covered = rows["measured"].between(rows["lower"], rows["upper"]).mean()
+    return covered, (rows["upper"] - rows["lower"]).mean() / 2 / errors.quantile(0.9)
+
+
+def test_pso_elm_and_its_intervals_on_the_tunnel_points(run):
+    done = run(REAL / "tunnel_points_pso.yaml", ALONE)
+    assert over_persistence(done)[1] <= 1.05
+    for horizon in (1, 7):
+        covered, width = interval_figures(
+            main_rows(done, "predictions", part="test", horizon=horizon)
+        )
+        assert covered >= 0.85 and width <= 1.5
+    table = geoml.load(done).forecast(steps=1, limits=["30"])
+    beyond = table["all_time_change_predicted"] < -30
+    assert beyond.any() and table["all_time_change_beyond_limit"][beyond].all()
+    assert not table["all_time_change_beyond_limit"].all()
+
+
+def test_default_pso_elm_on_the_tunnel_points(run):
+    done = run(REAL / "tunnel_points_pso.yaml", ALONE, "optimizer=pso", "interval=none")
+    assert over_persistence(done)[1] <= 1.05
+
+
+def test_auto_on_the_tunnel_points(run):
+    ratios = over_persistence(run(REAL / "tunnel_points_pso.yaml", *AUTO))
+    assert ratios[1] <= 1 and ratios[7] <= 1.03
+
+
+def test_the_rods_start_at_their_last_lift(run, real_data):
+    done = run(REAL / "rods_curves.yaml", ALONE)
+    finals = done.table("final_settlement").query("method == 'asaoka'").set_index("point")
+    assert finals["start"].to_dict() == {"E790M": "2015-05-23", "E990M": "2015-05-28"}
+    assert finals.loc["E790M", "final"] == pytest.approx(1.79, abs=0.01)
+    saved = geoml.load(done)
+    assert saved.forecast(steps=3, data=real_data / "rods" / "*.csv").equals(
+        saved.forecast(steps=3)
+    )
+
+
+def test_the_study_s_model_on_the_arch_dam(run):
+    settings = ("dataset.target=CB2_236_196", "optimizer=cuckoo", "interval=none", ALONE)
+    done = run(REAL / "arch_dam_cuckoo.yaml", *settings)
+    scores = rmse(done).set_index("model")["mean"]
+    assert scores["linear HST"] == pytest.approx(2.89, abs=0.05)
+    assert scores.iloc[0] <= 1.25 * 2.89
+    assert set(main_rows(done, "importance")["input"]) == {"Water_Level"}
+
+
+def test_htt_and_its_intervals_on_the_arch_dam(run):
+    settings = (HTT, "trend=true", "optimizer=none", "reducer=none", ALONE)
+    rows = main_rows(run(REAL / "arch_dam_cuckoo.yaml", *settings), "predictions", part="test")
+    crest = rows[rows["target"] == "CB2_236_196"]
+    assert np.sqrt(np.mean((crest["predicted"] - crest["measured"]) ** 2)) <= 1.9
+    for pooled in (rows, crest):
+        covered, width = interval_figures(pooled)
+        assert covered >= 0.85 and width <= 1.5
+
+
+def test_auto_on_the_arch_dam(run):
+    scores = rmse(run(REAL / "arch_dam_cuckoo.yaml", HTT, *AUTO)).set_index(["model", "target"])
+    ratios = scores.loc["auto", "mean"] / scores.loc["linear HST", "mean"]
+    assert ratios["CB2_236_196"] <= 0.65
+    # The aim is no worse than linear HST; the docs report the 0.5% by which it is missed.
+    assert ratios["CB3_195_161"] <= 1.01
