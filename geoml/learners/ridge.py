@@ -9,7 +9,7 @@ from annotated_types import Gt
 from geoml.arrays import Floats, Ints
 from geoml.learners.base import Learner, Solution
 from geoml.predictors import Affine
-from geoml.tuning.left_out import left_out_squares, small_blocks
+from geoml.tuning.left_out import inverted, left_out_squares, small_blocks
 from geoml.tuning.problem import Problem
 from geoml.tuning.space import Objective, Range, Space
 
@@ -80,7 +80,7 @@ def _left_out_error(X: Floats, Y: Floats, blocks: list[Ints]) -> Objective:
         for rows in blocks:
             part = scores[rows]
             hats = np.stack([(part / (path.values + p)) @ part.mT for p in penalties]) + 1 / len(X)
-            squares += left_out_squares(np.eye(rows.shape[1]) - hats, residuals[:, rows])
+            squares += left_out_squares(inverted(np.eye(rows.shape[1]) - hats), residuals[:, rows])
         return squares / Y.size
 
     return error

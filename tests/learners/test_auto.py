@@ -1,0 +1,74 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from scipy.optimize import approx_fprime
+
+from geoml.learners.auto import SHRINKAGE, Auto, stacking_weights
+from geoml.learners.portfolio import process
+from geoml.learners.portfolio.warps import target_logarithm, unskewed
+from geoml.learners.random_forest import RandomForest
+from geoml.tuning.problem import Problem, Validation
+
+rng = np.random.default_rng(0)
+X, NEW = rng.normal(size=(2, 80, 4))
+
+
+def smooth(rows):
+    return np.sin(rows[:, :1]) + 0.5 * rows[:, 1:2] * rows[:, :1]
+
+
+Y = smooth(X) + 0.05 * rng.normal(size=(80, 1))
+PROBLEM = Problem(X, Y, Validation.leaving_out(np.arange(80), folds=3))
+
+
+def rmse(predictor, rows, truth):
+    return np.sqrt(np.mean((predictor(rows) - truth) ** 2))
+
+
+@pytest.mark.parametrize("kind", ["gaussian", "matern", "laplacian"])
+def test_the_posteriors_gradient_equals_differences(kind):
+    posterior, logs = process.Posterior(kind, True, X, Y), np.array([-1, -2, -3, -2, -2, -1.0])
+    differences = approx_fprime(logs, lambda at: posterior(at)[0], 1e-3)
+    assert posterior(logs)[1] == pytest.approx(differences, abs=0.03)
+
+
+def test_landmarks_come_close_to_the_exact_process(monkeypatch):
+    learned = process.learn_process("gaussian", False, PROBLEM, 0)
+    exact = learned.fit(PROBLEM, 0)
+    monkeypatch.setattr(process, "MOST_EXACT_ROWS", 10)
+    monkeypatch.setattr(process, "LANDMARKS", 60)
+    assert rmse(learned.fit(PROBLEM, 0), X, exact(X)) < 0.03
+
+
+def test_warps_undo_skew_and_invert():
+    skewed = np.exp(X[:, :1])
+    assert np.corrcoef(unskewed(skewed)(skewed).T, X[:, 0])[0, 1] > 0.97
+    for y in (skewed, -skewed):
+        forth, back = target_logarithm(y[:, 0])
+        assert back(forth(y)) == pytest.approx(y)
+
+
+def test_weights_equal_the_closed_form():
+    errors = np.random.default_rng(1).normal(size=(50, 3)) * [1, 1.5, 2]
+    products = errors.T @ errors
+    best = np.linalg.solve(products + SHRINKAGE * np.diag(products.diagonal()), np.ones(3))
+    assert stacking_weights(errors) == pytest.approx(best / best.sum())
+
+
+def test_a_smooth_function_goes_to_the_kernels_and_repeats():
+    solution = Auto().solve(PROBLEM)
+    weights = solution.tables["portfolio"].set_index("member")["weight"]
+    assert weights.sum() == pytest.approx(1) and weights.idxmax() == "Gaussian"
+    forest = RandomForest().solve(PROBLEM).predictor
+    assert rmse(solution.predictor, NEW, smooth(NEW)) < 0.5 * rmse(forest, NEW, smooth(NEW))
+    assert (Auto().solve(PROBLEM).predictor(NEW) == solution.predictor(NEW)).all()
+
+
+def test_an_ageing_trend_is_carried_on():
+    age = np.linspace(0, 2, 80)[:, None]
+    forward = Validation(((np.arange(64), np.arange(64, 80)),))
+    dam = replace(PROBLEM, X=np.hstack([X, age]), Y=Y + 3 * age, validation=forward)
+    predictor = Auto().solve(replace(dam, timed=True, ageing=np.array([4]))).predictor
+    later = predictor(np.hstack([X, age + 2])) - predictor(dam.X)
+    assert later == pytest.approx(6, rel=0.1)

@@ -1,0 +1,42 @@
+import numpy as np
+import pytest
+
+from geoml.kernels import Kernel
+from geoml.learners.rvm import RVM
+from geoml.learners.sparse_bayes import SparseBayes
+
+X = np.linspace(-10, 10, 200)[:, None]
+SINC = np.sinc(X[:, 0] / np.pi)
+NOISE = np.random.default_rng(0).normal(size=200)
+
+
+@pytest.mark.parametrize("landmarks", [None, 40])
+def test_a_noisy_sinc_is_recovered_with_few_vectors(landmarks):
+    model = RVM(width=9, landmarks=landmarks).fit(X, SINC + 0.1 * NOISE)
+    assert np.sqrt(np.mean((model.predict(X) - SINC) ** 2)) < 0.035
+    assert len(model.solution_.tables["relevance_vectors"]) <= 10
+    assert model.solution_.deviation(X) == pytest.approx(0.1, rel=0.2)
+
+
+def test_rank_one_updates_equal_recomputing():
+    design, y = Kernel("gaussian", 4)(X, X), (SINC + 0.1 * NOISE) / SINC.std()
+    design /= np.linalg.norm(design, axis=0)
+    model = SparseBayes(design.T @ design, design.T @ y, y @ y, len(y))
+    for _ in range(40):
+        model._act()
+    model._delete(1)
+    updated = [model.sigma, model.mu, model.S, model.Q]
+    model._recompute()
+    for fast, plain in zip(updated, [model.sigma, model.mu, model.S, model.Q], strict=True):
+        assert fast == pytest.approx(plain, rel=1e-5, abs=1e-6)
+
+
+def test_pure_noise_and_a_constant_leave_the_bias():
+    assert RVM().fit(X, 50 + NOISE).predict(X) == pytest.approx(50, abs=0.4)
+    assert RVM().fit(X, np.full(200, 0.3)).predict(X) == pytest.approx(0.3)
+
+
+def test_units_only_rescale_the_output_also_with_copied_rows():
+    twice, y = np.tile(X, (2, 1)), np.tile(SINC + 0.1 * NOISE, 2)
+    mega, plain = (RVM(width=9).fit(twice, y * unit).predict(X) for unit in (1, 1e6))
+    assert plain / 1e6 == pytest.approx(mega, abs=1e-6)
