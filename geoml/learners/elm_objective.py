@@ -6,11 +6,13 @@ ill-conditioned for it are scored again one at a time, exactly.
 """
 
 from abc import ABC, abstractmethod
+from functools import cache
 from math import inf
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.linalg import lapack
+from threadpoolctl import threadpool_info
 
 from geoml.arrays import Floats, Ints, Mask
 from geoml.learners.elm_layer import CUTOFF, activations, output_weights
@@ -37,7 +39,7 @@ class LayerErrors(ABC):
         self.batch = max(1, VALUES_AT_ONCE // (nodes * max(nodes, rows_at_once)))
         # Reused, since fresh arrays of this size cost more than the arithmetic on them.
         self.singles = np.empty(self.batch * nodes * rows_at_once, dtype=np.float32)
-        self.doubles = np.empty(len(self.singles))
+        self.doubles = np.zeros(self.batch * (nodes + self.outputs) * rows_at_once)
 
     def __call__(self, layers: Floats, ridges: Floats) -> Floats:
         if len(layers) > self.batch:
@@ -69,12 +71,17 @@ class LayerErrors(ABC):
 
     def _sums(self, tanh: Singles, targets: Floats) -> Floats:
         """For each layer, A'A with Y'A below it."""
-        A = self.doubles[: tanh.size].reshape(tanh.shape)
+        count, nodes, rows = tanh.shape
+        both = self.doubles[: count * (nodes + self.outputs) * rows].reshape(count, -1, rows)
+        A = both[:, :nodes]
         A[:] = tanh
-        A += 1.0  # in double precision, or small activations would lose their digits
-        sums = np.empty((len(A), self.nodes + self.outputs, self.nodes))
-        np.matmul(A, A.mT, out=sums[:, : self.nodes])
-        np.matmul(targets, A.mT, out=sums[:, self.nodes :])
+        both += 1.0  # in double precision, or small activations would lose their digits
+        if _small_products_are_quick():
+            both[:, nodes:] = targets
+            return both @ A.mT
+        sums = np.empty((count, nodes + self.outputs, nodes))
+        np.matmul(A, A.mT, out=sums[:, :nodes])  # symmetric: half the arithmetic
+        np.matmul(targets, A.mT, out=sums[:, nodes:])
         return sums
 
     def _diagonals(self, sums: Floats) -> Floats:
@@ -89,7 +96,7 @@ class FoldErrors(LayerErrors):
         super().__init__(problem, nodes, min(len(problem.X), ROWS_AT_ONCE))
         X, Y, folds = problem.X, problem.Y, problem.validation.folds
         self.cells = Cells.of(problem)
-        self.least_pivot = 3e-6 * len(X) ** 0.5  # its square is far above the rounding of A'A
+        self.least_pivot = 2e-6 * len(X) ** 0.5  # its square is far above the rounding of A'A
         self.pieces = [(cell, *self._table(rows)) for cell, rows in self.cells.pieces(ROWS_AT_ONCE)]
         self.judged_values = sum(Y[judged].size for _, judged in folds)
         self.judged_squares = sum(np.sum(Y[judged] ** 2) for _, judged in folds)
@@ -198,6 +205,13 @@ def layer_errors(problem: Problem, nodes: int, plain: bool) -> LayerErrors:
     if [len(side) for fold in problem.validation.folds for side in fold] == [rows, rows]:
         return TrainingErrors(problem, nodes)
     return FoldErrors(problem, nodes)
+
+
+@cache
+def _small_products_are_quick() -> bool:
+    """With AVX-512, OpenBLAS does a small general product in half the time of a symmetric one."""
+    kernels = {library.get("architecture") for library in threadpool_info()}
+    return not kernels.isdisjoint({"SkylakeX", "Cooperlake", "SapphireRapids"})
 
 
 def _dots(A: NDArray, B: NDArray) -> Floats:

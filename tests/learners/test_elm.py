@@ -90,6 +90,14 @@ def test_a_population_scores_as_its_layers_do_one_at_a_time(C, tolerance, valida
     assert found == pytest.approx(expected, rel=tolerance)
 
 
+@pytest.mark.parametrize("general", [True, False])
+def test_both_forms_of_the_matrix_product_agree_with_refitting(monkeypatch, general):
+    monkeypatch.setattr("geoml.learners.elm_objective._small_products_are_quick", lambda: general)
+    problem, layers = Problem(X, CLASSES, VALIDATIONS["rows"]), awkward_layers()[:3]
+    found = ELM(hidden=NODES, C=10).objective(problem)({"weights": layers})
+    assert found == pytest.approx([one_at_a_time(w, 10, problem) for w in layers], rel=1e-5)
+
+
 def test_a_target_that_a_layer_fits_exactly_scores_zero():
     layer = awkward_layers()[1]
     problem = Problem(X, hidden(layer, X)[:, :1], VALIDATIONS["training"])
