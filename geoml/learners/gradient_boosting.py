@@ -26,6 +26,9 @@ class GradientBoosting(Learner):
         Annotated[float, Gt(0), Le(1)] | None, "Weight of each tree; 0.1 unless tuned"
     ] = None
     depth: Annotated[Annotated[int, Ge(1)] | None, "Depth of each tree; 3 unless tuned"] = None
+    sample: Annotated[float, Gt(0), Le(1), "Share of the rows that each tree is fitted on"] = 1.0
+    share: Annotated[float, Gt(0), Le(1), "Share of the inputs tried at a split"] = 1.0
+    leaf: Annotated[int, Ge(1), "Fewest rows in a leaf"] = 1
 
     def solve(self, problem: Problem) -> Solution:
         from sklearn.ensemble import GradientBoostingClassifier, GradientBoostingRegressor
@@ -37,6 +40,9 @@ class GradientBoosting(Learner):
             n_estimators=self.trees,
             learning_rate=self.rate or 0.1,
             max_depth=self.depth or 3,
+            subsample=self.sample if len(X) > 1 else 1.0,  # one row cannot be sampled
+            max_features=float(self.share),
+            min_samples_leaf=self.leaf,
             random_state=self.random_state,
         )
         fit_quietly(model, X, problem.Y[:, 0] if regression else labels_of(problem))

@@ -59,7 +59,9 @@ def _trees(problem: Problem, seed: int) -> dict[str, Member]:
     leaf = 1 + len(problem.X) // LARGE
     members = {"extra trees": _forest(ExtraTrees(leaf=leaf, random_state=seed), 20)}
     if len(problem.X) <= LARGE:
-        boosting = GradientBoosting(trees=40, rate=0.15, depth=3, random_state=seed)
+        boosting = GradientBoosting(
+            trees=50, rate=0.12, depth=4, sample=0.7, share=0.5, leaf=2, random_state=seed
+        )
         members["gradient boosting"] = _plain(_fit_of(boosting))
         members[FOREST] = _forest(RandomForest(trees=50, random_state=seed), 15)
     return members
@@ -78,13 +80,15 @@ def _for_classes(problem: Problem, seed: int) -> dict[str, Member]:
 
 def _for_dams(problem: Problem, seed: int) -> dict[str, Member]:
     """No kernel can carry a trend on, so each gets only what a linear model leaves."""
-    members = {"linear": _plain(_linear_on(np.arange(problem.X.shape[1])))}
+    linear, kernels = _linear_on(np.arange(problem.X.shape[1])), _kernels(problem, seed)
+    matern = kernels["Matern and linear"].fit
+    fits = {"linear": linear, "ageing, then Matern": _after(_ageing_part, matern)}
+    fits |= {f"linear, then {name}": _after(linear, each.fit) for name, each in kernels.items()}
     classical = np.flatnonzero([name in (*WATER, *SEASON, *AGEING) for name in problem.names])
     if 0 < len(classical) < problem.X.shape[1]:
-        members["linear HST"] = _plain(_linear_on(classical))
-    for name, member in _kernels(problem, seed).items():
-        members[f"linear, then {name}"] = _plain(_after_trend(member.fit))
-    return members
+        hst = _linear_on(classical)
+        fits |= {"linear HST": hst, "linear HST, then Matern": _after(hst, matern)}
+    return {name: _plain(fit) for name, fit in fits.items()}
 
 
 def _plain(fit: Fit) -> Member:
@@ -131,9 +135,13 @@ def _of_logarithm(problem: Problem, seed: int) -> Member:
     return _plain(lambda rows: Chain((inner.fit(replace(rows, Y=forth(rows.Y))), back)))
 
 
-def _after_trend(fit: Fit) -> Fit:
+def _ageing_part(rows: Problem) -> Predictor:
+    return Chain((Columns(rows.ageing), Affine(least_squares(rows.X, rows.Y).weights[rows.ageing])))
+
+
+def _after(fit_trend: Fit, fit: Fit) -> Fit:
     def both(rows: Problem) -> Predictor:
-        trend = least_squares(rows.X, rows.Y)
+        trend = fit_trend(rows)
         steady = Columns(np.setdiff1d(np.arange(rows.X.shape[1]), rows.ageing))
         rest = fit(replace(rows, X=steady(rows.X), Y=rows.Y - trend(rows.X)))
         return WeightedSum((trend, Chain((steady, rest))), (1.0, 1.0))
