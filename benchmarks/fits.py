@@ -28,7 +28,7 @@ def hho_elm() -> Iterator[Figure]:
         cases.append({"X": X, "Y": scale(table[:, -1:]), "seed": seed})
     ours = [f"ours:{form}_hho_elm" for form in ("plain", "ridge", "validated")]
     peer, plain, ridge, validated = (
-        result.median() for result in race(["peers.swarms:hho_elm", *ours], cases, rounds=3)
+        result.median() for result in race(["peers.swarms:hho_elm", *ours], cases, rounds=5)
     )
     yield ratio("HHO-ELM as published: IntelELM / geoml", peer.seconds, plain.seconds, at_least=20)
     yield ratio("  training MSE: geoml / IntelELM", plain.error, peer.error, "")

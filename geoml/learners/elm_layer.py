@@ -11,6 +11,7 @@ from geoml.arrays import Floats
 ROWS_AT_ONCE = 4000
 # Directions of H weaker than this share of the strongest are rounding, and get no weight.
 CUTOFF = 1e-13
+FULL_RANK = 1000 * CUTOFF  # an estimated reciprocal condition number above this leaves no doubt
 
 
 def random_layers(count: int, nodes: int, inputs: int, seed: int) -> Floats:
@@ -37,7 +38,7 @@ def output_weights(layer: Floats, X: Floats, Y: Floats, ridge: float) -> Floats:
         block = np.concatenate([activations(layer, X[rows]), Y[rows]], axis=1)
         # The reflectors that LAPACK keeps below the diagonal are zero within the old triangle.
         R = lapack.dgeqrf(np.concatenate([R, block]), 32 * R.shape[1])[0][:nodes]
-    if lapack.dtrcon(R[:, :nodes])[0] > 1000 * CUTOFF:  # clearly of full rank
+    if lapack.dtrcon(R[:, :nodes])[0] > FULL_RANK:
         return lapack.dtrtrs(R[:, :nodes], R[:, nodes:])[0]
     pivots = np.zeros(nodes, dtype=np.int32)
     return lapack.dgelsy(R[:, :nodes], R[:, nodes:], pivots, CUTOFF, 64 * R.shape[1])[1]

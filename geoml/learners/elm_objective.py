@@ -15,7 +15,7 @@ from scipy.linalg import lapack
 from threadpoolctl import threadpool_info
 
 from geoml.arrays import Floats, Ints, Mask
-from geoml.learners.elm_layer import CUTOFF, activations, output_weights
+from geoml.learners.elm_layer import CUTOFF, FULL_RANK, activations, output_weights
 from geoml.tuning.cells import Cells
 from geoml.tuning.left_out import inverted, left_out_squares, small_blocks
 from geoml.tuning.problem import Problem
@@ -149,6 +149,20 @@ class TrainingErrors(FoldErrors):
         lengths = _dots(beta, beta)
         squares = self.judged_squares - _dots(beta, right) - ridges * lengths
         return self._judged(layers, squares, lengths)
+
+    def exact(self, layer: Floats, ridge: float) -> float:
+        """A plain ELM's search needs this often, so there is a short cut for its usual case.
+
+        At full rank, the last pivot of a QR decomposition of [A y] is the residual's length.
+        """
+        X, Y, nodes = self.problem.X, self.problem.Y, self.nodes
+        if not ridge and self.outputs == 1 and nodes < len(X) <= ROWS_AT_ONCE:
+            half = layer / 2
+            columns = np.concatenate([np.tanh(half[:, :-1] @ X.T + half[:, -1:]) + 1, Y.T])
+            R = lapack.dgeqrf(columns.T, overwrite_a=True)[0]
+            if lapack.dtrcon(R[:nodes, :nodes])[0] > FULL_RANK:
+                return R[nodes, nodes] ** 2 / len(X)
+        return super().exact(layer, ridge)
 
 
 class LeftOutErrors(LayerErrors):
