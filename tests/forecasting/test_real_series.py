@@ -90,5 +90,4 @@ def test_auto_on_the_arch_dam(run):
     scores = rmse(run(REAL / "arch_dam_cuckoo.yaml", HTT, *AUTO)).set_index(["model", "target"])
     ratios = scores.loc["auto", "mean"] / scores.loc["linear HST", "mean"]
     assert ratios["CB2_236_196"] <= 0.65
-    # The aim is no worse than linear HST; the docs report the 0.5% by which it is missed.
-    assert ratios["CB3_195_161"] <= 1.01
+    assert ratios["CB3_195_161"] <= 1

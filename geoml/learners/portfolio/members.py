@@ -88,7 +88,9 @@ def _for_dams(problem: Problem, seed: int) -> dict[str, Member]:
     if 0 < len(classical) < problem.X.shape[1]:
         hst = _linear_on(classical)
         fits |= {"linear HST": hst, "linear HST, then Matern": _after(hst, matern)}
-    return {name: _plain(fit) for name, fit in fits.items()}
+    # Trees hold a trend at its last level, which suits a dam that has stopped ageing.
+    trees = _forest(ExtraTrees(leaf=1 + len(problem.X) // LARGE, random_state=seed), 20)
+    return {name: _plain(fit) for name, fit in fits.items()} | {"extra trees": trees}
 
 
 def _plain(fit: Fit) -> Member:
