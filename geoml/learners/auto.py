@@ -18,6 +18,9 @@ from geoml.tuning.problem import Problem
 # noise of a small table; at infinity they would ignore how the members' errors cancel.
 SHRINKAGE = 0.5
 LEAST_WEIGHT = 0.01
+# For classes, another member joins the forest only below this share of its error. Validation
+# flatters the kernels, and one that is no better blurs the forest's sharp boundaries.
+CLEAR_LEAD = 0.93
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
@@ -34,8 +37,9 @@ class Auto(Learner):
         rmse = np.sqrt(np.mean(errors**2, axis=0))
         eligible = np.ones(len(members), dtype=bool)
         if self.task == "classification":
-            # A weaker member blurs the forest's sharp boundaries, which costs accuracy.
-            eligible = rmse <= rmse[list(members).index(FOREST)]
+            forest = list(members).index(FOREST)
+            eligible = rmse < CLEAR_LEAD * rmse[forest]
+            eligible[forest] = True
         weights = np.zeros(len(members))
         weights[eligible] = stacking_weights(errors[:, eligible])
         parts = [m.fit(problem) for m, w in zip(members.values(), weights, strict=True) if w > 0]
