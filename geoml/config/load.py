@@ -1,5 +1,6 @@
 """A config file, with overrides, to a validated `Config`."""
 
+import json
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
@@ -42,6 +43,8 @@ def parse_assignment(text: str, option: str, form: str = "{}") -> tuple[str, Any
     key, equals, value = text.partition("=")
     if not equals or not key.strip():
         raise InputError(f"{option} {text}: write key=value, as in learner.hidden=30.")
+    if value.startswith(("%", "*")):  # a date format or a pattern, though YAML reserves both signs
+        value = json.dumps(value)
     parsed = Document.parse(form.format(value), f"{option} {text}", lines=False)
     return key.strip(), parsed.tree
 

@@ -41,6 +41,8 @@ def conformal_bounds(errors: Floats, level: float) -> tuple[float, float]:
     """Bounds on a new error: one for each tail, or a symmetric pair where errors are few."""
     tail = (1 + level) / 2
     if len(errors) >= 3 * rows_needed(tail):
-        return -conformal_quantile(-errors, tail), conformal_quantile(errors, tail)
+        # Conformal ranks, interpolated: rounding both outwards would overshoot the level.
+        low, high = np.quantile(errors, [1 - tail, tail], method="weibull")
+        return float(low), float(high)
     reach = conformal_quantile(np.abs(errors), level)
     return -reach, reach

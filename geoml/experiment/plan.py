@@ -20,7 +20,7 @@ from geoml.modelling.method import Method, Scheme, Training
 from geoml.modelling.recipe import Recipe
 from geoml.modelling.sample import Sample
 from geoml.modelling.table import TableMethod
-from geoml.modelling.validation import FEWEST_TRAINING_ROWS
+from geoml.modelling.validation import FEWEST_TRAINING_ROWS, wants_fine_folds
 
 MOST_TRIALS = 100_000
 
@@ -96,7 +96,7 @@ def _trials(config: Config, methods: list[Method], scheme: Scheme) -> Iterator[T
     reuse = (split.name, scheme) in (("kfold", "shuffled"), ("blocks", "blocks"))
     seed = config.seeds[0]
     training = Training(sample.usable, scheme, _model_seed(seed, 0), final=True)
-    level = None if reuse else config.interval
+    level = None if reuse and not wants_fine_folds(training) else config.interval
     yield Trial(main, training, sample.usable[:0], seed, 0, "final", level)
 
 

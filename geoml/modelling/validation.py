@@ -11,6 +11,9 @@ from geoml.tuning.problem import Validation
 TUNING_FOLDS = 5
 CALIBRATION_FOLDS = 4
 FEWEST_TRAINING_ROWS = 4
+# A small table's model still gains much from each row, so errors of a model that lacks a quarter
+# of them would make its intervals too wide.
+SMALL_TABLE, SMALL_TABLE_FOLDS = 200, 20
 
 
 def inner_validation(sample: Sample, training: Training) -> Validation:
@@ -40,8 +43,13 @@ def calibration_folds(sample: Sample, training: Training) -> list[tuple[Ints, In
         folds = _expanding_blocks(sample, rows)
     else:
         ranks = _ranks(sample, training)
-        folds = [(rows[rest], rows[part]) for rest, part in slices(ranks, CALIBRATION_FOLDS)]
+        count = SMALL_TABLE_FOLDS if wants_fine_folds(training) else CALIBRATION_FOLDS
+        folds = [(rows[rest], rows[part]) for rest, part in slices(ranks, count)]
     return [(fit, held) for fit, held in folds if len(fit) >= FEWEST_TRAINING_ROWS and len(held)]
+
+
+def wants_fine_folds(training: Training) -> bool:
+    return training.final and training.scheme == "shuffled" and len(training.rows) < SMALL_TABLE
 
 
 def _expanding_blocks(sample: Sample, rows: Ints) -> list[tuple[Ints, Ints]]:

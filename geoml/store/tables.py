@@ -10,7 +10,7 @@ import pandas as pd
 from geoml.messages import InputError
 
 # Text that a spreadsheet would run as a formula; a plain signed number is harmless.
-_FORMULA = r"'*(?![+-][\d.]+(?:[eE][+-]?\d+)?\Z)[=+\-@\t\r]"
+_FORMULA = r"'*(?![+-][\d.,]+(?:[eE][+-]?\d+)?\Z)[=+\-@\t\r]"
 
 
 @contextmanager
