@@ -18,7 +18,7 @@ from sklearn.ensemble import RandomForestRegressor
 from threadpoolctl import threadpool_limits
 
 import geoml
-from geoml.learners.auto import Auto
+from geoml.estimators import Auto
 from geoml.modelling.scaling import fit_scaler
 
 Models = dict[str, dict[str, Any]]

@@ -6,9 +6,8 @@ from math import inf
 import numpy as np
 
 import geoml
+from geoml.estimators import KELM, RVM
 from geoml.learners.elm import ELM
-from geoml.learners.kelm import KELM
-from geoml.learners.rvm import RVM
 from geoml.optimizers.cuckoo import CuckooSearch
 from geoml.optimizers.hho import HarrisHawks
 from geoml.optimizers.woa import Whales

@@ -1,5 +1,7 @@
 """The `geoml` command. Each subcommand parses, calls and prints; heavy imports wait until then."""
 
+import atexit
+import gc
 import io
 import os
 import sys
@@ -54,6 +56,9 @@ app.command("list")(_with_exit_status(list_))
 def main() -> None:
     # Trials use one BLAS thread, so starting more would only slow the imports.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Otherwise a tenth of a short run goes on collecting garbage among the libraries' objects.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")

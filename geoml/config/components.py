@@ -77,7 +77,8 @@ def describe(*instances: Any) -> dict[str, Any] | None:
     if not instances or instances[0] is None:
         return None
     block = {"name": instances[0].name}
-    for name in registry.parameters(type(instances[0])):
+    cls: type = type(instances[0])
+    for name in registry.parameters(cls):
         values = [plain(getattr(instance, name)) for instance in instances]
         distinct = [value for i, value in enumerate(values) if value not in values[:i]]
         block[name] = distinct if len(distinct) > 1 else distinct[0]

@@ -1,9 +1,10 @@
 """The unit of parallel work, failure and resume: a pure function that returns named tables."""
 
+import sys
 import time
 import warnings
 from dataclasses import dataclass, field, replace
-from functools import cache
+from functools import lru_cache
 from typing import Any, Literal
 
 import numpy as np
@@ -53,14 +54,20 @@ class Outcome(Stored):
 def run_trial(trial: Trial) -> Outcome:
     # One BLAS thread everywhere: workers do not crowd the cores, and sums add up in one order.
     try:
-        with _thread_pools().limit(limits=1), warnings.catch_warnings(action="ignore"):
+        with (
+            _thread_pools(len(sys.modules)).limit(limits=1),
+            warnings.catch_warnings(action="ignore"),
+        ):
             return _final(trial) if trial.purpose == "final" else _scored(trial)
     except Exception as error:
         return Outcome(error=f"{type(error).__name__}: {error}")
 
 
-@cache
-def _thread_pools() -> ThreadpoolController:
+@lru_cache(maxsize=1)
+def _thread_pools(modules: int) -> ThreadpoolController:
+    """Finding them is slow, and need only be done again after an import."""
+    import scipy.linalg  # noqa: F401  (it brings a BLAS of its own)
+
     return ThreadpoolController()
 
 

@@ -5,7 +5,8 @@ import signal
 import sys
 import threading
 import time
-from collections.abc import Iterator
+from collections import Counter, defaultdict
+from collections.abc import Generator, Iterator
 from contextlib import ExitStack
 from pathlib import Path
 from typing import Any, Self
@@ -15,10 +16,11 @@ from joblib import Parallel, cpu_count, delayed, parallel_config
 from geoml.experiment.trial import Outcome, Trial, run_trial
 from geoml.messages import InputError
 
-# Starting workers costs some seconds of imports, so less work than this is done without them.
-WORTH_WORKERS_SECONDS = 6.0
-PROBE_SECONDS = 0.5
-MOST_PROBED_ROWS = 2000
+MOST_PROBED_ROWS = 2000  # with more, even one trial may be too long to do alone
+
+
+Task = tuple[int, Trial]
+Done = tuple[int, Outcome]
 
 
 class WorkerLost(RuntimeError):
@@ -34,6 +36,8 @@ class Workers:
         self._jobs = cpu_count() if jobs == -1 else jobs
         self.scheduler = scheduler
         self._stack = ExitStack()
+        # A worker imports about what this process has, which tells how fast the machine is.
+        self._start_seconds = min(time.process_time(), 3)
 
     def __enter__(self) -> Self:
         if self.scheduler:
@@ -45,39 +49,45 @@ class Workers:
     def __exit__(self, *error: Any) -> None:
         self._stack.__exit__(*error)
 
-    def run(self, trials: list[Trial]) -> Iterator[tuple[int, Outcome]]:
+    def run(self, trials: list[Trial]) -> Iterator[Done]:
         """Each trial's index and outcome, as they finish."""
         tasks = list(enumerate(trials))
         if self._jobs is None and not self.scheduler:
             tasks = yield from self._while_short(tasks)
-        if self._jobs == 1 and not self.scheduler:
+        if (self._jobs == 1 or len(tasks) == 1) and not self.scheduler:
             yield from map(_run_task, tasks)
         elif tasks:
             try:
                 # One tuple a task: Dask would scatter array arguments, and lose them with a worker.
-                yield from self._pool(len(tasks))(delayed(_run_task)(task) for task in tasks)
+                yield from self._pool()(delayed(_run_task)(task) for task in tasks)
             except Exception as error:  # a trial's own errors come back in its outcome
                 raise WorkerLost(f"{type(error).__name__}: {error}") from error
 
-    def _while_short(self, tasks: list[tuple[int, Trial]]) -> Any:
-        """Work alone until the rest looks long, and return that rest."""
-        start = time.perf_counter()
-        for done, task in enumerate(tasks):
-            spent = time.perf_counter() - start
-            rest = spent / max(done, 1) * (len(tasks) - done)
-            large = len(task[1].training.rows) > MOST_PROBED_ROWS
-            if large or (spent > PROBE_SECONDS and rest > WORTH_WORKERS_SECONDS):
+    def _while_short(self, tasks: list[Task]) -> Generator[Done, None, list[Task]]:
+        """Work alone until the rest looks longer than starting workers, and return that rest."""
+        left = Counter(trial.method.recipe.label for _, trial in tasks)
+        taken: dict[str, list[float]] = defaultdict(list)
+        for index, task in enumerate(tasks):
+            worth = self._start_seconds * (3 if "sklearn" in sys.modules else 1.4)
+            # A model's first trial includes its imports, so it counts only if it was long.
+            sure = {m: min(own) for m, own in taken.items() if len(own) > 1 or own[0] > worth}
+            rest = sum(seconds * left[model] for model, seconds in sure.items())
+            if rest > worth or len(task[1].training.rows) > MOST_PROBED_ROWS:
                 self._jobs = cpu_count()
-                return tasks[done:]
-            yield _run_task(task)
+                return tasks[index:]
+            model, start = task[1].method.recipe.label, time.perf_counter()
+            done = _run_task(task)
+            taken[model].append(time.perf_counter() - start)
+            left[model] -= 1
+            yield done
         return []
 
-    def _pool(self, tasks: int) -> Parallel:
+    def _pool(self) -> Parallel:
         if self.scheduler:
             return Parallel(n_jobs=-1, return_as="generator_unordered", batch_size=1)
         with parallel_config("loky", inner_max_num_threads=1):
             return Parallel(
-                n_jobs=min(self._jobs or 1, tasks),
+                n_jobs=self._jobs,
                 return_as="generator_unordered",
                 # Nothing is memory-mapped, but joblib still fails on a folder name beyond ASCII.
                 max_nbytes=None,
@@ -87,7 +97,7 @@ class Workers:
             )
 
 
-def _run_task(task: tuple[int, Trial]) -> tuple[int, Outcome]:
+def _run_task(task: Task) -> Done:
     return task[0], run_trial(task[1])
 
 

@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from typing import ClassVar
 
 import numpy as np
-from sklearn.utils import Tags
 
 from geoml.learners.base import Learner, Solution
 from geoml.predictors import Affine, Predictor
@@ -20,11 +19,7 @@ class Mean(Learner):
     """The mean of the training rows, or their commonest class."""
 
     name: ClassVar[str] = "mean"
+    naive: ClassVar[bool] = True
 
     def solve(self, problem: Problem) -> Solution:
         return Solution(mean_of(problem))
-
-    def __sklearn_tags__(self) -> Tags:
-        tags = super().__sklearn_tags__()
-        (tags.regressor_tags or tags.classifier_tags).poor_score = True
-        return tags

@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from typing import Annotated, ClassVar
 
 import numpy as np
-from sklearn.utils import Tags
 
 from geoml.arrays import Task
 from geoml.learners.base import Learner, Solution, class_columns
@@ -19,6 +18,7 @@ class Thresholds(Learner):
     """Classes by fixed cuts of one input. Nothing is learned."""
 
     name: ClassVar[str] = "thresholds"
+    naive: ClassVar[bool] = True
     tasks: ClassVar[tuple[Task, ...]] = ("classification",)
     raw: ClassVar[bool] = True
 
@@ -59,8 +59,3 @@ class Thresholds(Learner):
 
     def _direction(self) -> float:
         return -1.0 if self.cuts[-1] < self.cuts[0] else 1.0
-
-    def __sklearn_tags__(self) -> Tags:
-        tags = super().__sklearn_tags__()
-        tags.classifier_tags.poor_score = True
-        return tags

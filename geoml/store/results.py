@@ -50,7 +50,7 @@ class Run:
         if name not in self._tables:
             file = self.path / f"{name}.csv"
             classes = self.info["data"]["task"] == "classification"
-            text = TEXT + (CLASS_TEXT if classes else ()) + TEXT_IN.get(name, ())
+            text = TEXT + TEXT_IN.get(name, CLASS_TEXT if classes else ())
             self._tables[name] = read_csv(file, text) if file.exists() else pd.DataFrame()
         return self._tables[name]
 

@@ -1,6 +1,6 @@
 """The objective that suits any learner, and the memory that spares repeated candidates."""
 
-from copy import copy
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -31,13 +31,6 @@ def settings_of(candidates: dict[str, Floats], index: int, space: Space) -> dict
     return settings
 
 
-def with_settings(learner: Learner, settings: dict[str, Any]) -> Learner:
-    changed = copy(learner)
-    for name, value in settings.items():  # set_params would inspect the class each time
-        setattr(changed, name, value)
-    return changed
-
-
 def by_refitting(learner: Learner, problem: Problem, space: Space) -> Objective:
     """Plain cross-validation. Swarms return to the same point often, so scores are remembered."""
     known: dict[bytes, float] = {}
@@ -46,7 +39,7 @@ def by_refitting(learner: Learner, problem: Problem, space: Space) -> Objective:
         key = b"".join(values[index].tobytes() for values in candidates.values())
         if key not in known:
             settings = settings_of(candidates, index, space)
-            known[key] = validation_error(with_settings(learner, settings), problem)
+            known[key] = validation_error(replace(learner, **settings), problem)
         return known[key]
 
     def errors(candidates: dict[str, Floats]) -> Floats:

@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
-from pydantic import TypeAdapter, ValidationError
 
 from geoml import registry
 from geoml.learners.base import Learner
@@ -17,7 +16,6 @@ from geoml.tuning.objectives import (
     by_refitting,
     settings_of,
     validation_error,
-    with_settings,
 )
 from geoml.tuning.problem import Problem, Validation
 from geoml.tuning.space import Range, Space, decode, grid_points
@@ -29,7 +27,7 @@ Bounds = tuple[float, float]
 
 @dataclass(frozen=True)
 class Tuned:
-    learner: Learner  # a copy, with the chosen settings
+    learner: Learner  # with the chosen settings
     settings: dict[str, float]  # those that are single numbers
     evaluations: int  # by the optimizer, or else on the grid
     history: pd.DataFrame | None = None  # evaluations, fitness
@@ -82,6 +80,8 @@ def check_search(learner: Learner, optimizer: Optimizer | None, problem: Problem
 
 
 def _bounds_fault(learner: Learner, name: str, span: Range, bounds: Bounds) -> str | None:
+    from pydantic import TypeAdapter, ValidationError  # workers never need it
+
     if span.log and min(bounds) <= 0:
         return "it is searched on a log scale, so both must be above 0"
     if declared := registry.parameters(type(learner)).get(name):
@@ -108,7 +108,7 @@ def _within(space: Space, bounds: dict[str, Bounds]) -> Space:
 
 def _tune_on_grid(learner: Learner, problem: Problem, space: Space) -> Tuned:
     if not space:
-        return Tuned(with_settings(learner, {}), {}, 0)
+        return Tuned(learner, {}, 0)
     objective = learner.objective(problem) or by_refitting(learner, problem, space)
     search = Search(lambda points: objective(decode(space, points)))
     with np.errstate(all="ignore"):
@@ -134,7 +134,7 @@ def _tune_by_search(
 def _outcome(learner: Learner, space: Space, search: Search) -> Tuned:
     settings = settings_of(decode(space, search.point[None]), 0, space)
     numbers = {name: value for name, value in settings.items() if space[name].size == 1}
-    return Tuned(with_settings(learner, settings), numbers, search.evaluations)
+    return Tuned(replace(learner, **settings), numbers, search.evaluations)
 
 
 def _on_bounds(learner: Learner, space: Space, settings: dict[str, float]) -> Iterator[Note]:

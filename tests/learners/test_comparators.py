@@ -5,6 +5,7 @@ from sklearn import ensemble, gaussian_process, linear_model, multiclass, neural
 from sklearn.gaussian_process.kernels import Matern
 
 from geoml import registry
+from geoml.estimators import estimator_of
 from geoml.learners.rbf import Growth
 from geoml.learners.stepwise import select_terms
 from geoml.messages import InputError
@@ -24,7 +25,7 @@ pytestmark = pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceW
 
 
 def make(name, **settings):
-    return registry.get("learner", name)(**settings)
+    return estimator_of(registry.get("learner", name))(**settings)
 
 
 @pytest.mark.parametrize(

@@ -1,10 +1,13 @@
 """What every learner and reducer in the registry must do."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from sklearn.utils.estimator_checks import check_estimator
 
 from geoml import registry
+from geoml.estimators import estimator_of
 from geoml.learners import gp
 from geoml.learners.base import Learner, class_columns
 from geoml.learners.forest import Forest
@@ -21,14 +24,14 @@ def learners():
         component = registry.get("learner", name)
         if issubclass(component, Learner):
             settings = {k: v for k, v in SMALL.items() if k in registry.parameters(component)}
-            yield from (component(task=task, **settings) for task in component.tasks)
+            yield from (estimator_of(component)(task=task, **settings) for task in component.tasks)
 
 
 def label(component):
     return f"{component.name} {getattr(component, 'task', '')}"
 
 
-REDUCERS = [registry.get("reducer", name)() for name in registry.names("reducer")]
+REDUCERS = [estimator_of(registry.get("reducer", name))() for name in registry.names("reducer")]
 
 
 @pytest.mark.filterwarnings("ignore::sklearn.exceptions.SkipTestWarning")
@@ -45,7 +48,7 @@ def test_scikit_learns_checks(estimator, monkeypatch):
 
 
 def with_one_tree(solve):
-    return lambda learner, problem: solve(learner.set_params(trees=1), problem)
+    return lambda learner, problem: solve(replace(learner, trees=1), problem)
 
 
 @pytest.mark.filterwarnings("error")

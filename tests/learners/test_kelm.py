@@ -3,10 +3,10 @@ import pytest
 from sklearn.kernel_ridge import KernelRidge
 from sklearn.linear_model import Ridge
 
+from geoml.estimators import KELM
 from geoml.kernels import Kernel
 from geoml.learners import kelm_objective
 from geoml.learners.base import class_columns
-from geoml.learners.kelm import KELM
 from geoml.messages import InputError
 from geoml.optimizers.woa import Whales
 from geoml.tuning.problem import Problem, Validation

@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
+from geoml.estimators import RVM
 from geoml.kernels import Kernel
-from geoml.learners.rvm import RVM
 from geoml.learners.sparse_bayes import SparseBayes
 
 X = np.linspace(-10, 10, 200)[:, None]

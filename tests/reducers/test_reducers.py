@@ -3,9 +3,8 @@ import pytest
 from sklearn import decomposition
 from sklearn.metrics.pairwise import polynomial_kernel, rbf_kernel
 
+from geoml.estimators import KPCA, PCA
 from geoml.messages import InputError
-from geoml.reducers.kpca import KPCA
-from geoml.reducers.pca import PCA
 
 X, NEW = np.random.default_rng(0).uniform(size=(2, 80, 4)) @ np.triu(np.ones((4, 4))) / 3
 
