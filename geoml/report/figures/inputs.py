@@ -94,7 +94,6 @@ def dependence(question: Question, say: Say) -> Plot | None:
     if rows.empty or not question.last:
         return None
     keys = [key for key in ("input", "value", "class") if key in rows]
-    rows = rows.astype({"predicted": float})  # for classes a share, in a column read as text
     numbers = rows.groupby(keys, sort=False, as_index=False)["predicted"].mean()
     names = [name for name in _importance(question).index if name in set(numbers["input"])]
     data = question.run.info["data"]
