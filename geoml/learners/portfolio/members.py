@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
@@ -9,6 +10,7 @@ from geoml.arrays import Floats, Ints
 from geoml.features.hst import AGEING, SEASON, WATER
 from geoml.kernels import KernelKind
 from geoml.learners.base import Learner
+from geoml.learners.bp import BP
 from geoml.learners.extra_trees import ExtraTrees
 from geoml.learners.gradient_boosting import GradientBoosting
 from geoml.learners.linear import least_squares
@@ -44,6 +46,8 @@ def members_for(problem: Problem, seed: int) -> dict[str, Member]:
         members["ridge"] = _plain(_fit_of(Ridge()))
     elif np.ptp(problem.Y) > 0:
         members["Matern of the log target"] = _of_logarithm(problem, seed)
+        if len(problem.X) <= LARGE:
+            members["BP networks"] = _plain(partial(_networks, seed))
     return members
 
 
@@ -135,6 +139,14 @@ def _of_logarithm(problem: Problem, seed: int) -> Member:
     forth, back = target_logarithm(problem.Y[:, 0])
     inner = _process("matern", unskewed, replace(problem, Y=forth(problem.Y)), seed)
     return _plain(lambda rows: Chain((inner.fit(replace(rows, Y=forth(rows.Y))), back)))
+
+
+def _networks(seed: int, rows: Problem) -> Predictor:
+    """A response to a mix of inputs, such as a ratio, suits a network better than a kernel."""
+    warp = as_measured(rows.X)
+    rows = replace(rows, X=warp(rows.X))
+    pair = tuple(BP(decay=0.5, random_state=seed + k).solve(rows).predictor for k in (0, 1))
+    return Chain((warp, WeightedSum(pair, (0.5, 0.5))))
 
 
 def _ageing_part(rows: Problem) -> Predictor:
