@@ -23,9 +23,11 @@ def compare(
     from geoml.report.folders import find_runs
     from geoml.report.language import speaker
     from geoml.report.terminal import print_lines, print_table
+    from geoml.store.guard import refuse_overwriting
 
     say = speaker(lang)
     found, labels, skipped = find_runs(runs)
+    refuse_overwriting([csv, markdown, latex, html], runs=[run.path for run in found])
     rankings = rank_runs(found, labels)
     if not rankings:
         print_lines(skipped, out, say, "yellow")

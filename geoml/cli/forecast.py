@@ -3,8 +3,6 @@ from typing import Annotated
 
 import typer
 
-from geoml.messages import InputError
-
 
 def forecast(
     run: Annotated[Path, typer.Argument(metavar="RUN", help="A run folder of a series.")],
@@ -28,16 +26,15 @@ def forecast(
     """Forecast each monitoring point, and check new readings."""
     import geoml
     from geoml.cli.console import say
-    from geoml.datasets.table import expand
     from geoml.forecasting.forecast import outlook
+    from geoml.store.guard import refuse_overwriting
     from geoml.store.tables import write_table
 
     checked = out.with_name(f"{out.stem}_checked{out.suffix}")
-    given = {path.resolve() for path in expand(str(data))} if data else set()
-    if given & {out.resolve(), checked.resolve()}:
-        raise InputError(f"--out {out} would overwrite the new readings. Choose another file.")
+    saved = geoml.load(run)
+    refuse_overwriting([out, checked], data, [run])
     reading = {"sheet": sheet, "encoding": encoding, "date_format": date_format}
-    found = outlook(geoml.load(run), steps, until, data, limit or (), **reading)
+    found = outlook(saved, steps, until, data, limit or (), **reading)
     write_table(found.future, out)
     say([*found.notes, f"Wrote {len(found.future)} rows to {out}"])
     if len(found.readings):

@@ -3,8 +3,6 @@ from typing import Annotated, Literal
 
 import typer
 
-from geoml.messages import InputError
-
 
 def predict(
     run: Annotated[Path, typer.Argument(metavar="RUN", help="A run folder.")],
@@ -25,11 +23,12 @@ def predict(
     import geoml
     from geoml.cli.console import say
     from geoml.modelling import prediction
+    from geoml.store.guard import refuse_overwriting
     from geoml.store.tables import write_table
 
-    if out.exists() and new_data.exists() and out.samefile(new_data):
-        raise InputError(f"--out {out} would overwrite the new data. Choose another file.")
+    saved = geoml.load(run)
+    refuse_overwriting([out], new_data, [run])
     reading = {"sheet": sheet, "encoding": encoding, "date_format": date_format, "decimal": decimal}
-    table, notes = prediction.predict(geoml.load(run), new_data, limit or (), **reading)
+    table, notes = prediction.predict(saved, new_data, limit or (), **reading)
     write_table(table, out)
     say([*notes, f"Wrote {len(table)} rows to {out}"])

@@ -81,6 +81,10 @@ def _explain(error: ErrorDetails, document: Document) -> str:
         problem = str(context.get("message") or context["error"])
     elif error["type"] == "model_type":
         problem = f"found {error['input']!r}, but this takes a block of `key: value` lines."
+    elif error["type"] == "dict_type":
+        problem = f"found {error['input']!r}, but this takes names and values: {{name: value}}."
+    elif str(error["input"]).endswith("%"):
+        problem = f"found {error['input']!r}. Write a share as a fraction, such as 0.15."
     else:
         problem = f"found {error['input']!r}. {error['msg']}."
     name = ".".join(map(str, key))

@@ -20,7 +20,7 @@ from geoml.datasets.settings import DatasetSettings
 from geoml.modelling.scaling import Scale
 
 MOST_SEEDS = 10_000
-_DAYS_IN = {"w": 7, "d": 1, "": 1, "h": 1 / 24, "min": 1 / 1440}
+_DAYS_IN = {"w": 7, "d": 1, "": 1, "h": 1 / 24, "min": 1 / 1440, "month": 365.25 / 12}
 
 
 def _switch(on: Any, value: Any) -> Any:
@@ -42,9 +42,11 @@ def _seeds(value: Any) -> Any:
 def _days(value: Any) -> Any:
     if value is None:
         return None
-    found = re.fullmatch(r"([\d.e-]+) *(w|d|h|min|)(?:eeks?|ays?|ours?)?", str(value).lower())
-    if not found:
-        raise fault(f"found '{value}'. Give a duration such as 7d, 12h, 30min or 2w.")
+    found = re.fullmatch(
+        r"([\d.]+(?:e-\d+)?) *(w|d|h|min|month|)(?:eek|ay|our|ute)?s?", str(value).lower()
+    )
+    if not found or (not found[2] and str(value).endswith("s")):
+        raise fault(f"found '{value}'. Give a duration such as 7d, 12h, 30min, 2w or 1 month.")
     return float(found[1]) * _DAYS_IN[found[2]]
 
 

@@ -16,6 +16,10 @@ class Calibration(Stored, ABC):
     def columns(self, predictions: pd.DataFrame, level: float) -> pd.DataFrame:
         """`lower` and `upper` for each prediction, with its index; NaN where errors are too few."""
 
+    def cautions(self, level: float) -> list[Note]:
+        """What a user should know before relying on these intervals."""
+        return []
+
 
 def rows_needed(level: float) -> int:
     """The fewest held-out errors that can vouch for a coverage."""

@@ -27,6 +27,11 @@ def regression_metrics(measured: Floats, predicted: Floats) -> dict[str, float]:
     return {name: float(value) for name, value in scores.items()}
 
 
+def folds_are_tiny(folds: int, rows: int) -> bool:
+    """Then they are pooled: the RMSE of under five rows tends to their MAE, and R2 to nonsense."""
+    return folds > 1 and rows < 5 * folds
+
+
 def why_undefined(measured: Floats) -> list[Note]:
     notes = []
     if not measured.all():

@@ -6,7 +6,8 @@ import numpy as np
 import pandas as pd
 
 from geoml.arrays import Floats, Mask
-from geoml.evaluation.intervals import Calibration, conformal_quantile
+from geoml.evaluation.intervals import Calibration, conformal_quantile, rows_needed
+from geoml.messages import Note, listing
 
 
 @dataclass(frozen=True)
@@ -45,7 +46,21 @@ class ClassCalibration(Calibration):
         """Each class is kept for at least `level` of its own cases, however rare it is."""
         chances = self._probabilities(predictions)
         floors = np.array([-conformal_quantile(-own, level) for own in self.chances])
-        return ~(chances < floors) | (chances == chances.max(axis=1, keepdims=True))
+        # Too few cases set no floor. Such a class must be unlikely, and less so than each of them.
+        floors = np.where(
+            np.isnan(floors), [o.min(initial=1 - level) for o in self.chances], floors
+        )
+        return (chances >= floors) | (chances == chances.max(axis=1, keepdims=True))
+
+    def cautions(self, level: float) -> list[Note]:
+        own = zip(self.classes, self.chances, strict=True)
+        rare = [name for name, chances in own if len(chances) < rows_needed(level)]
+        note = Note(
+            "With under {needed} cases each, these classes may be ruled out wrongly: {classes}.",
+            needed=rows_needed(level),
+            classes=listing(rare),
+        )
+        return [note] if rare else []
 
     def _probabilities(self, predictions: pd.DataFrame) -> Floats:
         return np.exp(_log_softmax(self.sharpness * _scores(predictions, len(self.classes))))

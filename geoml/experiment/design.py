@@ -8,7 +8,7 @@ from geoml.evaluation.splits.base import Fold, Split
 from geoml.evaluation.splits.blocks import BlockSplit
 from geoml.evaluation.splits.kfold import KFoldSplit
 from geoml.evaluation.splits.time import TimeSplit
-from geoml.messages import InputError, Note
+from geoml.messages import InputError, Note, listing
 from geoml.modelling.encoding import Encoder, as_inputs
 from geoml.modelling.method import Scheme
 from geoml.modelling.sample import Sample
@@ -59,7 +59,7 @@ def checked_folds(split: Split, sample: Sample, seed: int) -> list[Fold]:
     return folds
 
 
-def split_notes(split: Split, sample: Sample, folds: list[Fold]) -> list[Note]:
+def split_notes(sample: Sample, folds: list[Fold]) -> list[Note]:
     notes = []
     if any(_sees_the_future(sample, fold) for fold in folds):
         notes.append(Note("The models train on later readings than they are tested on."))
@@ -74,6 +74,15 @@ def split_notes(split: Split, sample: Sample, folds: list[Fold]) -> list[Note]:
         not np.isin(sample.y[f.test], sample.y[f.train]).all() for f in folds
     ):
         notes.append(Note("A class is tested in a fold that has no training rows of it."))
+    scored = {p for f in folds for p in sample.by_point(f.test).keys() & sample.by_point(f.train)}
+    if unscored := [point for point in sample.by_point() if point not in scored]:
+        notes.append(
+            Note(
+                "The split leaves these points without training or test rows, so they have no "
+                "scores: {points}.",
+                points=listing(unscored),
+            )
+        )
     return [note.about(sample.target) for note in notes]
 
 

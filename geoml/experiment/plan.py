@@ -9,6 +9,7 @@ from geoml.config.schema import Config
 from geoml.datasets.dataset import Dataset
 from geoml.datasets.load import with_catalog
 from geoml.datasets.profile import input_warnings
+from geoml.evaluation.metrics import folds_are_tiny
 from geoml.evaluation.splits.base import Fold, Split, joined
 from geoml.evaluation.splits.blocks import BlockSplit
 from geoml.experiment import design
@@ -52,6 +53,7 @@ def make_plan(config: Config) -> Plan:
         sample, dropped[target] = sample_of(config, data, target)
         notes += sample_notes(sample, dropped[target])
         methods[target] = [_method(config, recipe, sample) for recipe in models]
+        notes += [note for method in methods[target] for note in method.warnings()]
         schemes[target] = design.natural_scheme(sample, sample.usable)
     split = config.split or design.default_split(list(schemes.values()))
     config = config.model_copy(update={"split": split})
@@ -59,11 +61,11 @@ def make_plan(config: Config) -> Plan:
     for target, own in methods.items():
         trials += _trials(config, own, schemes[target])
         folds = split.cut(own[0].sample, config.seeds[0])
-        notes += design.split_notes(split, own[0].sample, folds)
+        notes += design.split_notes(own[0].sample, folds)
     if "blocks" in schemes.values():
         notes += _neighbour_notes(split)
     numbered = [replace(trial, number=number) for number, trial in enumerate(trials)]
-    return Plan(config, data, models, methods, dropped, numbered, notes)
+    return Plan(config, data, models, methods, dropped, numbered, list(dict.fromkeys(notes)))
 
 
 def _method(config: Config, recipe: Recipe, sample: Sample) -> Method:
@@ -84,8 +86,11 @@ def _trials(config: Config, methods: list[Method], scheme: Scheme) -> Iterator[T
         if len(folds) * len(config.seeds) * len(methods) > MOST_TRIALS:
             raise InputError(f"a run may have {MOST_TRIALS} trials. Use fewer seeds or folds.")
         first = seed == config.seeds[0]
+        if first:
+            pooled = folds_are_tiny(len(folds), sum(len(fold.test) for fold in folds))
         for trial in _fold_trials(methods, split, folds, seed, "score"):
-            yield replace(trial, level=config.interval, explain=first and trial.method is main)
+            explain = first and trial.method is main
+            yield replace(trial, level=config.interval, explain=explain, pooled=pooled)
         if first and config.learning_curve is not None:
             yield from _learning_curve(methods, split, folds, seed, config.learning_curve)
         if first and scheme == "blocks" and split.design == "resampled":

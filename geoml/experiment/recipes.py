@@ -31,7 +31,20 @@ def recipes(config: Config, task: Task) -> list[Recipe]:
                 "model does not see. Run it in a config of its own."
             )
     ablations = _ablations(main) if config.ablation else ()
-    return _uniquely_labelled([main, *comparators, *ablations, *_baselines(main, task)])
+    baselines = list(_baselines(main, task))
+    scored_anyway = {baseline.label for baseline in baselines}
+    comparators = [
+        recipe
+        for recipe, model in zip(comparators, config.compare_with, strict=True)
+        if recipe.label not in scored_anyway or not _is_bare(model)
+    ]
+    return _uniquely_labelled([main, *comparators, *ablations, *baselines])
+
+
+def _is_bare(model: ModelSettings) -> bool:
+    """Whether it is just a learner's name, with every default."""
+    bare = ModelSettings.model_validate({"learner": model.learner.name})
+    return "features" not in model.model_fields_set and model.written() == bare.written()
 
 
 def _recipe(config: Config, model: ModelSettings, role: Role) -> Recipe:

@@ -8,9 +8,11 @@ from statistics import fmean
 from typing import Self
 
 from geoml.config.load import config_text, load_config
-from geoml.experiment.collect import final_model, run_notes, run_tables
+from geoml.experiment.final_model import final_model
 from geoml.experiment.manifest import manifest
+from geoml.experiment.notes import run_notes
 from geoml.experiment.plan import Plan, make_plan
+from geoml.experiment.tables import run_tables
 from geoml.experiment.trial import Outcome, Trial
 from geoml.experiment.workers import Workers
 from geoml.messages import InputError, Note

@@ -33,6 +33,7 @@ class Trial:
     purpose: Purpose
     level: float | None = None  # of the intervals that it calibrates
     explain: bool = False
+    pooled: bool = False  # its fold is too small to be summarised alone
     history: int | None = None  # in a learning curve
     number: int = 0  # its place in the plan
 
@@ -48,7 +49,10 @@ class Outcome(Stored):
     notes: tuple[Note, ...] = ()
     error: str = ""
     model: Stored | None = None  # of a final trial
-    held_out: pd.DataFrame | None = None  # predictions that can calibrate the final model
+    held_out: pd.DataFrame | None = None  # predictions to pool, or to calibrate the final model
+
+
+Results = list[tuple[Trial, Outcome]]
 
 
 def run_trial(trial: Trial) -> Outcome:
@@ -85,8 +89,8 @@ def _scored(trial: Trial) -> Outcome:
     tested = _predict(method, fit, trial.test)
     if trial.purpose != "score":
         return Outcome({trial.purpose: _brief_scores(trial, tested)})
-    predictions, notes = _with_intervals(trial, tested)
-    predictions = pd.concat([_trained(trial, fit), predictions.assign(part="test")])
+    tested, notes = _with_intervals(trial, tested)
+    predictions = pd.concat([_trained(trial, fit), tested.assign(part="test")])
     tables = {
         "predictions": predictions_table(sample, predictions),
         "metrics": metrics_table(sample, predictions),
@@ -96,13 +100,16 @@ def _scored(trial: Trial) -> Outcome:
     if sample.classes:
         tables["confusion"] = confusion_table(sample, tested)
     else:
-        notes += why_undefined(sample.y[trial.test])
+        notes += why_undefined(sample.y[sample.usable if trial.pooled else trial.test])
     records = {
         point: {"status": "ok", "evaluations": 0, "fit_seconds": seconds} | record
         for point, record in fit.records.items()
     }
     return Outcome(
-        tables, records, (*fit.notes, *notes), held_out=tested if trial.explain else None
+        tables,
+        records,
+        (*fit.notes, *notes),
+        held_out=tested if trial.explain or trial.pooled else None,
     )
 
 

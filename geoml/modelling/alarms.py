@@ -19,8 +19,18 @@ def alarm_columns(
     notes = []
     for level in LEVELS:
         band = calibration.columns(predictions, level)
-        abnormal[(measured < band["lower"]) | (measured > band["upper"])] = f"{level:.0%}"
-        if band["upper"][measured.notna()].isna().any():
+        outside = (measured < band["lower"]) | (measured > band["upper"])
+        abnormal[outside] = f"{level:.0%}"
+        if judged := int(band["upper"][measured.notna()].count()):
+            notes.append(
+                Note(
+                    "{count} of {rows} measured rows lie outside the {level} interval.",
+                    count=int(outside.sum()),
+                    rows=judged,
+                    level=f"{level:.0%}",
+                )
+            )
+        if judged < measured.count():
             notes.append(
                 Note(
                     "Readings cannot be marked at the {level} level: that needs {needed} held-out "
@@ -30,16 +40,8 @@ def alarm_columns(
                 )
             )
     one_sided = _runs(predictions[measured.notna()]).reindex(predictions.index, fill_value="")
-    notes.append(
-        Note(
-            "Of {rows} measured rows, {outside_95} lie outside the 95% interval, {outside_99} "
-            "outside the 99% one, and {in_runs} in a run of errors on one side.",
-            rows=int(measured.count()),
-            outside_95=int((abnormal != "").sum()),
-            outside_99=int((abnormal == "99%").sum()),
-            in_runs=int((one_sided != "").sum()),
-        )
-    )
+    if in_runs := int((one_sided != "").sum()):
+        notes.append(Note("{count} rows lie in a run of errors on one side.", count=in_runs))
     return pd.DataFrame({"abnormal": abnormal, "one_sided": one_sided}), notes
 
 

@@ -60,6 +60,10 @@ class Method(ABC):
     def calibrate(self, held_out: pd.DataFrame) -> Calibration:
         """Learn intervals from predictions, with `measured`, that no fitting or tuning has seen."""
 
+    def warnings(self) -> list[Note]:
+        """What a user should know before any training."""
+        return []
+
     def explain(self, model: Any, rows: Ints, seed: int) -> dict[str, pd.DataFrame]:
         """Tables that show how a model reaches its predictions on test rows."""
         return {}

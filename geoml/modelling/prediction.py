@@ -111,7 +111,10 @@ def _columns(
     saved: SavedModel, target: SavedTarget, predictions: pd.DataFrame
 ) -> tuple[pd.DataFrame, list[Note]]:
     if target.model.classes:
-        return _class_columns(saved, target, predictions), []
+        told = (
+            target.calibration.cautions(saved.level) if target.calibration and saved.level else []
+        )
+        return _class_columns(saved, target, predictions), told
     extra = ["sd"] if "sd" in predictions else []
     columns = predictions.reindex(columns=["predicted", "lower", "upper", *extra])
     notes = [too_few_errors(saved.level)] if saved.level and columns["upper"].isna().any() else []

@@ -12,6 +12,8 @@ from geoml.evaluation.intervals import Calibration
 from geoml.messages import Note
 from geoml.stored import Stored
 
+Limits = str | float | Sequence[str | float]  # as --limit takes them
+
 
 @dataclass(frozen=True)
 class SavedTarget(Stored):
@@ -28,6 +30,7 @@ class SavedModel(Stored):
     point: str | None
     ordered: bool
     synthetic: bool
+    units: dict[str, str]
     reading: dict[str, Any]  # the `dataset` settings that its data was read with
 
     @classmethod
@@ -38,29 +41,37 @@ class SavedModel(Stored):
         level: float | None,
         reading: dict[str, Any],
     ) -> Self:
-        return cls(targets, level, data.time, data.point, data.ordered, data.synthetic, reading)
+        facts = (data.time, data.point, data.ordered, data.synthetic, data.units)
+        return cls(targets, level, *facts, reading)
 
-    def predict(self, frame: pd.DataFrame, limits: Sequence[str] = ()) -> pd.DataFrame:
-        """The frame with the columns that `geoml predict` adds; notes are in `attrs["notes"]`."""
+    def predict(self, rows: pd.DataFrame | str | Path, limits: Limits = ()) -> pd.DataFrame:
+        """The rows with the columns that `geoml predict` adds; notes are in `attrs["notes"]`."""
         from geoml.modelling.prediction import predict
 
-        predictions, notes = predict(self, frame, limits)
-        return _with_notes(predictions.set_axis(frame.index), notes)
+        if not isinstance(rows, pd.DataFrame):
+            return _with_notes(*predict(self, Path(rows), _as_texts(limits)))
+        predictions, notes = predict(self, rows, _as_texts(limits))
+        return _with_notes(predictions.set_axis(rows.index), notes)
 
     def forecast(
         self,
         steps: int | None = None,
         until: str | None = None,
-        data: Path | pd.DataFrame | None = None,
-        limits: Sequence[str] = (),
+        data: pd.DataFrame | str | Path | None = None,
+        limits: Limits = (),
     ) -> pd.DataFrame:
         """The table that `geoml forecast` writes; notes are in `attrs["notes"]`."""
         from geoml.forecasting.forecast import forecast
 
-        return _with_notes(*forecast(self, steps, until, data, list(limits)))
+        source = Path(data) if isinstance(data, str) else data
+        return _with_notes(*forecast(self, steps, until, source, _as_texts(limits)))
 
     def provenance(self) -> list[Note]:
         return [Note("This model was trained on synthetic data.")] if self.synthetic else []
+
+
+def _as_texts(limits: Limits) -> list[str]:
+    return [str(limits)] if isinstance(limits, str | int | float) else list(map(str, limits))
 
 
 def _with_notes(frame: pd.DataFrame, notes: list[Note]) -> pd.DataFrame:

@@ -11,6 +11,7 @@ from geoml.messages import Note, listing
 from geoml.report.language import speaker
 from geoml.report.question import Question, questions, where
 from geoml.report.ranking import Entry, Ranking, best_first, pairs
+from geoml.report.scores import fewer_points
 from geoml.report.terminal import print_table
 from geoml.report.wording import SYNTHETIC
 from geoml.store.results import Run
@@ -59,10 +60,12 @@ def _rank(group: list[Question], names: Mapping[Path, str]) -> Ranking | None:
     if not sources:
         return None
     sample, data = group[0], group[0].run.info["data"]
-    entries = best_first(sources, sample.classes)
+    short = [entry for entry, question in sources.items() if entry.model in question.incomplete]
+    entries = sorted(best_first(sources, sample.classes), key=short.__contains__)
     comparisons = [_against(entry, entries[0], sources) for entry in entries[1:]]
     remarks = [SYNTHETIC] if data["synthetic"] else []
     remarks += _cautions(entries, comparisons)
+    remarks += fewer_points(entry.name for entry in short)
     remarks += [Note("in {folder}", folder=str(q.run.path)).about(names[q.run.path]) for q in group]
     title = Note("{target} in {data}", target=sample.label, data=data["name"])
     if sample.horizon is not None:
@@ -112,9 +115,10 @@ def _against(entry: Entry, first: Entry, sources: dict[Entry, Question]) -> Comp
     ours, theirs = sources[entry], sources[first]
     split = ours.run.info["split"]
     rows = [side.run.info["data"]["rows_used"][side.target] for side in (ours, theirs)]
-    # Folds drawn from other rows overlap by chance alone; later rows stay later rows.
-    same_rows = rows[0] == rows[1] or split["design"] in ("forward", "fixed")
-    if split != theirs.run.info["split"] or not same_rows:
+    if split != theirs.run.info["split"]:
+        return None
+    # Folds drawn otherwise overlap by chance alone; later rows stay later rows.
+    if split["design"] in ("resampled", "blocks") and not _same_folds(ours, theirs):
         return None
     return compare(
         ours.errors[entry.model],
@@ -124,6 +128,12 @@ def _against(entry: Entry, first: Entry, sources: dict[Entry, Question]) -> Comp
         classes=ours.classes,
         comparisons=pairs(len(sources)),
     )
+
+
+def _same_folds(ours: Question, theirs: Question) -> bool:
+    """Whether the trials that two runs share tested the same rows."""
+    shared = ours.folds.keys() & theirs.folds.keys()
+    return all(ours.folds[trial] == theirs.folds[trial] for trial in shared)
 
 
 def _cautions(entries: list[Entry], comparisons: list[Comparison | None]) -> Iterator[Note]:

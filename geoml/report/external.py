@@ -76,6 +76,8 @@ def _likely(table: files.Table, measured: Column) -> dict[str, Column]:
             return not looks_like_id(column.name, column.numbers())
         return bool(column.labels().dropna().isin(measured.labels()).mean() >= 0.5)
 
+    if (own := f"{measured.name}_predicted") in table.columns:  # as `geoml predict` writes it
+        return {own: table.columns[own]}
     return {name: column for name, column in table.columns.items() if predicts(column)}
 
 

@@ -5,6 +5,7 @@ from functools import cached_property
 
 import pandas as pd
 
+from geoml.evaluation.metrics import folds_are_tiny
 from geoml.messages import Note
 from geoml.report.wording import Text, ranking_metric, with_unit
 from geoml.store.results import Run
@@ -85,6 +86,20 @@ class Question:
         return where(self.table("predictions"), part="test")
 
     @cached_property
+    def folds(self) -> dict[object, set[tuple[str, int]]]:
+        """The points and rows that each seed and fold tested."""
+        trials = self.tested.groupby(["seed", "fold"])
+        return {key: set(zip(own["point"], own["row"], strict=True)) for key, own in trials}
+
+    @cached_property
+    def incomplete(self) -> list[str]:
+        """The models that leave out points which another predicts."""
+        if self.tested.empty:
+            return []
+        points = self.tested.groupby("model", sort=False)["point"].nunique()
+        return list(points.index[points < self.tested["point"].nunique()])
+
+    @cached_property
     def errors(self) -> dict[str, pd.DataFrame]:
         """Each model's test errors, in the form that significance tests take."""
         if self.tested.empty:
@@ -95,6 +110,10 @@ class Question:
             order=rows["time" if self.timed else "row"],
             error=errors_of(rows["measured"], rows["predicted"], self.classes),
         )
+        folds = rows["fold"].max() + 1
+        if folds_are_tiny(folds, len(rows[["point", "row"]].drop_duplicates())):
+            merged = 1 if self.run.info["split"]["design"] == "forward" else min(folds, 5)
+            errors["fold"] = errors["fold"] * merged // folds
         return {str(model): group for model, group in errors.groupby(rows["model"])}
 
 

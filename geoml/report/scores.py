@@ -1,12 +1,12 @@
 """Tables of test scores."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 import pandas as pd
 
-from geoml.messages import Note
+from geoml.messages import Note, listing
 from geoml.report.question import Question, where
 from geoml.report.wording import METRICS, UNDEFINED, Table, Text, number, score
 
@@ -28,9 +28,21 @@ def main_scores(question: Question) -> Table:
             row.append(Note("{count} of {planned}", count=count, planned=own or planned))
     if planned > 1:
         table.remarks.append(Note("Mean ± standard deviation over {count} trials.", count=planned))
+    for row in table.rows:
+        row[0] = f"{row[0]} *" if row[0] in question.incomplete else row[0]
+    table.remarks.extend(fewer_points(f"{model} *" for model in question.incomplete))
     if METRICS["too_low"] in table.header:
         table.remarks.append(Note("Too low: cases put in a milder class, the unsafe error."))
     return table
+
+
+def fewer_points(models: Iterable[str]) -> list[Note]:
+    names = listing(models)
+    note = Note(
+        "Scored on only some of the points, so not comparable but by the verdict: {models}.",
+        models=names,
+    )
+    return [note] if names else []
 
 
 def further_scores(question: Question) -> Table:

@@ -145,8 +145,6 @@
   "以下模型的测试样本或划分方式与第一名不同，无法配对：{models}。其名次既可能取决于模型，也可能取决于样本。"
 "Not taken for predictions: {columns}.": "未当作预测值的列：{columns}。"
 "number": "数值"
-"Of {rows} measured rows, {outside_95} lie outside the 95% interval, {outside_99} outside the 99% one, and {in_runs} in a run of errors on one side.":
-  "在 {rows} 个有实测值的样本中，{outside_95} 个超出 95% 区间，{outside_99} 个超出 99% 区间，{in_runs} 个处于误差连续偏向一侧的区段。"
 "On {rows} held-out rows, the limit {limit} gave {hits} hits, {misses} misses and {false_alarms} false alarms.":
   "在 {rows} 个留出样本上，控制值 {limit} 命中 {hits} 次，漏报 {misses} 次，误报 {false_alarms} 次。"
 "other": "其他"
@@ -341,3 +339,12 @@
 "{target} in {data}, horizon {horizon}":
   "{data} 中的 {target}，向前 {horizon} 步"
 "{target}, horizon {horizon}": "{target}，向前 {horizon} 步"
+"{count} of {rows} measured rows lie outside the {level} interval.":
+  "{rows} 行实测值中有 {count} 行超出 {level} 区间。"
+"{count} rows lie in a run of errors on one side.": "有 {count} 行的误差连续偏向同一侧。"
+"Scored on only some of the points, so not comparable but by the verdict: {models}.":
+  "以下模型只在部分测点上评分，分数不可直接比较，请以结论为准：{models}。"
+"The split leaves these points without training or test rows, so they have no scores: {points}.":
+  "按此划分，以下测点没有训练行或测试行，因此没有评分：{points}。"
+"With under {needed} cases each, these classes may be ruled out wrongly: {classes}.":
+  "以下类别的样本均少于 {needed} 个，可能被错误地排除：{classes}。"

@@ -110,3 +110,10 @@ def test_alike_neighbours_get_blocks_by_default_and_beside_a_shuffle(tmp_path, r
 def test_a_file_sorted_by_its_target_is_still_shuffled(tmp_path):
     plan = planned(study(tmp_path, table(100).sort_values("y"), split=None))
     assert plan.config.split.name == "kfold"
+
+
+@pytest.mark.parametrize("split", ["rolling", "{name: time, test_from: 2020-02-01}"])
+def test_a_point_that_cannot_be_scored_is_named(tmp_path, split):
+    frame = dated().assign(point=["old"] * 49 + ["new"])
+    plan = planned(study(tmp_path, frame, {"time": "day", "point": "point"}), f"split={split}")
+    assert any("no scores: new." in str(note) for note in plan.notes)

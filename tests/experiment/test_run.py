@@ -219,3 +219,26 @@ def test_other_outcomes_are_no_inputs(real_data):
 
 def test_the_python_interface_hands_a_run_to_load(tmp_path, run):
     assert list(geoml.load(run(study(tmp_path))).targets) == ["y"]
+
+
+def test_leave_one_out_is_summarised_over_all_rows(tmp_path, run):
+    result = run(study(tmp_path, table(20), split={"name": "kfold", "folds": 20}, seeds=2))
+    test = main_rows(result, "predictions", part="test", seed=0)
+    summary = main_rows(result, "summary").set_index("metric")
+    assert summary["mean"]["rmse"] == pytest.approx(
+        np.sqrt(np.mean((test.predicted - test.measured) ** 2))
+    )
+    assert summary["mean"]["r2"] > 0.95 and summary["count"]["r2"] == summary["planned"]["r2"] == 2
+
+
+def test_a_baseline_that_is_asked_for_is_scored_once(tmp_path):
+    config = study(tmp_path, compare_with=["ridge", {"name": "ridge", "penalty": 5}])
+    assert [r.label for r in planned(config).recipes] == ["linear", "ridge", "mean", "ridge (2)"]
+
+
+def test_runs_on_other_folds_are_not_paired(tmp_path, run):
+    frame = table().assign(hole=[f"H{i % 12}" for i in range(60)])
+    config = study(tmp_path, frame, {"ignore": ["hole"]}, split="kfold")
+    folders = run(config).path, run(config, "dataset.ignore=", "dataset.group=hole").path
+    assert "not paired" in invoke("compare", *folders).stdout
+    assert "not paired" not in invoke("compare", folders[0], run(config, "seeds=2").path).stdout

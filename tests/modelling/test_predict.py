@@ -113,3 +113,29 @@ def test_a_damaged_model_is_refused(folder):
     (folder / "model" / "arrays.npz").write_bytes(b"PK\x03\x04 cut short")
     with pytest.raises(InputError, match="damaged"):
         geoml.load(folder)
+
+
+def test_no_command_writes_over_the_training_data_or_the_results(folder, tmp_path):
+    table(3).to_csv(tmp_path / "new.csv", index=False)
+    for kept in (tmp_path / "site.csv", folder / "predictions.csv"):
+        before = kept.read_bytes()
+        assert invoke("predict", folder, tmp_path / "new.csv", "--out", kept).exit_code == 2
+        assert invoke("compare", folder, "--csv", kept).exit_code == 2
+        assert kept.read_bytes() == before
+
+
+def test_predictions_can_be_scored_as_they_are_written(folder, tmp_path):
+    table(40, seed=5).to_csv(tmp_path / "new.csv", index=False)
+    invoke("predict", folder, tmp_path / "new.csv", "--out", tmp_path / "out.csv")
+    invoke("score", tmp_path / "out.csv", "--measured", "y", "--csv", tmp_path / "scores.csv")
+    new = geoml.load(folder).predict(tmp_path / "new.csv", limits=15)
+    rmse = np.sqrt(np.mean((new.y_predicted - new.y.astype(float)) ** 2))
+    assert list(pd.read_csv(tmp_path / "scores.csv").rmse) == [pytest.approx(rmse)]
+
+
+def test_a_class_without_cases_does_not_mark_every_row(tmp_path, run):
+    order = {"classes": ["low", "mid", "high", "extreme"]}
+    model = geoml.load(run(study(tmp_path, graded(200), order, learner="kelm", interval=0.9)))
+    new = model.predict(graded(100, seed=1), "high")
+    assert not new.y_beyond_limit[new.y == "low"].any()
+    assert any("ruled out wrongly: extreme" in note for note in new.attrs["notes"])

@@ -22,8 +22,7 @@ class ColumnSplit(TimelessSplit):
 
     def cut(self, sample: Sample, seed: int) -> list[Fold]:
         rows = sample.usable
-        cells = sample.data.frame[sample.data.column(self.column)].iloc[rows]
-        marks = cells.map(lambda cell: f"{cell:.15g}" if isinstance(cell, float) else str(cell))
+        marks = sample.data.frame[sample.data.column(self.column)].iloc[rows].map(str)
         wanted = self.test.casefold()
         tested = marks.str.casefold().map(lambda m: m == wanted or fnmatchcase(m, wanted))
         if not tested.any():

@@ -1,4 +1,4 @@
-"""The outcomes of all trials as a run's tables, notes and final model."""
+"""The outcomes of all trials as a run's tables."""
 
 from collections import Counter, defaultdict
 from typing import Any
@@ -6,16 +6,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from geoml.evaluation.intervals import too_few_errors
 from geoml.experiment.plan import Plan
-from geoml.experiment.trial import Outcome, Trial
-from geoml.messages import Note
-from geoml.modelling.saved import SavedModel, SavedTarget
-
-Results = list[tuple[Trial, Outcome]]
+from geoml.experiment.scoring import metrics_table
+from geoml.experiment.trial import Results, Trial
 
 KEYS = ["model", "role", "target", "point", "seed", "fold"]
-MOST_NOTES_OF_A_KIND = 5
 
 
 def run_tables(plan: Plan, results: Results) -> dict[str, pd.DataFrame]:
@@ -32,51 +27,6 @@ def run_tables(plan: Plan, results: Results) -> dict[str, pd.DataFrame]:
         if "horizon" in table:
             table["horizon"] = table["horizon"].astype("Int64")
     return tables | _findings(plan)
-
-
-def run_notes(plan: Plan, results: Results) -> list[Note]:
-    """Each finding once, said of its model unless it holds for all of them."""
-    models: dict[tuple[str, Note], dict[str, None]] = defaultdict(dict)
-    for trial, outcome in results:
-        for note in outcome.notes:
-            models[trial.method.sample.target, note][trial.method.recipe.label] = None
-    notes, kinds = list(plan.notes), Counter[tuple[str, str]]()
-    for (target, note), labels in models.items():
-        subjects = [*labels] if len(labels) < len(plan.recipes) else []
-        subject = ", ".join(
-            [*subjects, *[target] * (len(plan.methods) > 1), *filter(None, [note.subject])]
-        )
-        kinds[subject, note.template] += 1
-        if kinds[subject, note.template] <= MOST_NOTES_OF_A_KIND:
-            notes.append(note.about(subject))
-    failures = [
-        Note("Failed with {error}", error=outcome.error).about(str(trial))
-        for trial, outcome in results
-        if outcome.error
-    ]
-    return list(dict.fromkeys(notes)) + failures[: 4 * MOST_NOTES_OF_A_KIND]
-
-
-def final_model(plan: Plan, results: Results) -> tuple[SavedModel | None, list[Note]]:
-    level, targets, notes = plan.config.interval, {}, []
-    for final, outcome in results:
-        if final.purpose != "final":
-            continue
-        if outcome.model is None:
-            return None, []
-        method, held_out = final.method, outcome.held_out
-        if level and not final.level:
-            own = [o.held_out for t, o in results if t.method is method and o.held_out is not None]
-            held_out = pd.concat(own, ignore_index=True) if own else None
-        calibration = None
-        if level and held_out is not None:
-            calibration = method.calibrate(held_out)
-            held_out = held_out.join(calibration.columns(held_out, level)[["lower", "upper"]])
-        elif level:
-            notes.append(too_few_errors(level))
-        targets[method.sample.target] = SavedTarget(outcome.model, calibration, held_out)
-    reading = plan.config.dataset.model_dump(exclude={"path"})
-    return SavedModel.of(plan.data, targets, level, reading), notes
 
 
 def _keys(trial: Trial) -> dict[str, Any]:
@@ -108,16 +58,31 @@ def _trials_table(results: Results) -> pd.DataFrame:
 
 
 def _summary(metrics: pd.DataFrame, results: Results) -> pd.DataFrame:
+    """Test scores over trials or, where folds are tiny, over seeds with their folds pooled."""
+    units = defaultdict(list)
+    for trial, outcome in results:
+        if trial.purpose == "score":
+            unit = (trial.seed, None if trial.pooled else trial.fold)
+            units[trial.method.recipe.label, trial.method.sample.target, unit].append(
+                (trial, outcome)
+            )
+    scores = metrics[metrics["part"] == "test"]
+    pools = [own for own in units.values() if own[0][0].pooled]
+    if pooled := [_pooled(own) for own in pools if not all(o.error for _, o in own)]:
+        targets = {trial.method.sample.target for trial, _ in pooled}
+        scores = pd.concat([scores[~scores["target"].isin(targets)], _stacked(pooled)])
     keys = ["model", "role", "target", "point", "horizon", "class", "metric"]
-    values = metrics[metrics["part"] == "test"].groupby(keys, dropna=False, sort=False)["value"]
+    values = scores.groupby(keys, dropna=False, sort=False)["value"]
     summary = values.agg(mean="mean", sd="std", count="count").reset_index()
-    planned = Counter(
-        (trial.method.recipe.label, trial.method.sample.target)
-        for trial, _ in results
-        if trial.purpose == "score"
-    )
+    planned = Counter(unit[:2] for unit in units)
     owners = zip(summary["model"], summary["target"], strict=True)
     return summary.assign(planned=[planned[owner] for owner in owners])
+
+
+def _pooled(results: Results) -> tuple[Trial, pd.DataFrame]:
+    trial = results[0][0]
+    tested = pd.concat([outcome.held_out for _, outcome in results], ignore_index=True)
+    return trial, metrics_table(trial.method.sample, tested.assign(part="test"))
 
 
 def _findings(plan: Plan) -> dict[str, pd.DataFrame]:
