@@ -17,6 +17,7 @@ from geoml.datasets.dataset import match_column
 from geoml.datasets.names import closest_columns
 from geoml.datasets.settings import DatasetSettings, DecimalMark, Header
 from geoml.datasets.table import expand, read_table
+from geoml.datasets.unit_sizes import units_conflict
 from geoml.messages import InputError, Note
 
 Kinds = Mapping[str, Kind]
@@ -41,8 +42,12 @@ def read_new_rows(
     decimal: DecimalMark | None = None,
     header: Header | None = None,
     by_sheet: bool = False,
+    units: Mapping[str, str] | None = None,
 ) -> NewRows:
-    """Read a file, or those that a pattern matches; with `by_sheet`, all sheets that suit."""
+    """Read a file, or those that a pattern matches; with `by_sheet`, all sheets that suit.
+
+    `units` are those of the training data, by column. A file that states others is refused.
+    """
     settings = DatasetSettings.model_construct(
         sheet=sheet,
         encoding=encoding,
@@ -53,6 +58,9 @@ def read_new_rows(
     )
     table = read_table(expand(str(path)), settings, list(columns), list(optional or {}))
     asked = {name: kind for name, kind in (optional or {}).items() if table.has(name)} | {**columns}
+    for name, unit in (units or {}).items():
+        if name in asked:
+            _check_unit(table[name], unit, Path(path).name)
     return NewRows(
         pd.DataFrame({name: _shown(column) for name, column in table.columns.items()}),
         _frame({name: table[name].read(kind) for name, kind in asked.items()}, len(table.rows)),
@@ -81,6 +89,14 @@ def type_new_rows(
         notation = Notation(date_format=date_format)
         typed[name] = Column(found, cells, lambda i: f"index {frame.index[i]}", notation).read(kind)
     return NewRows(frame.reset_index(drop=True), _frame(typed, len(frame)), rows)
+
+
+def _check_unit(column: Column, trained: str, file: str) -> None:
+    if column.unit and units_conflict(column.unit, trained):
+        raise InputError(
+            f"{file} gives '{column.name}' in {column.unit}, but the model was trained on "
+            f"{trained}. Convert the values to {trained}, and correct the unit."
+        )
 
 
 def _frame(columns: dict[str, pd.Series], count: int) -> pd.DataFrame:

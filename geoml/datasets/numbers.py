@@ -33,7 +33,16 @@ _THOUSANDS = {
 _PROVES_POINT = re.compile(
     rf"{_START}(?!{_GROUPED % '[.]'})[+-]?(?:[\d, ']*\.\d+|\d{{1,3}}(?:,\d{{3}}){{2,}})(?![\d.,])"
 )
-_NO_NUMBER = {"none", "nil", "nd", "n.d.", "missing", ".", "无"}  # as labels, these are not gaps
+_NO_NUMBER = {
+    "none",
+    "nil",
+    "nd",
+    "n.d.",
+    "missing",
+    "pending",
+    ".",
+    "无",
+}  # as labels, these are not gaps
 
 
 @dataclass(frozen=True)

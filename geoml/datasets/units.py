@@ -6,7 +6,8 @@ from unicodedata import normalize
 _SYMBOL = (
     r"(?:[kcdmμu]?m|[kmg]?pa|[km]?n|[km]?g|[km]?j|[km]?w|m?l|t|m?bar|psi|[kpt]sf|pcf|ksi|ft|in"
     r"|s|sec|min|h|hr|hours?|d|days?|weeks?|months?|a|yr|years?|r|rev|rpm|hz|rad|deg(?:rees?)?c?"
-    r"|°[cf]?|%|‰|ohm|ω|[μu]ε|ppm|blows?|rings?|毫米|厘米|米|天|度|环)(?:\^?[-−]?[1-4])?"
+    r"|°[cf]?|%|‰|ohm|ω|[μu]ε|ppm|blows?|rings?|毫米|厘米|米|天|度|环"
+    r"|[千兆][牛帕]|小时|分钟)(?:\^?[-−]?[1-4])?"
 )
 _UNIT = re.compile(rf"(?:1/)?{_SYMBOL}(?:[/·⋅.*\-]?{_SYMBOL}){{0,2}}", re.IGNORECASE)
 _PRODUCT = re.compile(r"[a-z]{4,}", re.IGNORECASE)

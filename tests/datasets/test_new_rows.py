@@ -46,3 +46,32 @@ def test_readings_without_a_header(write):
     new = read_new_rows(path, {"2": "time", "3": "number"}, header="none", date_format="%m/%d/%Y")
     assert new.frame.iloc[0].tolist() == [pd.Timestamp("2015-12-02"), 1.75]
     assert new.sources == ("A",)
+
+
+@pytest.mark.parametrize(
+    ("trained", "same", "other"),
+    [
+        ("m", "米", "ft"),
+        ("bar", "Bar", "MPa"),
+        ("m3", "m³", "L"),
+        ("kN·m", "kN m", "kN/m"),
+        ("kPa", "kN/m2", "kN"),
+        ("MPa", "兆帕", "千帕"),
+        ("mm/min", "mm·min-1", "mm/r"),
+        ("rpm", "r/min", "r/s"),
+    ],
+)
+def test_units_must_be_those_of_training(write, trained, same, other):
+    def read(unit):
+        path = write(f"x,z\n{unit},mm\n1.5,2.5\n")
+        return read_new_rows(path, {"x": "number"}, units={"x": trained, "y": "mm"})
+
+    for unit in (same, "", "bags"):
+        assert read(unit).frame["x"].tolist() == [1.5]
+    with pytest.raises(InputError, match=f"'x' in {other}, but the model was trained on {trained}"):
+        read(other)
+
+
+def test_a_value_yet_to_be_measured_is_a_gap(write):
+    new = read_new_rows(write("x,y\n1,待测\n2,TBD\n3,-12\n"), {"x": "number"}, {"y": "number"})
+    assert new.frame["y"].isna().tolist() == [True, True, False]
