@@ -57,6 +57,7 @@ class Workers:
         if (self._jobs == 1 or len(tasks) == 1) and not self.scheduler:
             yield from map(_run_task, tasks)
         elif tasks:
+            tasks.sort(key=lambda task: task[1].purpose != "final")  # the longest start first
             try:
                 # One tuple a task: Dask would scatter array arguments, and lose them with a worker.
                 yield from self._pool()(delayed(_run_task)(task) for task in tasks)
