@@ -8,7 +8,7 @@ from annotated_types import Ge, Le
 
 from geoml.arrays import Floats, Ints
 from geoml.datasets.settings import Names
-from geoml.forecasting.series import SLACK, Series
+from geoml.forecasting.series import Series
 from geoml.stored import Stored
 
 
@@ -48,8 +48,6 @@ class Lags(Stored):
     def inputs(self, recent: Floats, series: Series, days: Floats, step: float) -> Floats:
         """The inputs for the step that follows `recent` and ends on `days`."""
         columns = [recent if self.levels else np.diff(recent)]
-        for name in self.drivers:
-            driver = series.outside[name]
-            when = days[:, None] - step * (np.arange(self.count, -1, -1) - SLACK)
-            columns.append(driver.held(np.maximum(when, driver.days[0])))
+        ends = days[:, None] - step * np.arange(self.count, -1, -1)
+        columns += [series.outside[name].means(ends, step) for name in self.drivers]
         return np.hstack(columns)

@@ -60,8 +60,8 @@ class Forecaster(ABC):
         """The columns that the config names, so that they are read."""
         return ()
 
-    def check(self, points: list[Series]) -> None:
-        """Raise InputError, before any training, for settings that do not suit the points."""
+    def check(self, points: list[Series], names: list[str]) -> None:
+        """Refuse settings that do not suit the points. `names` also has those without readings."""
         return
 
     def findings(self, series: Series) -> dict[str, pd.DataFrame]:

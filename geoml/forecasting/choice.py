@@ -6,18 +6,22 @@ import numpy as np
 import pandas as pd
 
 from geoml import registry
+from geoml.arrays import Floats
 from geoml.learners.base import Learner
 from geoml.modelling.scaling import fit_scaler
 from geoml.tuning.problem import Problem, Validation
 from geoml.tuning.tuner import tune, validation_error
 
-# Changes are mostly noise, so a richer model must beat the plainest by this factor in validation.
+# Changes are mostly noise. A richer model must make the validation rows ODDS times as likely,
+# which takes a larger gain the fewer they are; and a drift or a kernel must gain MARGIN in MSE.
+ODDS = 100
 MARGIN = 1.2
+TUNED = 2  # the most settings that a member tunes on those same rows; each uses one up
 
 
 @dataclass(frozen=True)
 class Choice:
-    learner: Learner
+    learner: Learner | None  # None where the last reading is best left as it is
     problem: Problem
     tables: dict[str, pd.DataFrame]
 
@@ -26,17 +30,24 @@ def choose(learner: Learner, problem: Problem) -> Choice:
     """What `ridge` and `auto` become on changes; any other learner stays as it is.
 
     An intercept is the mean rate of the past, which would go on for ever after a point has
-    settled. It is left out unless it earns its place, and so is `auto`'s kernel model.
+    settled. It is left out unless it earns its place. `auto` starts from persistence.
     """
     if learner.name not in ("ridge", "auto"):
         return Choice(learner, problem, {})
     auto = learner.name == "auto"
     ridge = registry.get("learner", "ridge")() if auto else learner
+    members: dict[str, tuple[Learner | None, Problem]]
     members = {"ridge, no drift": (ridge, _mirrored(problem)), "ridge": (ridge, problem)}
     if auto:
-        members["kelm"] = (registry.get("learner", "kelm")(), problem)
+        kelm = registry.get("learner", "kelm")()
+        members = {"persistence": (None, problem), **members, "kelm": (kelm, problem)}
     errors = np.array([_error(*member) for member in members.values()])
-    best = int(errors.argmin()) if errors.min() * MARGIN < errors[0] else 0
+    evidence = ODDS ** (2 / max(len(_judged(problem)) - TUNED, 1))  # for normal errors
+    best = 0
+    for k, name in enumerate(members):
+        margin = evidence if name == "ridge, no drift" else max(evidence, MARGIN)
+        if errors[k] * margin < errors[best]:
+            best = k
     portfolio = {
         "member": list(members),
         "weight": np.eye(len(members))[best],
@@ -54,8 +65,14 @@ def _mirrored(problem: Problem) -> Problem:
     return replace(problem, X=X, Y=Y, validation=Validation(folds))
 
 
-def _error(learner: Learner, problem: Problem) -> float:
+def _judged(problem: Problem) -> Floats:
+    return np.concatenate([problem.Y[rows] for _, rows in problem.validation.folds])
+
+
+def _error(learner: Learner | None, problem: Problem) -> float:
     """In units of the mean squared change."""
     size = np.sqrt(np.mean(problem.Y**2)) or 1.0
+    if learner is None:
+        return float(np.mean((_judged(problem) / size) ** 2))
     scaled = replace(problem, X=fit_scaler(problem.X, "zscore")(problem.X), Y=problem.Y / size)
     return validation_error(tune(learner, scaled, None, np.random.default_rng(0)).learner, scaled)

@@ -9,9 +9,10 @@ import pandas as pd
 
 from geoml.arrays import Floats, Ints
 from geoml.forecasting.base import Fitted, Forecaster, NotApplicable, Rule
-from geoml.forecasting.loading import WIDEST, constant_load_from
+from geoml.forecasting.loading import constant_load_from, has_left
+from geoml.forecasting.moments import read_moment
 from geoml.forecasting.series import Series, scatter
-from geoml.messages import InputError, Note, listing
+from geoml.messages import InputError, Note, listing, suggestion
 from geoml.stored import Stored
 
 FEWEST_READINGS = 4
@@ -59,7 +60,7 @@ class FittedCurve(Rule):
         load = series.outside[self.load]
         stage = series.take(series.days >= self.start)
         now, then = load.values[-1], np.median(load.held(stage.days[:FEWEST_READINGS]))
-        if not abs(now - then) > WIDEST * np.abs(load.values).max():
+        if not has_left(load, then):
             return []
         return [
             Note(
@@ -95,7 +96,12 @@ class Curve(Forecaster):
     def columns(self) -> tuple[str, ...]:
         return (self.load,) if self.load else ()
 
-    def check(self, points: list[Series]) -> None:
+    def check(self, points: list[Series], names: list[str]) -> None:
+        for name in self.start if isinstance(self.start, dict) else ():
+            if name not in names:
+                raise InputError(
+                    f"{self.name}.start: there is no point '{name}'. {suggestion(name, names)}"
+                )
         if isinstance(self.start, dict) and self.load is None:
             missing = [series.name for series in points if series.name not in self.start]
             if missing:
@@ -112,7 +118,8 @@ class Curve(Forecaster):
         if given == "first":
             return series
         if given is not None:
-            return series.take(series.days >= series.day(given, f"{self.name}.start"))
+            start = read_moment(given, series.dated, f"{self.name}.start")
+            return series.take(series.days >= start)
         return series.take(slice(constant_load_from(series, series.outside[str(self.load)]), None))
 
     def fit(self, series: Series) -> Fitted:

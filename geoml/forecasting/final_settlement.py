@@ -12,6 +12,7 @@ from geoml.forecasting.exponential import Exponential
 from geoml.forecasting.grey import Grey
 from geoml.forecasting.hoshino import Hoshino
 from geoml.forecasting.hyperbolic import Hyperbolic
+from geoml.forecasting.loading import has_left
 from geoml.forecasting.series import Series
 from geoml.messages import Note
 
@@ -19,6 +20,7 @@ CUTOFFS = np.linspace(0.5, 1, 11)  # shares of the time under constant load
 RECENT = 0.75  # the drift is the range of the estimates from this share on
 LEAST_SEEN = 0.25
 TOO_EARLY = Note("Not applicable to {points}: less than a quarter of the curve has been measured.")
+RELOADED = Note("Not applicable to {points}: the load has changed since the latest reading.")
 
 
 def settlement_tables(chosen: Curve, series: Series) -> dict[str, pd.DataFrame]:
@@ -29,6 +31,7 @@ def settlement_tables(chosen: Curve, series: Series) -> dict[str, pd.DataFrame]:
         estimates = _by_cutoff(curve, stage)
         drifts.append(estimates.assign(method=method)[["method", "cutoff", "final"]])
         try:
+            _check_load(chosen, series)
             final, reason = final_value(curve, stage), ""
         except NotApplicable as why:
             final, reason = np.nan, str(why)
@@ -37,13 +40,15 @@ def settlement_tables(chosen: Curve, series: Series) -> dict[str, pd.DataFrame]:
         rows.append((method, final, drift, reason))
     found = pd.DataFrame(rows, columns=["method", "final", "drift", "reason"])
     finals = found["final"]
+    # Elevations, say, do not count from zero, and a share of them means nothing.
+    from_zero = abs(series.values[0]) <= finals.abs() / 2
     table = {
         "method": found["method"],
         "start": stage.show(stage.days[0]) if len(stage) else "",
         "latest": latest,
         "final": finals,
         "remaining": finals - latest,
-        "share_reached": latest / finals,
+        "share_reached": (latest / finals).where(from_zero),
         "disagreement": finals.max() - finals.min() if finals.count() > 1 else np.nan,
         "drift": found["drift"],
         "reason": found["reason"],
@@ -62,6 +67,12 @@ def final_value(curve: Curve, stage: Series) -> float:
     if seen < LEAST_SEEN * total:
         raise NotApplicable(TOO_EARLY)
     return fitted.final()
+
+
+def _check_load(chosen: Curve, series: Series) -> None:
+    load = series.outside[chosen.load] if chosen.load else None
+    if load is not None and has_left(load, load.held(series.days[-1:])[0]):
+        raise NotApplicable(RELOADED)
 
 
 def _methods(chosen: Curve) -> dict[str, Curve]:

@@ -12,6 +12,7 @@ from geoml.arrays import Floats, Ints
 from geoml.evaluation.intervals import too_few_errors
 from geoml.forecasting.calibration import SeriesCalibration
 from geoml.forecasting.model import SeriesModel
+from geoml.forecasting.moments import read_moment
 from geoml.forecasting.new_readings import Track, point_column, stored_tracks, with_new_readings
 from geoml.forecasting.series import MOST_STEPS, SLACK, Series
 from geoml.messages import InputError, Note, listing
@@ -108,6 +109,14 @@ def _future(
         parts.append(_predictions(track, np.full(len(days), len(track.series) - 1), days))
     table = _with_intervals(saved, target, pd.concat(parts, ignore_index=True))
     notes = _interval_notes(saved, target, table)
+    if passed := [t.series.name for t, part in zip(tracks, parts, strict=True) if part.empty]:
+        notes.append(
+            Note(
+                "No forecast for {points}: {until} is not a step past the last reading.",
+                points=listing(passed),
+                until=str(until),
+            )
+        )
     if limit:
         table["beyond_limit"] = marks = limit.marks(table)
         notes += [
@@ -157,18 +166,17 @@ def _checked(saved: SavedModel, tracks: list[Track]) -> tuple[pd.DataFrame, list
 
 def _predictions(track: Track, origins: Ints, days: Floats) -> pd.DataFrame:
     series, model = track.series, track.model
-    ahead = np.round((days - series.days[origins]) / model.step).clip(1, MOST_STEPS)
     columns = {
         "point": pd.array([track.point] * len(days), dtype="str"),
         "time": series.times(days),
-        "horizon": ahead.astype(np.int64),
+        "horizon": model.leads(series, origins, days),
         "predicted": model.rule.forecast(series, origins, days),
     }
     return pd.DataFrame(columns)
 
 
 def _up_to(until: str, days: Floats, series: Series) -> Floats:
-    end = series.day(until, "--until")
+    end = read_moment(until, series.dated, "--until")
     whole_day = series.dated and end.is_integer()
     days = days[days < end + (1 - 1e-6 if whole_day else 1e-6)]
     if len(days) > MOST_STEPS:
@@ -203,15 +211,17 @@ def _interval_notes(saved: SavedModel, target: SavedTarget, table: pd.DataFrame)
         return []
     notes = [too_few_errors(saved.level)] if table["upper"].isna().any() else []
     if isinstance(target.calibration, SeriesCalibration):
-        widths = target.calibration.half_widths(saved.level)
+        bands = target.calibration.bands(saved.level)
         asked = table.groupby("point")["horizon"].max().items()
-        reach = [len(widths[p]) for p, furthest in asked if 0 < len(widths.get(p, ())) < furthest]
+        reach = [
+            bands[p].leads[-1] for p, most in asked if p in bands and bands[p].leads[-1] < most
+        ]
         if reach:
             notes.append(
                 Note(
                     "Intervals rest on held-out errors up to {steps} steps ahead. Further on they "
                     "widen at the same rate, and their coverage is untested.",
-                    steps=min(reach),
+                    steps=int(min(reach)),
                 )
             )
     return notes

@@ -9,6 +9,7 @@ from geoml.arrays import Ints
 from geoml.features.lags import Lags
 from geoml.forecasting.base import Fitted, NotApplicable
 from geoml.forecasting.choice import Choice, choose
+from geoml.forecasting.persistence import LastReading
 from geoml.forecasting.recursion import Recursion
 from geoml.forecasting.series import SLACK, Series
 from geoml.messages import Note
@@ -39,6 +40,8 @@ def fit_lags(recipe: Recipe, lags: Lags, problem: Problem, step: float, seed: in
     chosen = Choice(recipe.learner, problem, {})
     if not lags.levels and not lags.drivers:
         chosen = choose(recipe.learner, problem)
+    if chosen.learner is None:
+        return Fitted(LastReading(), tables=chosen.tables)
     # Uncentred changes shrink towards no movement, not towards a past rate that has died away.
     pipeline = fit_pipeline(
         replace(recipe, learner=chosen.learner), chosen.problem, seed, centre_target=lags.levels

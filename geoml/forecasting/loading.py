@@ -23,3 +23,8 @@ def constant_load_from(series: Series, load: Series) -> int:
     backward = np.median([padded[:-2], known, padded[2:]], axis=0)[::-1]
     spread = np.maximum.accumulate(backward) - np.minimum.accumulate(backward)
     return len(series) - int(np.sum(spread <= band))
+
+
+def has_left(load: Series, then: float) -> bool:
+    """Whether the latest load differs from an earlier one by more than a survey can."""
+    return bool(abs(load.values[-1] - then) > WIDEST * np.abs(load.values).max())

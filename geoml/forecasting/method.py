@@ -13,9 +13,10 @@ from geoml.features.lags import Lags
 from geoml.forecasting.base import Fitted, Forecaster, NotApplicable
 from geoml.forecasting.calibration import SeriesCalibration
 from geoml.forecasting.lagged import FEWEST_EXAMPLES, fit_lags, lag_problem
+from geoml.forecasting.leaks import gives_away
 from geoml.forecasting.model import PointModel, SeriesModel
 from geoml.forecasting.points import Readings, read_points
-from geoml.forecasting.series import MOST_STEPS, Series
+from geoml.forecasting.series import MOST_STEPS, SLACK, Series
 from geoml.forecasting.spikes import spikes
 from geoml.messages import InputError, Note, listing
 from geoml.modelling.method import Fit, Method, Training
@@ -38,9 +39,24 @@ class SeriesMethod(Method):
         self.points = read_points(sample, self.forecaster or self.lags)
         series = [readings.series for readings in self.points.values()]
         if self.forecaster:
-            self.forecaster.check(series)
+            self.forecaster.check(
+                series, [p or sample.target for p in dict.fromkeys(sample.points)]
+            )
         else:
             self._check_lags(max(series, key=len))
+
+    def warnings(self) -> list[Note]:
+        points = [readings.series for readings in self.points.values()]
+        return [
+            Note(
+                "The driver '{column}' gives the target '{target}' away. Unless it is known before "
+                "the reading is, it is a leak and the scores are false: remove it from `drivers`.",
+                column=name,
+                target=self.sample.target,
+            )
+            for name in (() if self.forecaster else self.lags.drivers)
+            if any(gives_away(series.outside[name], series) for series in points)
+        ]
 
     def fit(self, training: Training) -> Fit:
         models, tables, unsuited = {}, [], defaultdict(list)
@@ -62,13 +78,14 @@ class SeriesMethod(Method):
             tables.append((point, fitted.tables))
             notes += fitted.notes
         notes += [Note(template, points=listing(names)) for template, names in unsuited.items()]
+        notes += self._out_of_reach(models, training)
         model = SeriesModel(models, tuple(point for point in self.points if point not in models))
         return Fit(model, records, _stacked(tables), tuple(dict.fromkeys(notes)))
 
     def predict(self, model: Any, rows: Ints, *, far: bool = False) -> pd.DataFrame:
         assert self.sample.days is not None
         furthest = max(self.horizon, FAR_STEPS) if far else self.horizon
-        asked = [(np.arange(0), np.arange(0), np.zeros(0))]
+        asked = [(np.arange(0), np.arange(0), np.zeros(0), np.arange(0))]
         for point, own in self.sample.by_point(rows).items():
             if point in model.points and len(own):
                 few = own[:: -(-len(own) // FAR_ROWS)]
@@ -76,12 +93,12 @@ class SeriesMethod(Method):
                 positions = np.concatenate(each)
                 horizons = np.repeat(np.arange(1, furthest + 1), [len(part) for part in each])
                 series, days = self.points[point].series, self.sample.days[positions]
-                values = model.points[point].backtest(series, days, horizons)
-                asked.append((positions, horizons, values))
-        positions, horizons, values = map(np.concatenate, zip(*asked, strict=True))
+                values, leads = model.points[point].backtest(series, days, horizons)
+                asked.append((positions, horizons, values, leads))
+        positions, horizons, values, leads = map(np.concatenate, zip(*asked, strict=True))
         points = pd.array(self.sample.points[positions], dtype="str")
         columns = {"position": positions, "point": points, "horizon": horizons, "predicted": values}
-        return pd.DataFrame(columns)[np.isfinite(values)].reset_index(drop=True)
+        return pd.DataFrame(columns).assign(lead=leads)[np.isfinite(values)].reset_index(drop=True)
 
     def calibrate(self, held_out: pd.DataFrame) -> SeriesCalibration:
         return SeriesCalibration.of(held_out)
@@ -108,6 +125,23 @@ class SeriesMethod(Method):
             for name, table in fitted.tables.items()
         }
         return replace(fitted, tables=tables)
+
+    def _out_of_reach(self, models: dict[str, PointModel], training: Training) -> list[Note]:
+        if training.final or self.horizon == 1 or self.recipe.role != "main":
+            return []
+        short = [
+            model.history.name
+            for point, model in models.items()
+            if self.points[point].series.days[-1] - model.history.days[-1]
+            < model.step * (self.horizon - SLACK)
+        ]
+        note = Note(
+            "The test period of {points} is shorter than the horizon, so step {horizon} has no "
+            "score there. Test on more rows, or lower `horizon`.",
+            points=listing(short),
+            horizon=self.horizon,
+        )
+        return [note] if short else []
 
     def _without_spikes(self, readings: Readings) -> tuple[Readings, Readings]:
         """The readings that stay, and those that go."""

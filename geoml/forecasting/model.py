@@ -20,8 +20,12 @@ class PointModel(Stored):
     def cleaned(self, series: Series) -> Series:
         return series.take(~np.isin(series.days, self.removed))
 
-    def backtest(self, series: Series, days: Floats, horizons: Ints) -> Floats:
-        """Forecast each day from the readings that are `horizons` steps older; else NaN."""
+    def leads(self, series: Series, origins: Ints, days: Floats) -> Ints:
+        """How many steps each day really lies past its origin."""
+        return np.round((days - series.days[origins]) / self.step).clip(1).astype(np.int64)
+
+    def backtest(self, series: Series, days: Floats, horizons: Ints) -> tuple[Floats, Ints]:
+        """Each day's forecast from readings at least `horizons` steps older, or NaN; its lead."""
         series = self.cleaned(series)
         origins = series.latest(days - self.step * (horizons - SLACK))
         # The rule has seen every training reading, so it cannot have forecast before the last.
@@ -29,7 +33,7 @@ class PointModel(Stored):
         fair = (origins >= 0) & ((days <= end) | (series.days[origins] >= end))
         values = np.full(len(days), np.nan)
         values[fair] = self.rule.forecast(series, origins[fair], days[fair])
-        return values
+        return values, self.leads(series, origins, days)
 
 
 @dataclass(frozen=True)

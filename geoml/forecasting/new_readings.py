@@ -60,7 +60,41 @@ def with_new_readings(
         notes.append(Note("A later row with the same time replaces row {rows}.", rows=rows))
     frame = frame.groupby(keys, as_index=False).last()
     by_point = dict(iter(frame.groupby(point))) if point else {}
-    return [_joined(t, by_point.get(t.point) if point else frame, time) for t in tracks], notes
+    joined = [_joined(t, by_point.get(t.point) if point else frame, time) for t in tracks]
+    return joined, notes + _without_news(saved, joined) + _revisions(saved, joined)
+
+
+def _without_news(saved: SavedModel, tracks: list[Track]) -> list[Note]:
+    idle = [_label(saved, t) for t in tracks if t.series.days[-1] <= t.model.history.days[-1]]
+    note = Note(
+        "The new data has no later readings of {points}, so their forecasts start from the "
+        "training data. If it should have, check the names in it.",
+        points=listing(idle),
+    )
+    return [note] if idle else []
+
+
+def _revisions(saved: SavedModel, tracks: list[Track]) -> list[Note]:
+    notes = []
+    for track in tracks:
+        stored = track.model.history
+        past = track.series.take(track.series.days <= stored.days[-1])
+        same = np.isclose(past.values, stored.held(past.days), rtol=1e-9, atol=1e-9)
+        if len(revised := past.days[~(same & np.isin(past.days, stored.days))]):
+            notes.append(
+                Note(
+                    "The new data changes the stored readings of {point} at {times}. Forecasts "
+                    "use the new values.",
+                    point=_label(saved, track),
+                    times=listing(map(stored.show, revised)),
+                )
+            )
+    return notes
+
+
+def _label(saved: SavedModel, track: Track) -> str:
+    several = track.point and len(saved.targets) > 1
+    return f"{track.point} ({track.column})" if several else track.series.name
 
 
 def _read(

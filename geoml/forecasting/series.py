@@ -1,6 +1,5 @@
 """The readings of one monitoring point."""
 
-import re
 from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
@@ -9,7 +8,6 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from geoml.arrays import Floats, Ints, Mask
-from geoml.messages import InputError
 from geoml.stored import Stored
 
 # A reading taken this share of a step early is on time: surveys slip and months differ.
@@ -55,6 +53,15 @@ class Series(Stored):
         """The last value known on each day; NaN before the first."""
         return np.append(self.values, np.nan)[self.latest(days)]
 
+    def means(self, ends: Floats, step: float) -> Floats:
+        """The mean of the values in the step up to each end; without any, the last before it."""
+        # A value that comes a little late, by its own spacing, is on time.
+        due = self.days - SLACK * np.minimum(np.diff(self.days, prepend=-np.inf), step)
+        stop = np.maximum(np.searchsorted(due, ends, side="right"), 1)
+        start = np.minimum(np.searchsorted(due, ends - step, side="right"), stop - 1)
+        sums = np.r_[0, np.cumsum(self.values - self.values[0])]
+        return self.values[0] + (sums[stop] - sums[start]) / (stop - start)
+
     def spacing(self) -> float:
         """The usual time between readings: whole days where it is close to that."""
         gaps = np.diff(np.unique(self.days))
@@ -79,18 +86,6 @@ class Series(Stored):
         if not self.dated:
             return f"{day:g}"
         return str(pd.Timestamp(self.times(np.array([day]))[0])).removesuffix(" 00:00:00")
-
-    def day(self, text: str, where: str) -> float:
-        """A time that the user typed."""
-        try:
-            if not self.dated and np.isfinite(float(text)):
-                return float(text)
-            if self.dated and re.match(r"\d{4}[-/]\d\d?[-/]\d", text):
-                return (pd.Timestamp(text).tz_localize(None) - pd.Timestamp(0)) / pd.Timedelta("1D")
-        except ValueError:
-            pass
-        form = "a date, year first, as in 2025-03-31" if self.dated else "a number of elapsed days"
-        raise InputError(f"{where}: cannot read '{text}'. Give {form}.")
 
 
 def scatter(values: Floats) -> float:

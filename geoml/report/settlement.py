@@ -51,4 +51,5 @@ def _cells(found: dict) -> list[Text]:
     final, remaining, drift = (
         number(found[key], 4, like=found["latest"]) for key in ("final", "remaining", "drift")
     )
-    return [found["method"], final, remaining, f"{found['share_reached']:.0%}", drift]
+    share = "" if math.isnan(found["share_reached"]) else f"{found['share_reached']:.0%}"
+    return [found["method"], final, remaining, share, drift]

@@ -121,6 +121,8 @@
 "No Chinese font is installed, so the PNG files show boxes for Chinese text. Use the SVG files, or install one such as Noto Sans CJK.":
   "本机未安装中文字体，PNG 文件中的汉字显示为方框。请改用 SVG 文件，或安装 Noto Sans CJK 等字体。"
 "No figures were drawn for {targets}.": "未绘图的目标变量：{targets}。"
+"No forecast for {points}: {until} is not a step past the last reading.":
+  "{points} 没有预测值：{until} 未超出最后一次读数一个步长。"
 "No forecast for {points}: the model does not apply.":
   "{points} 没有预测值：模型不适用。"
 "no target": "无目标值"
@@ -132,6 +134,8 @@
   "不适用于 {points}：已观测部分不足整条曲线的四分之一。"
 "Not applicable to {points}: the final value falls short of the latest reading.":
   "不适用于 {points}：推算的最终值小于最新读数。"
+"Not applicable to {points}: the load has changed since the latest reading.":
+  "不适用于 {points}：最近一次读数之后荷载已有变化。"
 "Not applicable to {points}: the readings do not level off as the curve does.":
   "不适用于 {points}：读数没有像该曲线那样趋于稳定。"
 "Not applicable to {points}: there are too few readings for the lags.":
@@ -176,6 +180,8 @@
   "无法按 {level} 水平标记读数：这需要 {needed} 个留出误差。"
 "Recall": "召回率"
 "remarks or totals": "备注或合计"
+"Row {row}, at {time}, is across a gap of {gap:g} days, where readings are usually {usual:g} apart. Check that its time is typed correctly.":
+  "第 {row} 行（{time}）与相邻读数相隔 {gap:g} 天，而通常间隔为 {usual:g} 天。请检查该时间是否录入有误。"
 "Remarks, totals or repeated headers were left out: {source}, row(s) {rows}.":
   "已略去备注、合计或重复的表头：{source}，第 {rows} 行。"
 "Rise in RMSE of {target}": "{target} 的 RMSE 增量"
@@ -241,6 +247,14 @@
 "The input '{column}' is constant.": "输入“{column}”是常数。"
 "The input '{column}' looks like a row id, which says nothing of new rows. List it under dataset.ignore.":
   "输入“{column}”像是样本编号，对新样本没有意义。请将其列入 dataset.ignore。"
+"The driver '{column}' gives the target '{target}' away. Unless it is known before the reading is, it is a leak and the scores are false: remove it from `drivers`.":
+  "驱动量“{column}”泄露了目标“{target}”。除非它在读数之前就已知，否则属于数据泄漏，评分不可信：请将其从 `drivers` 中删除。"
+"The new data changes the stored readings of {point} at {times}. Forecasts use the new values.":
+  "新数据改动了 {point} 在 {times} 已保存的读数。预测采用新值。"
+"The new data has no later readings of {points}, so their forecasts start from the training data. If it should have, check the names in it.":
+  "新数据中没有 {points} 的后续读数，因此其预测从训练数据的末尾起算。如本应有读数，请核对新数据中的名称。"
+"The test period of {points} is shorter than the horizon, so step {horizon} has no score there. Test on more rows, or lower `horizon`.":
+  "{points} 的测试期短于预测步数，因此第 {horizon} 步没有评分。请增加测试行数，或减小 `horizon`。"
 "The load on {point} has gone from {then:g} to {now:g}, so its curve no longer holds. Run the config again with the new readings.":
   "{point} 的荷载已由 {then:g} 变为 {now:g}，原曲线不再成立。请用新读数重新运行配置。"
 "The methods differ by {range} on {point}.": "{point} 各方法的结果相差 {range}。"
@@ -278,7 +292,6 @@
 "thresholds needs the classes from mildest to most severe, and their order is not given. List them under dataset.classes.":
   "thresholds 需要由轻到重的类别顺序，但配置中未给出。请在 dataset.classes 中依次列出。"
 "time": "时间"
-"Times in {unit} are counted as if they were days.": "以 {unit} 为单位的时间按天数处理。"
 "To come": "剩余沉降"
 "too few rows": "样本太少"
 "Too few rows for {level} intervals, which need {needed} held-out errors; they are left blank. Add rows, or lower `interval`.":

@@ -116,3 +116,23 @@ def test_a_load_that_has_just_changed_leaves_nothing_to_fit():
     frame.loc[139:, "fill"] = 6
     found = finals(frame, learner("asaoka", load="fill"))
     assert found["final"].isna().all() and found["reason"].str.contains("too few").all()
+
+
+def test_a_lift_after_the_last_reading_leaves_no_final_value():
+    frame = staged(DECAY)
+    frame.loc[141] = {"time": 142.0, "y": np.nan, "fill": 6}
+    found = finals(frame, learner("asaoka", load="fill"))
+    assert found["final"].isna().all() and found["reason"].str.contains("load has changed").all()
+
+
+def test_elevations_have_no_share_reached():
+    frame = staged(DECAY).eval("y = 25 - y / 1000")
+    found = finals(frame, learner("asaoka", load="fill")).loc["asaoka"]
+    assert found["final"] == pytest.approx(24.965) and np.isnan(found["share_reached"])
+
+
+def test_a_start_for_an_unknown_point_is_refused():
+    with pytest.raises(InputError, match=r"no point 'a'.*'A'"):
+        series_method(
+            staged(DECAY).assign(point="A"), learner("asaoka", load="fill", start={"a": "5"})
+        )

@@ -9,6 +9,7 @@ from typer.testing import CliRunner
 
 import geoml
 from geoml.cli import app
+from geoml.forecasting.moments import read_moment
 from geoml.messages import InputError
 
 DATES = pd.date_range("2024-01-01", periods=210)
@@ -81,6 +82,21 @@ def test_new_readings_move_the_origin_and_are_checked(train, tmp_path, layout):
     assert future[f"{column}_predicted"].iloc[-1] == pytest.approx(new["mm"].iloc[-1], abs=1.5)
     assert checked[column].iloc[-1] == pytest.approx(new["mm"].iloc[-1])
     assert checked[f"{column}_abnormal"].iloc[-1] == "99%"
+
+
+def test_what_new_data_leaves_out_or_revises_is_reported(train):
+    saved, new = geoml.load(train(learner="persistence")), readings()[195:205].copy()
+    assert "changes the stored" not in " ".join(saved.forecast(steps=1, data=new).attrs["notes"])
+    new.loc[199, "mm"] += 1
+    table = saved.forecast(until="2024-07-20", data=new)
+    notes = " ".join(table.attrs["notes"])
+    assert "no later readings of B," in notes and "readings of A at 2024-07-18." in notes
+    assert set(table["point"]) == {"B"} and "No forecast for A: 2024-07-20" in notes
+
+
+@pytest.mark.parametrize("text", ["2024-05-03", "2024/5/3", "2024.5.3", "2024年5月3日"])
+def test_a_typed_date_is_read_as_the_data_s_are(text):
+    assert read_moment(text, True, "start") == (pd.Timestamp("2024-05-03") - pd.Timestamp(0)).days
 
 
 def test_drivers_need_their_future_values(train):

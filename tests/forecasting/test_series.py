@@ -154,18 +154,75 @@ def test_intervals_follow_the_point_and_the_horizon():
     assert np.allclose(calibration.columns(far, 0.9)["upper"], [1.645 * 4, 1.645 * 8], rtol=0.15)
 
 
-def test_a_point_with_few_errors_borrows_from_the_others():
-    asked = pd.DataFrame({"point": "100", "horizon": [1], "predicted": 0.0})
-    alone = SeriesCalibration.of(walk_errors({100: 8}, 0)).columns(asked, 0.9)
-    pooled = SeriesCalibration.of(walk_errors({100: 8, 1: 200}, 0)).columns(asked, 0.9)
-    assert alone["upper"].isna().all() and 80 < pooled["upper"].item() < 300
+def test_a_few_errors_give_a_band_that_covers():
+    sizes = dict.fromkeys(range(1, 401), 6)
+    calibration = SeriesCalibration.of(walk_errors(sizes, 0).query("horizon == 1"))
+    new = walk_errors(sizes, 1).query("horizon == 1")
+    assert 0.88 < (new["measured"].abs() <= calibration.columns(new, 0.9)["upper"]).mean() < 0.94
 
 
-@pytest.mark.parametrize(("rate", "member"), [(0.0, "ridge, no drift"), (0.2, "ridge")])
-def test_auto_carries_a_drift_on_only_where_there_is_one(rate, member):
+def test_a_band_owes_nothing_to_other_points():
+    own, asked = walk_errors({100: 8}, 0), walk_errors({100: 1}, 1)
+    both = pd.concat([own, walk_errors({1: 200}, 0)], ignore_index=True)
+    alone, together = (SeriesCalibration.of(held).columns(asked, 0.9) for held in (own, both))
+    assert alone["upper"].notna().all() and alone.equals(together)
+
+
+def test_a_band_widens_across_a_gap():
+    time = np.r_[0:50, 70:150, 450:460].astype(float)
+    frame = pd.DataFrame({"time": time, "y": 0.1 * time})
+    _, rows = backtest(frame, learner("persistence"), until=40)
+    rows["measured"] = rows["y"]
+    tested = rows[rows["time"] >= 450]
+    band = SeriesCalibration.of(rows[rows["time"] < 450]).columns(tested, 0.9)
+    assert np.allclose(band["upper"] - tested["predicted"], [30.1] + [0.1] * 9)
+
+
+@pytest.mark.parametrize(
+    ("rate", "noise", "count", "member"),
+    [
+        (0.0, 0.3, 160, "ridge, no drift"),
+        (0.2, 0.3, 160, "ridge"),
+        (0.2, 0.3, 16, "persistence"),
+        (0.2, 0.001, 16, "ridge, no drift"),
+    ],
+)
+def test_auto_moves_only_on_enough_evidence(rate, noise, count, member):
     time = np.arange(200.0)
-    frame = pd.DataFrame(
-        {"time": time, "y": rate * time + np.random.default_rng(0).normal(0, 0.3, 200)}
-    )
-    fit, _ = backtest(frame, learner("auto"), until=160)
+    y = rate * time + np.random.default_rng(0).normal(0, noise, 200)
+    fit, _ = backtest(pd.DataFrame({"time": time, "y": y}), learner("auto"), until=count)
     assert fit.tables["portfolio"].query("weight == 1")["member"].item() == member
+
+
+def test_a_driver_counts_on_every_day_of_a_step_and_no_later():
+    rain = np.random.default_rng(0).exponential(1, 901)
+    time = np.arange(901.0)
+    y = np.where(time % 10 == 0, np.cumsum(rain), np.nan)
+    frame, lags = pd.DataFrame({"time": time, "rain": rain, "y": y}), Lags(drivers=("rain",))
+    _, predictions = backtest(frame, learner("linear"), until=700, horizon=2, features=lags)
+    assert np.allclose(predictions["predicted"], predictions["y"])
+
+
+@pytest.mark.parametrize(
+    ("driver", "leaks"),
+    [("increment", True), ("rate", True), ("elevation", True), ("rain", False), ("age", False)],
+)
+def test_a_driver_that_gives_the_target_away_is_named(driver, leaks):
+    rng, frame = np.random.default_rng(0), settling(noise=0.2)
+    frame = frame.assign(time=np.cumsum(rng.integers(1, 4, 100)) * 1.0, rain=rng.random(100))
+    change = frame["y"].diff()
+    frame = frame.assign(
+        increment=change,
+        rate=change / frame["time"].diff(),
+        elevation=25 - frame["y"] / 1000,
+        age=frame["time"],
+    )
+    notes = series_method(frame, learner("ridge"), features=Lags(drivers=(driver,))).warnings()
+    assert [note.values["column"] for note in notes] == [driver] * leaks
+
+
+@pytest.mark.parametrize(("horizon", "scored"), [(5, True), (6, False)])
+def test_a_horizon_beyond_the_test_period_is_pointed_out(horizon, scored):
+    fit, predictions = backtest(settling(), learner("persistence"), until=95, horizon=horizon)
+    assert (predictions["horizon"].max() == horizon) == scored
+    assert any("no score" in str(note) for note in fit.notes) != scored
