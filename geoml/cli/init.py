@@ -46,7 +46,7 @@ def _write(dataset: dict, overrides: list[str], config: Path) -> None:
     from geoml.config.document import Document
     from geoml.config.load import parse_assignment, validate
     from geoml.datasets.recognise import propose
-    from geoml.datasets.starter import write_config
+    from geoml.datasets.starter import decisions, write_config
 
     document = Document({"dataset": dataset, "learner": "linear"}, {(): "the command line"})
     for override in overrides:
@@ -61,4 +61,4 @@ def _write(dataset: dict, overrides: list[str], config: Path) -> None:
         how = " Here a key is given as --set dataset.KEY=VALUE." * ("dataset." in str(error))
         raise InputError(f"{error}{how}") from error
     write_config(proposal, config)
-    say(f"Left out: {name} ({why})" for name, why in proposal.left_out.items())
+    say(decisions(proposal))

@@ -4,14 +4,8 @@ import re
 
 from geoml.datasets.cells import Grid, Row, look
 from geoml.datasets.header import Header
+from geoml.datasets.summaries import is_summary_label, summary_rows
 from geoml.messages import InputError
-
-_SUMMARY = re.compile(
-    r"(?:(?:grand |sub-?)?totals?|sum|mean|average|avg|median|max(?:imum)?|min(?:imum)?|count"
-    r"|sd|std(?:\.? ?dev)?|standard deviation|[合总小]\s*计|平?均值?|最[大小]值?|标准差)"
-    r"(?: value)?[.:：]?",
-    re.IGNORECASE,
-)
 
 
 def split_body(grid: Grid, header: Header) -> tuple[list[int], list[int]]:
@@ -20,9 +14,11 @@ def split_body(grid: Grid, header: Header) -> tuple[list[int], list[int]]:
     filled = [i for i in range(header.body, len(rows)) if rows[i].count("") < len(rows[i])]
     names = [rows[i] for i in header.rows]
     data = [i for i in filled if rows[i] not in names and not _is_remark(rows[i], header)]
-    labels = {rows[i][_lead(rows[i])] for i in data[: max(len(data) - 6, len(data) // 2)]}
-    while len(data) > 1 and _is_footer(rows[data[-1]], header, labels):
-        data.pop()
+    _drop_footers(data, rows, header)
+    if header.valued:
+        summaries = summary_rows([rows[i] for i in data], header.valued)
+        data = [i for position, i in enumerate(data) if position not in summaries]
+        _drop_footers(data, rows, header)
     for i in data:
         _check_width(grid, i, len(header.headings))
     return data, sorted({*header.passed, *filled} - {*data})
@@ -42,7 +38,13 @@ def _is_remark(row: Row, header: Header) -> bool:
         return True
     alone = row.count("") == len(row) - 1 and len(header.headings) > 1
     leftmost = lead == min(header.valued, default=None)
-    return leftmost and (alone or bool(_SUMMARY.fullmatch(cell)))
+    return leftmost and (alone or is_summary_label(cell))
+
+
+def _drop_footers(data: list[int], rows: list[Row], header: Header) -> None:
+    labels = {rows[i][_lead(rows[i])] for i in data[: max(len(data) - 6, len(data) // 2)]}
+    while len(data) > 1 and _is_footer(rows[data[-1]], header, labels):
+        data.pop()
 
 
 def _is_footer(row: Row, header: Header, labels: set) -> bool:
@@ -50,8 +52,6 @@ def _is_footer(row: Row, header: Header, labels: set) -> bool:
     if not header.valued or look(row[lead]) != "text" or row[lead] in labels:
         return False
     looks = [look(cell) for j, cell in enumerate(row) if j in header.valued]
-    if _SUMMARY.fullmatch(str(row[lead])):
-        return True
     if "value" not in looks:
         is_id = re.fullmatch(r"[\w#+.-]+", str(row[lead]), re.ASCII)
         return not is_id and ("text" in looks or row.count("") == len(row) - 1)

@@ -1,13 +1,15 @@
 """A typed table whose columns have been given their roles."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
 
+import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
 from geoml.arrays import Floats, Ints, Task
 from geoml.datasets.names import closest_columns
-from geoml.messages import InputError, Note, suggestion
+from geoml.messages import InputError, Note, listing, suggestion
 
 
 @dataclass(frozen=True)
@@ -35,10 +37,30 @@ class Dataset:
     credit: str = ""
     dropped: dict[str, int] = field(default_factory=dict)  # rows not in `frame`, by reason
     notes: tuple[Note, ...] = ()
+    sources: tuple[str, ...] = ()  # for each row: its file's name, or its sheet's
 
     def column(self, name: str) -> str:
         """The column that the user means by a name."""
         return match_column(name, self.frame.columns)
+
+    def name_rows(self, which: ArrayLike) -> str:
+        return name_rows(self.rows, self.sources, which)
+
+    def take(self, positions: Ints) -> "Dataset":
+        return replace(
+            self,
+            frame=self.frame.iloc[positions].reset_index(drop=True),
+            rows=self.rows[positions],
+            sources=tuple(self.sources[i] for i in positions) if self.sources else (),
+        )
+
+
+def name_rows(rows: Ints, sources: Sequence[str], which: ArrayLike) -> str:
+    """Some rows' numbers for a message, each with its sheet or file if there are several."""
+    positions = np.arange(len(rows))[np.asarray(which)]
+    if len(set(sources)) < 2:
+        return listing(rows[positions])
+    return listing(f"{rows[i]} ({sources[i]})" for i in positions)
 
 
 def as_days(times: pd.Series) -> Floats:

@@ -41,7 +41,8 @@ def load_dataset(
     """Read and type the columns that are used, and no others.
 
     `extra` names columns that are read although they may not be inputs. Without `with_inputs`,
-    the only inputs are those that the settings list.
+    the only inputs are those that the settings list, and timed rows are readings: one for each
+    point and time.
     """
     settings = with_catalog(settings)
     paths = expand(settings.path) if settings.path else catalog.fetch(settings.name or "")
@@ -63,12 +64,13 @@ def dataset_from(
         data,
         name=settings.name or Path(settings.path or "").name,
         checksum=table.checksum,
+        sources=tuple(table.labels),
         synthetic=settings.synthetic or any("synthetic" in path.name.lower() for path in paths),
         credit=catalog.entry(settings.name).credit if settings.name else "",
         dropped={"remarks or totals": table.skipped} if table.skipped else {},
         notes=(*table.notes, *notes, *data.notes),
     )
-    return in_time_order(data) if data.time else data
+    return in_time_order(data, readings=not with_inputs) if data.time else data
 
 
 def _read(paths: list[Path], settings: DatasetSettings, extra: Sequence[str]) -> Table:
@@ -119,9 +121,7 @@ def _with_keys(data: Dataset, table: Table, settings: DatasetSettings, by_file: 
     if settings.point and (settings.point != "sheet" or table.has("sheet")):
         column = table[settings.point]
         point = column.name
-        keys[point] = column.labels()
-        if (blank := keys[point].isna().to_numpy()).any():
-            column.refuse(blank, "names no point. Give every row the name of its point")
+        keys[point] = _ids(column, "point")
     elif settings.point or by_file:
         point = free_name("point", table.columns)
         keys[point] = pd.Series(table.labels, dtype="str")
@@ -133,11 +133,23 @@ def _with_keys(data: Dataset, table: Table, settings: DatasetSettings, by_file: 
     measured = any(column.has_fractions for column in groups)
     for column in groups:
         if column.name not in keys:
-            keys[column.name] = _typed(column, settings) if measured else column.labels()
+            is_value = measured and column.kind == "number"
+            keys[column.name] = _typed(column, settings) if is_value else _ids(column, "group")
     if clash := [name for name in data.targets if name in keys]:
         raise InputError(f"'{clash[0]}' is a target, so it cannot be the time, point or group.")
     names = tuple(column.name for column in groups)
     return replace(data, frame=data.frame.assign(**keys), time=time, point=point, groups=names)
+
+
+def _ids(column: Column, role: str) -> pd.Series:
+    labels = column.labels()
+    if (blank := labels.isna().to_numpy()).any():
+        raise InputError(
+            f"{column.where(int(blank.argmax()))}, column '{column.name}' names no {role} "
+            f"({blank.sum()} such cells). Give every row its {role}: if a name stands only on "
+            "its first row, fill it down."
+        )
+    return labels
 
 
 def _inputs(
@@ -193,11 +205,7 @@ def _with_columns(
     frame = pd.DataFrame({column.name: typed[column.name] for column in read} | typed)
     units = {c.name: c.unit for c in read if typed[c.name].dtype == float and c.unit}
     units |= {table[name].name: unit for name, unit in settings.units.items() if table.has(name)}
-    if data.time in units and units[data.time].lower() not in ("d", "day", "days", "天"):
-        notes = [Note("Times in {unit} are counted as if they were days.", unit=units[data.time])]
-    else:
-        notes = []
-    notes += [note for column in read for note in column.notes()]
+    notes = [note for column in read for note in column.notes()]
     return replace(data, frame=frame, inputs=tuple(inputs), units=units, notes=tuple(notes))
 
 

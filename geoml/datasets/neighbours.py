@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from geoml.arrays import Floats
+from geoml.arrays import Floats, Ints, Mask
 
 LEAST_ROWS = 20
 LEAST_LIKENESS = 0.2  # of the target
@@ -17,13 +17,14 @@ def neighbours_alike(X: Floats, y: Floats, classes: bool) -> bool:
     at three standard errors, unlikely by chance. `X` may have gaps.
     """
     count = len(y)
-    if count < LEAST_ROWS or not X.size or _is_sorted(y):
+    if count < LEAST_ROWS or not X.size:
         return False
     inputs = _ranks(X)
     inputs = inputs[:, inputs.any(axis=0)]
     target = y[:, None] == np.unique(y) if classes else _ranks(y[:, None])
-    keys = np.array([_is_sorted(column) for column in inputs.T], bool)
-    if keys.all():
+    keys = _sort_keys(np.column_stack([inputs, y]))
+    keys, by_target = keys[:-1], keys[-1]
+    if by_target or keys.all():
         return False
     order = _what_sorting_explains(inputs[:, keys])
     target = target - target.mean(axis=0)
@@ -46,13 +47,36 @@ def _ranks(X: Floats) -> Floats:
     return ranks
 
 
-def _is_sorted(values: Floats) -> bool:
-    """Monotonic or, as for classes in any order, with each of a few values in one run."""
-    steps = np.diff(values)
-    runs, distinct = np.count_nonzero(steps) + 1, len(np.unique(values))
-    if distinct == 2 and runs == 3:  # the indicator of a category in the middle
+def _sort_keys(columns: Floats) -> Mask:
+    """The columns by which rows are sorted: first of all, or within the ties of earlier keys."""
+    keys = np.zeros(columns.shape[1], bool)
+    while True:
+        blocks = np.r_[0, np.diff(columns[:, keys], axis=0).any(axis=1).cumsum()]
+        if blocks[-1] >= len(blocks) / 4:  # in such short blocks, order may be chance
+            return keys
+        found = keys | [_is_sorted(column, blocks) for column in columns.T]
+        if found[-1] or (found == keys).all():
+            return found
+        keys = found
+
+
+def _is_sorted(values: Floats, blocks: Ints) -> bool:
+    """In every block monotonic or, as for classes in any order, with a few values in one order."""
+    inside = np.diff(blocks) == 0
+    changes = np.flatnonzero(inside & (np.diff(values) != 0))
+    before, after = values[changes], values[changes + 1]
+    if blocks[-1] and len(np.unique(blocks[changes])) < 2:  # one block shows no rule
+        return False
+    if (before < after).all() or (before > after).all():
         return True
-    return bool((steps >= 0).all() or (steps <= 0).all() or runs == distinct <= len(values) / 4)
+    runs = len(changes) + blocks[-1] + 1
+    if runs > max(3, len(values) / 4):
+        return False
+    if len(np.unique(values)) == 2 and not blocks[-1]:  # the indicator of a category in the middle
+        return bool(runs == 3)
+    steps = set(zip(before, after, strict=True))
+    in_one_order = not any((b, a) in steps for a, b in steps)
+    return in_one_order and runs == len(set(zip(blocks, values, strict=True)))
 
 
 def _what_sorting_explains(keys: Floats) -> Floats:

@@ -10,10 +10,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from geoml.arrays import Ints
+from geoml.arrays import Ints, Mask
 from geoml.datasets.cells import Cell
 from geoml.datasets.column import Column, Kind, Notation
-from geoml.datasets.dataset import match_column
+from geoml.datasets.dataset import match_column, name_rows
 from geoml.datasets.names import closest_columns
 from geoml.datasets.settings import DatasetSettings, DecimalMark, Header
 from geoml.datasets.table import expand, read_table
@@ -30,6 +30,9 @@ class NewRows:
     rows: Ints
     notes: tuple[Note, ...] = ()
     sources: tuple[str, ...] = ()  # for each row of a file: its name, or its sheet's
+
+    def name_rows(self, which: Mask) -> str:
+        return name_rows(self.rows, self.sources, which)
 
 
 def read_new_rows(

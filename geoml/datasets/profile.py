@@ -135,12 +135,13 @@ def _suspect_values(name: str, values: pd.Series) -> list[Note]:
 
 
 def _duplicates(data: Dataset) -> list[Note]:
-    if data.time or not data.inputs:
+    if not data.inputs:
         return []
-    repeated = data.frame.duplicated([*data.inputs, *data.targets]).to_numpy()
+    keys = filter(None, [data.time, data.point])
+    repeated = data.frame.duplicated([*keys, *data.inputs, *data.targets]).to_numpy()
     note = Note(
         "{count} row(s) repeat an earlier row in every input and target: row(s) {rows}.",
         count=int(repeated.sum()),
-        rows=listing(data.rows[repeated]),
+        rows=data.name_rows(repeated),
     )
     return [note] if repeated.any() else []

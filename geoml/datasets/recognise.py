@@ -3,25 +3,24 @@
 import re
 from dataclasses import dataclass
 
-import pandas as pd
-
 from geoml.datasets.column import Column
 from geoml.datasets.dataset import Dataset
 from geoml.datasets.limits import MOST
 from geoml.datasets.load import dataset_from
 from geoml.datasets.names import closest
 from geoml.datasets.profile import gives_away, is_named_like_id, looks_like_id
+from geoml.datasets.recognise_series import Timeline, find_point, is_time, repeats
 from geoml.datasets.settings import DatasetSettings
 from geoml.datasets.table import Table, expand, read_table
 from geoml.datasets.targets import could_be_classes
-from geoml.datasets.units import split_unit
 from geoml.messages import InputError
 
-MANY_INPUTS = 5
-_TIME = re.compile(
-    r"(?:elapsed[ _]?)?(?:date|days?|time|t)(?:[ _](?:elapsed|days?))?|.*(?:日期|天数)|时间", re.I
+_PLACE = re.compile(
+    r"(?:(?:bore|drill)[ _-]?hole|boring|hole|bh|(?:test|trial)[ _]?pit"
+    r"|钻孔|勘探[孔点]|探[井坑]|孔)"
+    r"[ _.-]?(?:id|no\.?|number|name|#|编?号|名称?)?",
+    re.I,
 )
-_POINT = re.compile("point|station|sensor|marker|gauge|plate|测点|点号|断面", re.I)
 _REMARKS = re.compile("(?:remark|note|comment|reference|source)s?|备注|说明|来源", re.I)
 _GRADES = [
     "I II III IV V VI",
@@ -36,6 +35,7 @@ class Proposal:
     settings: DatasetSettings
     series: bool  # to be forecast from its own past; the inputs are possible drivers
     left_out: dict[str, str]  # the reason, by column
+    groups: int  # how many; 0 without `group`
 
 
 def propose(given: DatasetSettings) -> Proposal:
@@ -49,30 +49,38 @@ def propose(given: DatasetSettings) -> Proposal:
     taken = {table[n].name for n in [*settings.target, *given.ignore] if table.has(n)}
     others = [column for name, column in table.columns.items() if name not in taken]
 
-    time = table[given.time] if given.time else next(filter(_is_time, others), None)
-    point = time and _point(time, table, others)
+    time = table[given.time] if given.time else next(filter(is_time, others), None)
+    point = time and find_point(time, table, others)
     others = [column for column in others if column is not time and column is not point]
     left_out = {c.name: why for c in others if (why := _unfit(c, table, given))}
     inputs = tuple(column.name for column in others if column.name not in left_out)
 
     series = False
-    if time and (given.time or not _repeats(time, point.cells if point else table.labels)):
+    points = point.labels() if point else table.labels
+    if time and (given.time or not repeats(time, points)):
         settings = _unless_given(settings, time=time.name, point=point and point.name)
         has_ids = any(looks_like_id(name, table[name].labels()) for name in left_out)
-        series = _is_series(targets[0], inputs, has_ids) and not settings.task
+        timeline = Timeline(time, points)
+        series = timeline.is_series(targets[0], len(inputs), has_ids)
+        series = series and settings.task != "classification"
+        for name in inputs if series else ():
+            if any(timeline.restates(table[name], target) for target in targets):
+                left_out[name] = "the target's own change"
     elif time:
         left_out[time.name] = "dates that several rows share"
     if not settings.time and (group := _group(table, left_out)):
         settings = _unless_given(settings, group=(group,))
 
-    data = dataset_from(table, paths, _unless_given(settings, inputs=() if series else inputs))
+    trial = _unless_given(settings, inputs=() if series else inputs)
+    data = dataset_from(table, paths, trial, with_inputs=not series)
     left_out |= _leaks(data)
     inputs = tuple(name for name in inputs if name not in left_out)
     if not inputs and not series and not given.inputs:
         reasons = "".join(f" '{name}': {why}." for name, why in left_out.items())
         raise InputError(f"{data.name} has no times, and no column that can be an input.{reasons}")
     left_out = {name: why for name, why in left_out.items() if name not in (given.inputs or ())}
-    return Proposal(_unless_given(settings, inputs=inputs), series, left_out)
+    groups = len(data.frame[list(data.groups)].drop_duplicates()) if data.groups else 0
+    return Proposal(_unless_given(settings, inputs=inputs), series, left_out, groups)
 
 
 def _unless_given(settings: DatasetSettings, **found: object) -> DatasetSettings:
@@ -96,44 +104,6 @@ def _task(targets: list[Column]) -> dict[str, object]:
     return {"task": "classification" if graded else "regression"}
 
 
-def _is_time(column: Column) -> bool:
-    if column.kind != "number":
-        return column.kind == "time" and column.labels().nunique() > 2
-    quantity, unit = split_unit(column.name)
-    if not _TIME.fullmatch(quantity) or (quantity in "tT" and unit not in ("d", "day", "days")):
-        return False
-    steps = column.numbers().diff().dropna()
-    return bool((steps >= 0).mean() > 0.8 and (steps > 0).mean() > 0.02)
-
-
-def _point(time: Column, table: Table, others: list[Column]) -> Column | None:
-    """The column of labels that tells apart rows of the same time."""
-    shared = _repeats(time, table.labels)
-    for column in sorted(others, key=lambda column: not _POINT.search(column.name)):
-        labels = column.labels()
-        if column.has_fractions or labels.hasnans or not 1 < labels.nunique() <= len(labels) / 4:
-            continue
-        named = _POINT.search(column.name) and column.kind == "text"
-        if (shared or named) and not _repeats(time, column.cells):
-            return column
-    return None
-
-
-def _repeats(time: Column, points: object) -> bool:
-    """Whether rows share a point and a time more often than by a slip."""
-    keys = pd.DataFrame({"time": time.labels(), "point": points}).dropna()
-    return bool(keys.duplicated().sum() > max(1, 0.05 * len(keys)))
-
-
-def _is_series(target: Column, inputs: tuple[str, ...], has_ids: bool) -> bool:
-    """Not so a table of dated cases: many inputs, and either ids or a target without memory."""
-    if target.kind != "number":
-        return False
-    values = target.numbers().dropna()
-    has_memory = (values.diff() ** 2).mean() < 0.4 * values.var()
-    return len(inputs) < MANY_INPUTS or (has_memory and not has_ids)
-
-
 def _unfit(column: Column, table: Table, given: DatasetSettings) -> str | None:
     """Why a column should not be an input."""
     labels = column.labels()
@@ -143,6 +113,8 @@ def _unfit(column: Column, table: Table, given: DatasetSettings) -> str | None:
         return "constant" if labels.count() else "empty"
     if column.kind == "time":
         return "dates"
+    if _PLACE.fullmatch(column.name) and not column.has_fractions:
+        return "an id"
     if is_named_like_id(column.name) and (labels.nunique() > 10 or labels.is_unique):
         return "an id"
     if column.kind == "text" or closest(column.name, given.categories):
@@ -156,6 +128,10 @@ def _unfit(column: Column, table: Table, given: DatasetSettings) -> str | None:
 
 def _group(table: Table, left_out: dict[str, str]) -> str | None:
     """An id that rows share, such as a borehole's: they are not independent cases."""
+    for name in filter(_PLACE.fullmatch, left_out):
+        labels = table[name].labels().ffill()  # blanks are refused when the group is read
+        if 1 < labels.nunique() < labels.count() and not table[name].has_fractions:
+            return name
     for name in filter(is_named_like_id, left_out):
         labels = table[name].labels()
         if 10 < labels.nunique() <= len(labels) / 2:

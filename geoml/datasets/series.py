@@ -1,4 +1,4 @@
-"""Timed rows: in order, and one for each point and time."""
+"""Timed rows: in order and, if they are readings, one for each point and time."""
 
 from collections import defaultdict
 from dataclasses import replace
@@ -6,45 +6,59 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from geoml.arrays import Mask
 from geoml.datasets.cells import as_text
 from geoml.datasets.dataset import Dataset
 from geoml.datasets.names import squeezed
+from geoml.datasets.times import long_gaps, require_days
 from geoml.messages import InputError, Note, listing
 
 
-def in_time_order(data: Dataset) -> Dataset:
+def in_time_order(data: Dataset, readings: bool) -> Dataset:
+    """`readings` are one for each point and time, whereas cases may share theirs."""
     assert data.time
     keys = [data.point, data.time] if data.point else [data.time]
-    frame, notes, dropped = data.frame, list(data.notes), dict(data.dropped)
-    undated = frame[data.time].isna().to_numpy()
+    data = _dated(data, data.time)
+    data = data.take(data.frame.sort_values(keys, kind="stable").index.to_numpy())
+    if readings:
+        require_days(data)
+        data = _without_repeats(data, keys)
+        data = replace(data, notes=(*data.notes, *long_gaps(data)))
+    return replace(data, notes=(*data.notes, *_identical_points(data)))
+
+
+def _dated(data: Dataset, time: str) -> Dataset:
+    undated = data.frame[time].isna().to_numpy()
     if undated.all():
-        raise InputError(f"the time column '{data.time}' is empty.")
-    if undated.any():
-        dropped["no time"] = int(undated.sum())
-        notes.append(
-            Note(
-                "{count} row(s) without a time were left out: row(s) {rows}.",
-                count=int(undated.sum()),
-                rows=listing(data.rows[undated]),
-            )
-        )
-    frame = frame[~undated].sort_values(keys, kind="stable")
-    if (superseded := frame.duplicated(keys, keep="last")).any():
-        _refuse_many_repeats(frame, keys, data.time)
-        dropped["repeated time"] = int(superseded.sum())
-        notes.append(
-            Note(
-                "{count} row(s) repeat a time, first {time}. The later row in the file was kept, "
-                "its gaps filled from the earlier: row(s) {rows}.",
-                count=int(superseded.sum()),
-                time=as_text(frame[data.time][superseded].iloc[0]),
-                rows=listing(data.rows[frame.index[superseded]]),
-            )
-        )
-        frame = frame.fillna(frame.groupby(keys).ffill())[~superseded]
-    ordered = frame.reset_index(drop=True)
-    data = replace(data, frame=ordered, rows=data.rows[frame.index], dropped=dropped)
-    return replace(data, notes=(*notes, *_identical_points(data)))
+        raise InputError(f"the time column '{time}' is empty.")
+    note = Note(
+        "{count} row(s) without a time were left out: row(s) {rows}.",
+        count=int(undated.sum()),
+        rows=data.name_rows(undated),
+    )
+    return _leave_out(data, undated, "no time", note) if undated.any() else data
+
+
+def _without_repeats(data: Dataset, keys: list[str]) -> Dataset:
+    frame, time = data.frame, keys[-1]
+    superseded = frame.duplicated(keys, keep="last").to_numpy()
+    if not superseded.any():
+        return data
+    _refuse_many_repeats(frame, keys, time)
+    note = Note(
+        "{count} row(s) repeat a time, first {time}. The later row in the file was kept, "
+        "its gaps filled from the earlier: row(s) {rows}.",
+        count=int(superseded.sum()),
+        time=as_text(frame[time][superseded].iloc[0]),
+        rows=data.name_rows(superseded),
+    )
+    filled = replace(data, frame=frame.fillna(frame.groupby(keys).ffill()))
+    return _leave_out(filled, superseded, "repeated time", note)
+
+
+def _leave_out(data: Dataset, rows: Mask, reason: str, note: Note) -> Dataset:
+    dropped = data.dropped | {reason: int(rows.sum())}
+    return replace(data.take(np.flatnonzero(~rows)), dropped=dropped, notes=(*data.notes, note))
 
 
 def columns_as_points(data: Dataset) -> Dataset:
@@ -66,6 +80,7 @@ def columns_as_points(data: Dataset) -> Dataset:
         data,
         frame=pd.concat(each, ignore_index=True),
         rows=np.tile(data.rows, len(each)),
+        sources=data.sources * len(each),
         targets=(reading,),
         point=point,
         units=data.units | dict(zip([reading], units.values(), strict=False)),
@@ -85,8 +100,8 @@ def _refuse_many_repeats(frame: pd.DataFrame, keys: list[str], time: str) -> Non
         raise InputError(
             f"{lost} of {len(distinct)} rows repeat another row's '{time}' with other values. If "
             "they are different monitoring points, name their column in dataset.point. If they "
-            "are separate cases, such as rings, remove dataset.time. If the time of day has a "
-            "column of its own, join it to the date."
+            "are separate cases, such as rings, use no lags or dam features. If the time of day "
+            "has a column of its own, join it to the date."
         )
 
 

@@ -10,6 +10,7 @@ from typing import Any
 import yaml
 
 from geoml.datasets.recognise import Proposal
+from geoml.evaluation.splits.kfold import KFoldSplit
 from geoml.messages import InputError, listing, suggestion
 
 _COMMENTS = {
@@ -25,6 +26,25 @@ _DATA_FILE = re.compile(r"(?:\.\./)+data/([\w.-]+)")
 
 def write_config(proposal: Proposal, out: Path) -> None:
     _create({out: _config_text(proposal, out).encode("utf-8")})
+
+
+def decisions(proposal: Proposal) -> list[str]:
+    """What the config assumes, for the terminal."""
+    settings = proposal.settings
+    if proposal.series:
+        lines = [
+            f"Read as a series in '{settings.time}', forecast from its own past (features: lags). "
+            "No other column is an input."
+        ]
+    else:
+        lines = [f"Read as a table of cases. Inputs: {listing(settings.inputs or (), 12)}"]
+        if settings.time:
+            lines.append(f"The latest rows by '{settings.time}' are the test.")
+    if settings.point:
+        lines.append(f"Points: {settings.point}")
+    if settings.group:
+        lines.append(f"Rows that share {listing(settings.group)} stay on one side of a split.")
+    return lines + [f"Left out: {name} ({why})" for name, why in proposal.left_out.items()]
 
 
 def _config_text(proposal: Proposal, out: Path) -> str:
@@ -49,6 +69,8 @@ def _config_text(proposal: Proposal, out: Path) -> str:
         lines.append("# To add an outside cause: features: {name: lags, drivers: [COLUMN]}")
         lines.append("# For a dam: features: {name: hst, level: COLUMN, datum: BASE LEVEL}")
         lines.append(_comment(f"Other columns: {listing(inputs, 12)}"))
+    if 1 < proposal.groups < KFoldSplit.folds and not settings.time:
+        lines.append(f"split: {{name: kfold, folds: {proposal.groups}}}  # one group a fold")
     lines.append("learner: auto  # `geoml list` shows the others")
     return "\n".join(lines) + "\n"
 

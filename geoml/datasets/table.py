@@ -220,13 +220,13 @@ def _stack(parts: list[Part], settings: DatasetSettings, checksum: str, notes: l
             columns[name] = Column(name, cells, where, notation, heading.unit)
     unnamed = {name for name in columns if first.header.rows and not first.headings[name].parts}
     notes = [*dict.fromkeys(note for part in parts for note in part.grid.notes), *notes]
-    if skipping := [part for part in parts if part.skipped]:
+    if skipped := [(i + 1, part.label) for part in parts for i in part.skipped]:
         notes.append(
             Note(
                 "Remarks, totals or repeated headers were left out: {source}, row(s) {rows}.",
-                source=skipping[0].grid.source,
-                rows=listing(i + 1 for i in skipping[0].skipped),
+                source=listing((part.grid.source for part in parts if part.skipped), 2),
+                rows=listing(f"{row} ({label})" if parts[1:] else row for row, label in skipped),
             )
         )
-    skipped = sum(len(part.skipped) for part in skipping)
-    return Table(columns, rows, [part.label for part in owners], unnamed, checksum, skipped, notes)
+    labels = [part.label for part in owners]
+    return Table(columns, rows, labels, unnamed, checksum, len(skipped), notes)

@@ -32,8 +32,8 @@ def write(tmp_path):
 def load(write):
     """Load text or sheets, with `y` as the default target."""
 
-    def load(content, target="y", merges=(), **settings):
+    def load(content, target="y", merges=(), with_inputs=True, **settings):
         path = write(content, merges=merges)
-        return load_dataset(DatasetSettings(path=path, target=target, **settings))
+        return load_dataset(DatasetSettings(path=path, target=target, **settings), (), with_inputs)
 
     return load

@@ -110,3 +110,33 @@ def test_every_example_finds_its_data_where_it_lands():
         assert settings.name or Path(settings.path).parent == Path.cwd()
         assert settings.name or load_dataset(settings).synthetic
     assert "Did you mean 'settlement_hho'" in init("--example", "settlement_ho").output
+
+
+@pytest.mark.parametrize(
+    ("name", "holes"), [("钻孔", 15), ("BH", 3), ("钻孔编号", 6), ("Borehole", 10)]
+)
+def test_boreholes_are_groups(rings, name, holes):
+    text, data = started(rings.assign(**{name: [f"ZK{i % holes}" for i in range(60)]}))
+    assert (data.groups, len(data.inputs)) == ((name,), 5)
+    assert ("folds: 3" in text) == (holes == 3)
+
+
+@pytest.mark.parametrize("name", ["Borehole", "Point"])
+def test_ids_that_are_not_filled_down_are_refused(rings, name):
+    rings[name] = [None if i % 10 else f"P{i}" for i in range(60)]
+    rings.assign(Day=[*range(10)] * 6).to_csv("site.csv", index=False)
+    assert "fill it down" in " ".join(init("site.csv", "--target", "y").output.split())
+
+
+def test_dated_cases_with_few_inputs_use_them_and_init_says_so(rings):
+    text, data = started(rings.iloc[:, 3:].assign(Date=pd.date_range("2020-01-01", periods=60)))
+    assert (data.time, len(data.inputs), "features" in text) == ("Date", 2, False)
+    assert "table of cases" in init("site.csv", "--target", "y").output
+
+
+def test_the_targets_own_change_is_not_offered_as_a_driver():
+    rng = np.random.default_rng(0)
+    days, change = rng.integers(1, 8, 40), rng.random(40)
+    frame = pd.DataFrame({"Day": days.cumsum(), "Step": change, "Rate": change / days})
+    text, _ = started(frame.assign(Rain=rng.random(40), y=change.cumsum()))
+    assert "# Other columns: Rain\n" in text

@@ -116,6 +116,30 @@ def test_a_last_row_that_only_resembles_a_total_is_kept(load):
 
 
 @pytest.mark.parametrize(
+    "summary",
+    [
+        "小计,9,12.5\n",
+        "黏土小计,9,12.5\n",
+        "Total,9,12.5\n",
+        "平均值,3,4.17\n",
+        "统计个数,3,3\n最大值,6,8.5\n最小值,1,1.5\n平均值,3,4.2\n标准差,2.6,3.8\n变异系数,.9,.9\n标准值,2,3\n",
+    ],
+)
+def test_subtotals_and_statistics_are_left_out_wherever_they_stand(load, summary):
+    block = "clay,1,1.5\nsand,2,2.5\nclay,6,8.5\n"
+    data = load("Soil,x,y\n" + (block + summary) * 2 + block)
+    assert data.frame["y"].tolist() == [1.5, 2.5, 8.5] * 3
+    assert data.notes[0].values["rows"].startswith("5, ")
+
+
+@pytest.mark.parametrize("word", ["Average", "Total", "最大值"])
+@pytest.mark.parametrize("places", [[4], [2, 5, 8, 11], [9, 10, 11], range(12)])
+def test_a_category_named_like_a_statistic_is_kept(load, word, places):
+    rows = "".join(f"{word if i in places else 'Good'},{i},{i * i}.5\n" for i in range(12))
+    assert len(load("Rock,x,y\n" + rows + "合计,66,512\n").frame) == 12
+
+
+@pytest.mark.parametrize(
     ("text", "message"),
     [
         ("", "is empty"),

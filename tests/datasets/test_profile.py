@@ -55,6 +55,19 @@ def test_independent_rows_are_not_alike_however_they_are_sorted(rows):
             assert not neighbours_alike(X[order], y[order], classes=False)
 
 
+@pytest.mark.parametrize("rows", [60, 300])
+def test_independent_rows_sorted_by_two_columns_are_not_alike(rows):
+    for seed in range(20):
+        rng = np.random.default_rng(seed)
+        stratum, depth = rng.integers(3, size=rows), rng.normal(size=rows)
+        X = np.column_stack([np.eye(3)[stratum], depth, depth + rng.normal(size=rows) / 2])
+        y = depth + stratum / 2 + rng.normal(size=rows) / 5
+        grade = np.digitize(y, [0, 1]).astype(float)
+        for second, target in [(depth, y), (-y, y), (depth, grade), ((grade + 1) % 3, grade)]:
+            order = np.lexsort([second, stratum])
+            assert not neighbours_alike(X[order], target[order], classes=target is grade)
+
+
 def test_slowly_changing_ground_is_alike_also_beside_a_chainage():
     rng = np.random.default_rng(0)
     ground = lfilter([1], [1, -0.93], rng.normal(size=(300, 3)), axis=0)
@@ -69,5 +82,8 @@ def test_changsha_is_alike_until_it_is_shuffled(real_data):
     X = pd.get_dummies(data.frame[list(data.inputs)]).to_numpy(float)
     y = data.frame["MSS"].to_numpy()
     assert neighbours_alike(X, y, classes=False)
+    for seed in range(20):
+        kept = np.random.default_rng(seed).random(len(y)) < 0.7
+        assert neighbours_alike(X[kept], y[kept], classes=False)
     for order in (np.random.default_rng(0).permutation(len(y)), y.argsort(), X[:, 0].argsort()):
         assert not neighbours_alike(X[order], y[order], classes=False)

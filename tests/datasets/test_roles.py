@@ -86,7 +86,8 @@ def test_units_and_the_synthetic_mark(write, load):
 
 
 def test_timed_rows_are_sorted_and_repeats_resolved(load):
-    data = load("t,x,y\n3,1,3.5\n1,7,1.5\n,1,9.5\n2,1,2.5\n1,,1.75\n", time="t")
+    text = "t,x,y\n3,1,3.5\n1,7,1.5\n,1,9.5\n2,1,2.5\n1,,1.75\n"
+    data = load(text, time="t", inputs="x", with_inputs=False)
     assert data.frame.to_dict("list") == {"t": [1, 2, 3], "x": [7, 1, 1], "y": [1.75, 2.5, 3.5]}
     assert data.rows.tolist() == [6, 5, 2]
     assert data.dropped == {"no time": 1, "repeated time": 1}
@@ -110,7 +111,7 @@ def test_the_four_layouts_of_points_agree(load, write, tmp_path):
         assert data.frame.groupby(data.point)[data.targets[0]].agg(list).to_dict() == readings
         np.testing.assert_array_equal(data.frame["t"], [*range(5)] * 2)
     with pytest.raises(InputError, match=r"dataset\.point"):
-        load(long, time="t")
+        load(long, time="t", with_inputs=False)
 
 
 def test_columns_are_points_only_if_their_units_agree(load):
@@ -120,3 +121,14 @@ def test_columns_are_points_only_if_their_units_agree(load):
     assert "A (mm), B (mm) have identical readings" in str(stacked.notes[0])
     data = load("t,A (mm),C (kPa)\n0,1.5,2.5\n", time="t", target=["A", "C"])
     assert columns_as_points(data) is data
+
+
+@pytest.mark.parametrize("key", ["group", "point"])
+def test_an_id_only_on_its_first_row_is_refused(load, key):
+    with pytest.raises(InputError, match=f"row 3, column 'Hole' names no {key}.*fill it down"):
+        load("Hole,x,y\nA,1,1.5\n,2,2.5\nB,3,3.5\n", **{key: "Hole"})
+
+
+def test_cases_that_share_a_time_are_all_kept(load):
+    data = load("t,x,y\n" + "".join(f"{i // 4},{i},{i}.5\n" for i in range(12)), time="t")
+    assert (data.frame["x"].tolist(), data.dropped) == ([*range(12)], {})
