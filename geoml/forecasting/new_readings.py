@@ -51,12 +51,12 @@ def with_new_readings(
     keys = [point, time] if point else [time]
     for key in keys:
         if (blank := frame[key].isna().to_numpy()).any():
-            raise InputError(f"'{key}' is blank in row {listing(new.rows[blank])}. Fill it in.")
+            raise InputError(f"'{key}' is blank in row {new.name_rows(blank)}. Fill it in.")
     if pd.api.types.is_datetime64_any_dtype(frame[time]) != tracks[0].series.dated:
         form = "dates" if tracks[0].series.dated else "elapsed days"
         raise InputError(f"'{time}' must hold {form}, as it did in the training data.")
     if (repeats := frame.duplicated(keys, keep="last").to_numpy()).any():
-        rows = listing(new.rows[repeats])
+        rows = new.name_rows(repeats)
         notes.append(Note("A later row with the same time replaces row {rows}.", rows=rows))
     frame = frame.groupby(keys, as_index=False).last()
     by_point = dict(iter(frame.groupby(point))) if point else {}
@@ -112,7 +112,9 @@ def _read(
         new = type_new_rows(source, needed, optional, settings["date_format"])
     else:
         by_sheet = saved.reading["point"] == "sheet"
-        new = read_new_rows(source, needed, optional, by_sheet=by_sheet, **settings)
+        new = read_new_rows(
+            source, needed, optional, by_sheet=by_sheet, units=saved.units, **settings
+        )
     if not new.frame.filter(measured).notna().any(axis=None):
         raise InputError(
             f"the new data has no values under {listing(dict.fromkeys(measured))}"
