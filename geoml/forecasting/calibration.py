@@ -8,6 +8,7 @@ import pandas as pd
 
 from geoml.arrays import Floats
 from geoml.evaluation.intervals import Calibration, conformal_quantile, rows_needed
+from geoml.messages import Note
 
 MOST_ERRORS = 2000  # of one point and horizon; the latest are kept
 MANY_ERRORS = 30  # with fewer, their ranks alone are too unsteady
@@ -50,6 +51,16 @@ class SeriesCalibration(Calibration):
                 half[rows] = bands[point](leads[rows])
         predicted = predictions["predicted"]
         return pd.DataFrame({"lower": predicted - half, "upper": predicted + half})
+
+    def cautions(self, level: float) -> list[Note]:
+        counts = self.errors.groupby(["point", "horizon"]).size().groupby("point").max()
+        note = Note(
+            "{count} series have under {needed} held-out errors, too few for this coverage. Their "
+            "intervals assume normal errors.",
+            count=int((counts < rows_needed(level)).sum()),
+            needed=rows_needed(level),
+        )
+        return [note] if note.values["count"] else []
 
     def bands(self, level: float) -> dict[str, Band]:
         leads, sizes = self.errors["lead"].to_numpy(), self.errors["size"].to_numpy()

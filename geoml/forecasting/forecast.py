@@ -211,6 +211,7 @@ def _interval_notes(saved: SavedModel, target: SavedTarget, table: pd.DataFrame)
         return []
     notes = [too_few_errors(saved.level)] if table["upper"].isna().any() else []
     if isinstance(target.calibration, SeriesCalibration):
+        notes += target.calibration.cautions(saved.level)
         bands = target.calibration.bands(saved.level)
         asked = table.groupby("point")["horizon"].max().items()
         reach = [

@@ -71,12 +71,14 @@ def _read(saved: SavedModel, source: Path | pd.DataFrame, reading: dict[str, Any
         new = type_new_rows(source, needed, optional, date_format=date_format)
     else:
         reading["decimal"] = reading.get("decimal") or saved.reading["decimal"]
-        new = read_new_rows(source, needed, optional, date_format=date_format, **reading)
+        new = read_new_rows(
+            source, needed, optional, date_format=date_format, units=saved.units, **reading
+        )
     if new.frame.empty:
         raise InputError("there are no rows to predict.")
     for key in filter(None, (saved.time, saved.point)):
         if (blank := new.frame[key].isna().to_numpy()).any():
-            raise InputError(f"'{key}' is blank in row {listing(new.rows[blank])}. Fill it in.")
+            raise InputError(f"'{key}' is blank in row {new.name_rows(blank)}. Fill it in.")
     return new
 
 

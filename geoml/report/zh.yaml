@@ -361,3 +361,5 @@
   "按此划分，以下测点没有训练行或测试行，因此没有评分：{points}。"
 "With under {needed} cases each, these classes may be ruled out wrongly: {classes}.":
   "以下类别的样本均少于 {needed} 个，可能被错误地排除：{classes}。"
+"{count} series have under {needed} held-out errors, too few for this coverage. Their intervals assume normal errors.":
+  "有 {count} 个序列的留出误差少于 {needed} 个，不足以保证该覆盖率，其区间按正态误差估计。"

@@ -72,13 +72,13 @@ def decode(value: Any, fetch: Callable[[Any], NDArray[Any]]) -> Any:
             case {"note": template, "about": subject, "of": values}:
                 return Note(template, **convert(values)).about(subject)
             case {"form": name, "fields": parts}:
-                return _form(name)(**{key: convert(i) for key, i in parts.items()})
+                return form_named(name)(**{key: convert(i) for key, i in parts.items()})
         return item
 
     return convert(value)
 
 
-def _form(name: str) -> type:
+def form_named(name: str) -> type:
     for home in HOMES:
         if name not in Stored.forms:
             import_module(f"geoml.{home}")

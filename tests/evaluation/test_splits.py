@@ -117,3 +117,9 @@ def test_a_point_that_cannot_be_scored_is_named(tmp_path, split):
     frame = dated().assign(point=["old"] * 49 + ["new"])
     plan = planned(study(tmp_path, frame, {"time": "day", "point": "point"}), f"split={split}")
     assert any("no scores: new." in str(note) for note in plan.notes)
+
+
+def test_cases_of_one_date_stay_on_one_side_of_a_time_split(tmp_path):
+    frame = table(48).assign(day=pd.date_range("2020-01-01", periods=12).repeat(4))
+    (trial,) = main_trials(study(tmp_path, frame, {"time": "day"}, split="time"))
+    assert list(trial.test) == [*range(36, 48)]

@@ -20,6 +20,8 @@ class OrderedSplit(Split):
         train, validation, test = [], [], []
         for rows in sample.by_point().values():
             end = max(0, len(rows) - row_count(self.test, len(rows)))
+            if sample.days is not None:  # cases of one date stay on one side
+                end = int(sample.days[rows].searchsorted(sample.days[rows[end]]))
             train.append(rows[:end])
             test.append(rows[end:])
             if self.validation:

@@ -1,12 +1,11 @@
 from dataclasses import dataclass
-from datetime import datetime
 from typing import Annotated
 
 import pandas as pd
 
-from geoml.datasets.dataset import as_days
 from geoml.evaluation.splits.base import Fold, Size, Split
 from geoml.evaluation.splits.ordered import OrderedSplit
+from geoml.forecasting.moments import read_moment
 from geoml.messages import InputError
 from geoml.modelling.sample import Sample
 
@@ -27,7 +26,8 @@ class TimeSplit(Split):
         if self.test_from is None:
             return OrderedSplit(test=self.test).cut(sample, seed)
         times = sample.data.frame[sample.data.time]
-        later = sample.days[sample.usable] >= _day(self.test_from, times)
+        dated = pd.api.types.is_datetime64_any_dtype(times)
+        later = sample.days[sample.usable] >= read_moment(self.test_from, dated, "split.test_from")
         if later.all() or not later.any():
             measured = times.iloc[sample.usable]
             raise InputError(
@@ -35,12 +35,3 @@ class TimeSplit(Split):
                 f"'{sample.target}', which run from {measured.min()} to {measured.max()}."
             )
         return [Fold(sample.usable[~later], sample.usable[later])]
-
-
-def _day(text: str, times: pd.Series) -> float:
-    dated = pd.api.types.is_datetime64_any_dtype(times)
-    try:
-        return as_days(pd.Series([datetime.fromisoformat(text) if dated else float(text)]))[0]
-    except (ValueError, TypeError):
-        form = "a date such as 2010-01-31" if dated else "a number of elapsed days"
-        raise InputError(f"split: test_from is '{text}', but must be {form}.") from None
