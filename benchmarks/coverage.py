@@ -16,7 +16,7 @@ from geoml.datasets.load import load_dataset, with_catalog
 from geoml.datasets.settings import DatasetSettings
 from geoml.evaluation.intervals import conformal_quantile
 
-REPEATS = 10
+REPEATS = 20
 LARGE_SETTLEMENT = 15
 MODELS = {
     "HHO-ELM": {"learner": "elm", "optimizer": "hho"},

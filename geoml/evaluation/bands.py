@@ -41,9 +41,10 @@ class Bands(Calibration):
     sizes: dict[str, ErrorSize]
     scores: dict[str, Floats]
     logged: bool  # errors are ratios, so that a positive quantity gets positive bounds
+    symmetric: bool  # in time, past drift says little about the side of the next error
 
     @classmethod
-    def fit(cls, held_out: pd.DataFrame, logged: bool) -> "Bands":
+    def fit(cls, held_out: pd.DataFrame, logged: bool, symmetric: bool = False) -> "Bands":
         values = held_out[["predicted", "measured"]].to_numpy(float)
         predicted, measured = (np.log(values) if logged else values).T
         sizes, scores = {}, {}
@@ -51,7 +52,7 @@ class Bands(Calibration):
             errors = measured[rows] - predicted[rows]
             sizes[point] = ErrorSize.fit(predicted[rows] * (not logged), errors)
             scores[point] = errors / sizes[point](predicted[rows])
-        return cls(sizes, scores, logged)
+        return cls(sizes, scores, logged, symmetric)
 
     def columns(self, predictions: pd.DataFrame, level: float) -> pd.DataFrame:
         predicted = predictions["predicted"].to_numpy(float)
@@ -60,7 +61,7 @@ class Bands(Calibration):
         bounds = np.full((len(predicted), 2), np.nan)
         for point, scores in self.scores.items():
             own = predicted[points == point]
-            low, high = conformal_bounds(scores, level)
+            low, high = conformal_bounds(scores, level, self.symmetric)
             reach = np.outer(self.sizes[point](own), [np.minimum(low, 0), np.maximum(high, 0)])
             bounds[points == point] = own[:, None] + reach
         bounds = np.exp(bounds) if self.logged else bounds

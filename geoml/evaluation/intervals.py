@@ -41,10 +41,10 @@ def conformal_quantile(scores: Floats, level: float) -> float:
     return float(np.partition(scores, rank - 1)[rank - 1]) if rank <= len(scores) else np.nan
 
 
-def conformal_bounds(errors: Floats, level: float) -> tuple[float, float]:
+def conformal_bounds(errors: Floats, level: float, symmetric: bool = False) -> tuple[float, float]:
     """Bounds on a new error: one for each tail, or a symmetric pair where errors are few."""
     tail = (1 + level) / 2
-    if len(errors) >= 3 * rows_needed(tail):
+    if not symmetric and len(errors) >= 3 * rows_needed(tail):
         # Conformal ranks, interpolated: rounding both outwards would overshoot the level.
         low, high = np.quantile(errors, [1 - tail, tail], method="weibull")
         return float(low), float(high)

@@ -2,11 +2,14 @@
 
 from collections import Counter, defaultdict
 
+import pandas as pd
+
 from geoml.experiment.plan import Plan
 from geoml.experiment.trial import Results
 from geoml.messages import Note
 
 MOST_NOTES_OF_A_KIND = 5
+COVERAGE_SHORTFALL = 0.2
 
 
 def run_notes(plan: Plan, results: Results) -> list[Note]:
@@ -17,10 +20,9 @@ def run_notes(plan: Plan, results: Results) -> list[Note]:
             models[trial.method.sample.target, note][trial.method.recipe.label] = None
     notes, kinds = list(plan.notes), Counter[tuple[str, str]]()
     for (target, note), labels in models.items():
-        subjects = [*labels] if len(labels) < len(plan.recipes) else []
-        subject = ", ".join(
-            [*subjects, *[target] * (len(plan.methods) > 1), *filter(None, [note.subject])]
-        )
+        which_models = list(labels) if len(labels) < len(plan.recipes) else []
+        which_target = target if len(plan.methods) > 1 else ""
+        subject = ", ".join(filter(None, [*which_models, which_target, note.subject]))
         kinds[subject, note.template] += 1
         if kinds[subject, note.template] <= MOST_NOTES_OF_A_KIND:
             notes.append(note.about(subject))
@@ -30,3 +32,21 @@ def run_notes(plan: Plan, results: Results) -> list[Note]:
         if outcome.error
     ]
     return list(dict.fromkeys(notes)) + failures[: 4 * MOST_NOTES_OF_A_KIND]
+
+
+def coverage_notes(plan: Plan, summary: pd.DataFrame | None) -> list[Note]:
+    """Where the main model's intervals missed far more test rows than they should."""
+    level = plan.config.interval
+    if summary is None or level is None:
+        return []
+    pooled = summary.query("role == 'main' and metric == 'coverage' and point == ''")
+    return [
+        Note(
+            "The {level:.0%} intervals held only {coverage:.0%} of the test rows. Do not rely on "
+            "them.",
+            level=level,
+            coverage=float(coverage),
+        ).about(str(target))
+        for target, coverage in pooled.groupby("target")["mean"].min().items()
+        if coverage < level - COVERAGE_SHORTFALL
+    ]

@@ -10,7 +10,7 @@ from typing import Self
 from geoml.config.load import config_text, load_config
 from geoml.experiment.final_model import final_model
 from geoml.experiment.manifest import manifest
-from geoml.experiment.notes import run_notes
+from geoml.experiment.notes import coverage_notes, run_notes
 from geoml.experiment.plan import Plan, make_plan
 from geoml.experiment.tables import run_tables
 from geoml.experiment.trial import Outcome, Trial
@@ -84,15 +84,17 @@ class Experiment:
 
     def finish(self) -> Run:
         results = [(trial, self.outcomes[trial.number]) for trial in self.plan.trials]
-        self.folder.write_tables(run_tables(self.plan, results))
+        tables = run_tables(self.plan, results)
+        self.folder.write_tables(tables)
         model, model_notes = final_model(self.plan, results)
         if model:
             save_model(model, self.folder.path)
         done = sum(not outcome.error for _, outcome in results)
         self.info["trials"]["done"] = done
         self.info["status"] = "finished" if done == len(results) else "partial"
-        notes = list(dict.fromkeys([*run_notes(self.plan, results), *model_notes]))
-        run = self._reported(self.folder.as_run(self.info, notes))
+        notes = run_notes(self.plan, results) + model_notes
+        notes += coverage_notes(self.plan, tables.get("summary"))
+        run = self._reported(self.folder.as_run(self.info, list(dict.fromkeys(notes))))
         self.folder.write_info(run)
         if run.info["status"] == "finished":
             self.folder.drop_outcomes()

@@ -69,7 +69,7 @@ class TableMethod(Method):
     def calibrate(self, held_out: pd.DataFrame) -> Calibration:
         if self.sample.classes:
             return ClassCalibration.fit(held_out, self.sample.classes, self.sample.data.ordered)
-        return Bands.fit(held_out, self.recipe.log_target)
+        return Bands.fit(held_out, self.recipe.log_target, symmetric=bool(self.sample.data.time))
 
     def explain(self, model: TableModel, rows: Ints, seed: int) -> dict[str, pd.DataFrame]:
         if len(model.points) != 1 or not 0 < len(self.measured) <= MOST_EXPLAINED_INPUTS:

@@ -363,3 +363,5 @@
   "以下类别的样本均少于 {needed} 个，可能被错误地排除：{classes}。"
 "{count} series have under {needed} held-out errors, too few for this coverage. Their intervals assume normal errors.":
   "有 {count} 个序列的留出误差少于 {needed} 个，不足以保证该覆盖率，其区间按正态误差估计。"
+"The {level:.0%} intervals held only {coverage:.0%} of the test rows. Do not rely on them.":
+  "{level:.0%} 预测区间只覆盖了 {coverage:.0%} 的测试样本，请勿依赖这些区间。"

@@ -242,3 +242,12 @@ def test_runs_on_other_folds_are_not_paired(tmp_path, run):
     folders = run(config).path, run(config, "dataset.ignore=", "dataset.group=hole").path
     assert "not paired" in invoke("compare", *folders).stdout
     assert "not paired" not in invoke("compare", folders[0], run(config, "seeds=2").path).stdout
+
+
+def test_intervals_in_time_are_symmetric_and_a_failure_of_them_is_said(tmp_path, run):
+    frame = table(200).assign(day=range(200))
+    frame.loc[160:, "y"] += 5
+    result = run(study(tmp_path, frame, {"time": "day"}, split="time", interval=0.9))
+    test = main_rows(result, "predictions", part="test")
+    assert ((test.lower + test.upper) / 2).to_numpy() == pytest.approx(test.predicted)
+    assert any("held only 0% of the test rows" in warning for warning in result.info["warnings"])
