@@ -58,10 +58,11 @@ def workers() -> Iterator[Figure]:
 
 
 def default_jobs() -> Iterator[Figure]:
-    for seeds in 5, 30, 150:  # the last is about where workers start to pay
+    # Workers start to pay at about 30 seeds. The shorter a run, the more rounds its noise needs.
+    for seeds, rounds in (5, 12), (30, 5), (150, 2):
         with TemporaryDirectory() as folder:
             run = _run(folder, AS_PUBLISHED | {"seeds": seeds})
-            seconds = wall_seconds([run, [*run, "--jobs", "1"]], rounds=3)
+            seconds = wall_seconds([run, [*run, "--jobs", "1"]], rounds)
         yield ratio(f"A short run, {seeds} seeds: default / --jobs 1", *seconds, at_most=1.1)
 
 
