@@ -3,6 +3,8 @@ from typing import Annotated
 
 import typer
 
+from geoml.cli.options import DateFormat, Encoding, Sheet
+
 
 def forecast(
     run: Annotated[Path, typer.Argument(metavar="RUN", help="A run folder of a series.")],
@@ -19,9 +21,9 @@ def forecast(
         list[str] | None,
         typer.Option(help="Mark rows that may pass 30 or LOW:HIGH; or TARGET=30."),
     ] = None,
-    sheet: Annotated[str | None, typer.Option(help="The sheet, if several fit.")] = None,
-    encoding: Annotated[str | None, typer.Option(help="The encoding, such as big5.")] = None,
-    date_format: Annotated[str | None, typer.Option(help="Such as %d/%m/%Y.")] = None,
+    sheet: Sheet = None,
+    encoding: Encoding = None,
+    date_format: DateFormat = None,
 ) -> None:
     """Forecast each monitoring point, and check new readings."""
     import geoml

@@ -17,3 +17,6 @@ Jobs = Annotated[
 Scheduler = Annotated[
     str | None, typer.Option(metavar="ADDRESS", help="A Dask scheduler: tcp://host:8786.")
 ]
+Sheet = Annotated[str | None, typer.Option(help="The sheet, if several fit.")]
+Encoding = Annotated[str | None, typer.Option(help="The encoding, such as big5.")]
+DateFormat = Annotated[str | None, typer.Option(help="Such as %d/%m/%Y.")]

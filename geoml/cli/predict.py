@@ -3,6 +3,8 @@ from typing import Annotated, Literal
 
 import typer
 
+from geoml.cli.options import DateFormat, Encoding, Sheet
+
 
 def predict(
     run: Annotated[Path, typer.Argument(metavar="RUN", help="A run folder.")],
@@ -12,9 +14,9 @@ def predict(
         list[str] | None,
         typer.Option(help="Mark rows that may pass 30, LOW:HIGH or a class; or TARGET=30."),
     ] = None,
-    sheet: Annotated[str | None, typer.Option(help="The sheet, if several fit.")] = None,
-    encoding: Annotated[str | None, typer.Option(help="The encoding, such as big5.")] = None,
-    date_format: Annotated[str | None, typer.Option(help="Such as %d/%m/%Y.")] = None,
+    sheet: Sheet = None,
+    encoding: Encoding = None,
+    date_format: DateFormat = None,
     decimal: Annotated[
         Literal["point", "comma"] | None, typer.Option(help="The decimal mark, if unclear.")
     ] = None,

@@ -9,6 +9,7 @@ import pandas as pd
 from geoml.experiment.plan import Plan
 from geoml.experiment.scoring import metrics_table
 from geoml.experiment.trial import Results, Trial
+from geoml.modelling.method import stacked
 
 KEYS = ["model", "role", "target", "point", "seed", "fold"]
 
@@ -19,7 +20,7 @@ def run_tables(plan: Plan, results: Results) -> dict[str, pd.DataFrame]:
         for name, table in outcome.tables.items():
             if len(table):
                 parts[name].append((trial, table))
-    tables = {name: _stacked(own) for name, own in parts.items()}
+    tables = {name: _with_keys(own) for name, own in parts.items()}
     tables["trials"] = _trials_table(results)
     if "metrics" in tables:
         tables["summary"] = _summary(tables["metrics"], results)
@@ -35,7 +36,7 @@ def _keys(trial: Trial) -> dict[str, Any]:
     return dict(zip(KEYS, values, strict=True))
 
 
-def _stacked(parts: list[tuple[Trial, pd.DataFrame]]) -> pd.DataFrame:
+def _with_keys(parts: list[tuple[Trial, pd.DataFrame]]) -> pd.DataFrame:
     body = pd.concat([table for _, table in parts], ignore_index=True)
     owners = np.repeat(np.arange(len(parts)), [len(table) for _, table in parts])
     keys = pd.DataFrame([_keys(trial) for trial, _ in parts]).iloc[owners].reset_index(drop=True)
@@ -70,7 +71,7 @@ def _summary(metrics: pd.DataFrame, results: Results) -> pd.DataFrame:
     pools = [own for own in units.values() if own[0][0].pooled]
     if pooled := [_pooled(own) for own in pools if not all(o.error for _, o in own)]:
         targets = {trial.method.sample.target for trial, _ in pooled}
-        scores = pd.concat([scores[~scores["target"].isin(targets)], _stacked(pooled)])
+        scores = pd.concat([scores[~scores["target"].isin(targets)], _with_keys(pooled)])
     keys = ["model", "role", "target", "point", "horizon", "class", "metric"]
     values = scores.groupby(keys, dropna=False, sort=False)["value"]
     summary = values.agg(mean="mean", sd="std", count="count").reset_index()
@@ -86,8 +87,9 @@ def _pooled(results: Results) -> tuple[Trial, pd.DataFrame]:
 
 
 def _findings(plan: Plan) -> dict[str, pd.DataFrame]:
-    parts = defaultdict(list)
-    for target, methods in plan.methods.items():
-        for name, table in next(filter(None, (m.findings() for m in methods)), {}).items():
-            parts[name].append(table.assign(target=target)[["target", *table.columns]])
-    return {name: pd.concat(own, ignore_index=True) for name, own in parts.items()}
+    """For each target, those of the first model that has any."""
+    found = (
+        (target, next(filter(None, (method.findings() for method in methods)), {}))
+        for target, methods in plan.methods.items()
+    )
+    return stacked("target", found)

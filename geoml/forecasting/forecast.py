@@ -17,7 +17,7 @@ from geoml.forecasting.new_readings import Track, point_column, stored_tracks, w
 from geoml.forecasting.series import MOST_STEPS, SLACK, Series
 from geoml.messages import InputError, Note, listing
 from geoml.modelling.alarms import alarm_columns
-from geoml.modelling.limits import Limit, limit_record, parse_limits
+from geoml.modelling.limits import Limit, limit_notes, parse_limits
 from geoml.modelling.saved import SavedModel, SavedTarget
 
 
@@ -119,15 +119,7 @@ def _future(
         )
     if limit:
         table["beyond_limit"] = marks = limit.marks(table)
-        notes += [
-            Note(
-                "{count} of {rows} rows may pass the limit {limit}.",
-                count=int(marks.sum()),
-                rows=len(marks),
-                limit=limit.text,
-            ),
-            limit_record(limit, _held_out_like(target, table)),
-        ]
+        notes += limit_notes(limit, marks, _held_out_like(target, table))
     return table, notes
 
 

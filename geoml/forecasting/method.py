@@ -1,7 +1,6 @@
 """A recipe applied to monitoring points: one model a point, scored by steps ahead."""
 
 from collections import defaultdict
-from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
@@ -19,7 +18,7 @@ from geoml.forecasting.points import Readings, read_points
 from geoml.forecasting.series import MOST_STEPS, SLACK, Series
 from geoml.forecasting.spikes import spikes
 from geoml.messages import InputError, Note, listing
-from geoml.modelling.method import Fit, Method, Training
+from geoml.modelling.method import Fit, Method, Training, stacked
 from geoml.modelling.pipeline import check_pipeline
 from geoml.modelling.recipe import Recipe
 from geoml.modelling.sample import Sample
@@ -80,7 +79,7 @@ class SeriesMethod(Method):
         notes += [Note(template, points=listing(names)) for template, names in unsuited.items()]
         notes += self._out_of_reach(models, training)
         model = SeriesModel(models, tuple(point for point in self.points if point not in models))
-        return Fit(model, records, _stacked(tables), tuple(dict.fromkeys(notes)))
+        return Fit(model, records, stacked("point", tables), tuple(dict.fromkeys(notes)))
 
     def predict(self, model: Any, rows: Ints, *, far: bool = False) -> pd.DataFrame:
         assert self.sample.days is not None
@@ -106,10 +105,11 @@ class SeriesMethod(Method):
     def findings(self) -> dict[str, pd.DataFrame]:
         if not self.forecaster:
             return {}
-        return _stacked(
+        findings = (
             (point, self.forecaster.findings(self._without_spikes(readings)[0].series))
             for point, readings in self.points.items()
         )
+        return stacked("point", findings)
 
     def _fit_point(self, readings: Readings, step: float, training: Training) -> Fitted:
         if self.forecaster:
@@ -119,9 +119,8 @@ class SeriesMethod(Method):
         if training.validation is not None:
             problem = replace(problem, validation=inner_validation(self.sample, training))
         fitted = fit_lags(self.recipe, self.lags, problem, step, training.seed)
-        numbers = self.sample.data.rows[training.rows]
         tables = {
-            name: table.assign(row=numbers[table["row"].to_numpy(int)]) if "row" in table else table
+            name: self.sample.with_row_numbers(table, training.rows)
             for name, table in fitted.tables.items()
         }
         return replace(fitted, tables=tables)
@@ -195,11 +194,3 @@ class SeriesMethod(Method):
                 "from. Lower the lags' `count` or the `step`, or use a settlement curve."
             ) from None
         check_pipeline(self.recipe, problem, ())
-
-
-def _stacked(by_point: Iterable[tuple[str, dict[str, pd.DataFrame]]]) -> dict[str, pd.DataFrame]:
-    parts = defaultdict(list)
-    for point, tables in by_point:
-        for name, table in tables.items():
-            parts[name].append(table.assign(point=point)[["point", *table.columns]])
-    return {name: pd.concat(tables, ignore_index=True) for name, tables in parts.items()}

@@ -8,6 +8,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from geoml.arrays import Floats, Ints, Mask
+from geoml.modelling.outliers import MAD_TO_SD
 from geoml.stored import Stored
 
 # A reading taken this share of a step early is on time: surveys slip and months differ.
@@ -91,4 +92,4 @@ class Series(Stored):
 def scatter(values: Floats) -> float:
     """A robust standard deviation of readings about a smooth course."""
     bends = np.abs(np.diff(values, 2))
-    return float(1.4826 * np.median(bends) / np.sqrt(6)) if len(bends) else 0.0
+    return float(MAD_TO_SD * np.median(bends) / np.sqrt(6)) if len(bends) else 0.0

@@ -4,6 +4,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from geoml.arrays import Floats, Mask
+from geoml.modelling.outliers import MAD_TO_SD
 
 
 def spikes(values: Floats, deviations: float) -> Mask:
@@ -17,7 +18,7 @@ def spikes(values: Floats, deviations: float) -> Mask:
         changes = np.diff(values)
         unrest = np.abs(changes - np.median(changes))
         # Coarsely rounded readings mostly repeat, and then the median says nothing.
-        spread = max(1.4826 * np.median(unrest), unrest[unrest > 0].min(initial=unrest.max()))
+        spread = max(MAD_TO_SD * np.median(unrest), unrest[unrest > 0].min(initial=unrest.max()))
         away = np.abs(values[2:-2] - np.median(sliding_window_view(values, 5), axis=1))
         found[2:-2] = away > deviations * spread
     return found

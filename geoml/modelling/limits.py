@@ -52,7 +52,18 @@ def parse_limits(
     return limits
 
 
-def limit_record(limit: Limit, held_out: pd.DataFrame | None) -> Note:
+def limit_notes(limit: Limit, marks: Mask, held_out: pd.DataFrame | None) -> list[Note]:
+    """How many rows were marked, and how the same rule did on held-out rows."""
+    marked = Note(
+        "{count} of {rows} rows may pass the limit {limit}.",
+        count=int(marks.sum()),
+        rows=len(marks),
+        limit=limit.text,
+    )
+    return [marked, _record(limit, held_out)]
+
+
+def _record(limit: Limit, held_out: pd.DataFrame | None) -> Note:
     if held_out is None or held_out.empty:
         return Note(
             "This model has no intervals, so the limit {limit} is checked against the "

@@ -6,6 +6,8 @@ with their raw outputs in `score_0`, `score_1` and so on.
 """
 
 from abc import ABC, abstractmethod
+from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
@@ -71,3 +73,14 @@ class Method(ABC):
     def findings(self) -> dict[str, pd.DataFrame]:
         """Tables drawn from all rows, once a run, such as the final settlement."""
         return {}
+
+
+def stacked(
+    key: str, owned: Iterable[tuple[str, dict[str, pd.DataFrame]]]
+) -> dict[str, pd.DataFrame]:
+    """Tables of one name joined, with their owners in a first column called `key`."""
+    parts = defaultdict(list)
+    for owner, tables in owned:
+        for name, table in tables.items():
+            parts[name].append(table.assign(**{key: owner})[[key, *table.columns]])
+    return {name: pd.concat(tables, ignore_index=True) for name, tables in parts.items()}

@@ -14,7 +14,7 @@ from geoml.evaluation.probabilities import ClassCalibration
 from geoml.messages import InputError, Note, listing, suggestion
 from geoml.modelling.alarms import alarm_columns
 from geoml.modelling.encoding import CategoryColumn, as_inputs, gaps
-from geoml.modelling.limits import limit_record, parse_limits
+from geoml.modelling.limits import limit_notes, parse_limits
 from geoml.modelling.saved import SavedModel, SavedTarget
 from geoml.modelling.table_model import TableModel, class_labels
 
@@ -40,15 +40,7 @@ def predict(
         columns, told = _columns(saved, target, predictions)
         if name in parsed:
             columns["beyond_limit"] = marks = parsed[name].marks(predictions)
-            told += [
-                Note(
-                    "{count} of {rows} rows may pass the limit {limit}.",
-                    count=int(marks.sum()),
-                    rows=len(marks),
-                    limit=parsed[name].text,
-                ),
-                limit_record(parsed[name], target.held_out),
-            ]
+            told += limit_notes(parsed[name], marks, target.held_out)
         added.append(columns.set_axis(frame.index).add_prefix(f"{name}_"))
         notes += [note.about(name) for note in told]
     flags, told = _flags(saved, frame)

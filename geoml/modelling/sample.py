@@ -39,3 +39,9 @@ class Sample:
             return {"": rows}
         points = self.points[rows]
         return {str(p): rows[i] for p, i in pd.Series(rows).groupby(points).indices.items()}
+
+    def with_row_numbers(self, table: pd.DataFrame, rows: Ints) -> pd.DataFrame:
+        """The table with its `row` column, of places in `rows`, as the user's row numbers."""
+        if "row" not in table:
+            return table
+        return table.assign(row=self.data.rows[rows[table["row"].to_numpy(int)]])

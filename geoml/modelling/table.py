@@ -104,11 +104,13 @@ class TableMethod(Method):
         removed = {}
         if self.recipe.outliers:
             cells = self._abnormal(training.rows, self.recipe.outliers)
-            removed["outliers"] = self._with_row_numbers(cells, training.rows)
+            removed["outliers"] = self.sample.with_row_numbers(cells, training.rows)
             training = replace(training, rows=np.delete(training.rows, cells["row"]))
         encoder, problem = self._problem(training)
         pipeline = fit_pipeline(self.recipe, problem, training.seed)
-        tables = {k: self._with_row_numbers(t, training.rows) for k, t in pipeline.tables.items()}
+        tables = {
+            k: self.sample.with_row_numbers(t, training.rows) for k, t in pipeline.tables.items()
+        }
         measured = Encoder.fit(take(self.measured, training.rows)) if self.features else encoder
         model = RowModel(encoder, pipeline.predictor, pipeline.deviation, measured)
         return model, replace(pipeline, tables=tables | removed)
@@ -141,11 +143,6 @@ class TableMethod(Method):
         if self.recipe.log_target:
             cells.loc[cells["column"] == self.sample.target, "value"] = np.exp(cells["value"])
         return cells
-
-    def _with_row_numbers(self, table: pd.DataFrame, rows: Ints) -> pd.DataFrame:
-        if "row" not in table:
-            return table
-        return table.assign(row=self.sample.data.rows[rows[table["row"].to_numpy(int)]])
 
     def _what_if(self, model: RowModel, name: str, rows: Ints, versions: NDArray[Any]) -> Floats:
         if self.features:
