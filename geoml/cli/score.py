@@ -32,7 +32,7 @@ def score(
     """Score predictions that were made elsewhere, and say which model is better."""
     from geoml.cli.console import out
     from geoml.data.settings import DatasetSettings
-    from geoml.reading.hints import hints_for
+    from geoml.reading.settings import hints_for
     from geoml.report.language import speaker
     from geoml.report.predictions_file import score_file
     from geoml.report.terminal import print_table

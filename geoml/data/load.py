@@ -23,11 +23,9 @@ from geoml.data.time_order import columns_as_points, free_name, in_time_order
 from geoml.messages import InputError
 from geoml.reading.column import Column
 from geoml.reading.names import closest_columns, match_column
-from geoml.reading.parts import Wanted
-from geoml.reading.points import read_points
-from geoml.reading.settings import ReadingSettings
-from geoml.reading.size_limits import refuse_beyond
-from geoml.reading.table import Table, expand, read_table
+from geoml.reading.settings import ReadingSettings, refuse_beyond
+from geoml.reading.sheets import Wanted
+from geoml.reading.table import Table, expand, read_points, read_table
 from geoml.reading.times import read_times
 
 __all__ = ["columns_as_points", "dataset_from", "load_dataset", "with_catalog"]

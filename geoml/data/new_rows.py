@@ -15,15 +15,11 @@ from geoml.data.dataset import name_rows
 from geoml.data.joining import Join
 from geoml.data.layout import Layout
 from geoml.messages import InputError, Note
-from geoml.reading.as_typed import as_typed
-from geoml.reading.column import Column, Kind
-from geoml.reading.hints import hints_for, names_a_key
-from geoml.reading.labels import spellings
-from geoml.reading.names import closest
-from geoml.reading.parts import Wanted
-from geoml.reading.points import read_points
-from geoml.reading.settings import ReadingSettings
-from geoml.reading.table import Table, expand, frame_table, read_table
+from geoml.reading.column import Column, Kind, as_typed
+from geoml.reading.names import closest, spellings
+from geoml.reading.settings import ReadingSettings, hints_for, names_a_key
+from geoml.reading.sheets import Wanted
+from geoml.reading.table import Table, expand, frame_table, read_points, read_table
 from geoml.reading.times import read_times
 
 Kinds = Mapping[str, Kind]

@@ -20,7 +20,7 @@ from geoml.data.targets import could_be_classes
 from geoml.messages import InputError, listing
 from geoml.reading.column import Column
 from geoml.reading.names import closest
-from geoml.reading.size_limits import MOST
+from geoml.reading.settings import MOST
 from geoml.reading.table import Table, expand, read_table
 from geoml.reading.times import read_times
 

@@ -15,8 +15,7 @@ from geoml.messages import InputError
 from geoml.reading.column import Column
 from geoml.reading.table import Table
 from geoml.reading.times import YEARS, read_times
-from geoml.reading.unit_sizes import days_in
-from geoml.reading.units import split_unit
+from geoml.reading.units import days_in, split_unit
 
 MANY_INPUTS = 5  # more than a monitoring point usually has causes
 FEWEST_READINGS = 4  # of a point

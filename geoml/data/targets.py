@@ -8,7 +8,7 @@ from geoml.arrays import Task
 from geoml.messages import InputError, listing
 from geoml.reading.column import Column
 from geoml.reading.names import closest
-from geoml.reading.size_limits import refuse_beyond
+from geoml.reading.settings import refuse_beyond
 
 FEW = 10  # so many whole numbers could as well be classes
 

@@ -16,12 +16,10 @@ from geoml.arrays import Floats, Mask
 from geoml.messages import InputError, Note, listing
 from geoml.reading.cells import SHEET_ERRORS, UNCALCULATED, Cell, as_text, is_gap, look, plain
 from geoml.reading.dates import Dates, read_dates
-from geoml.reading.gap_codes import gap_codes
-from geoml.reading.labels import spellings
-from geoml.reading.numbers import Numbers, read_numbers
+from geoml.reading.names import spellings
+from geoml.reading.numbers import Numbers, gap_codes, read_numbers
 from geoml.reading.settings import DecimalMark
-from geoml.reading.unit_sizes import units_conflict
-from geoml.reading.units import split_unit
+from geoml.reading.units import split_unit, units_conflict
 
 Kind = Literal["number", "text", "time"]
 
@@ -32,6 +30,10 @@ MOST_WORDED = 10  # more different ones are measurements in an unknown unit, and
 _EXCEL_EPOCH = pd.Timestamp("1899-12-30")
 EXCEL_DAYS = (2e4, 8e4)  # the years 1954 to 2119, as Excel counts them
 LARGEST_FRACTION = 10  # a column that goes past this counts per cents: none is 1,000%
+
+
+# 12,5 or 1,234.5 or −2: what they mean is known only while the table is at hand.
+_LOCAL_NUMBER = re.compile(r"(?=.*[−, '])[−+-]?[\d., ']+")
 
 
 @dataclass(frozen=True)
@@ -316,3 +318,23 @@ def excel_dates(days: pd.Series) -> pd.Series:
 def _shifted(values: Floats, factor: float) -> Floats:
     """Rounded, so that 14.1% is the very number that 0.141 is."""
     return np.round(values * factor, 13)
+
+
+class Label(str):
+    """Text such as 1.10 that must not become a number in a workbook."""
+
+
+def as_typed(column: Column, labels: bool) -> pd.Series:
+    """Cells stay as they are, but for numbers that a spreadsheet elsewhere would take for text."""
+    values = column.as_written.tolist()
+
+    def shown(cell: Cell, value: float) -> object:
+        if isinstance(cell, float):
+            return int(cell) if cell.is_integer() else float(cell)  # ring 12 is held as 12.0
+        if not isinstance(cell, str) or pd.isna(value):
+            return "" if cell == UNCALCULATED else cell
+        if labels:
+            return cell if cell == f"{value:.15g}" else Label(cell)
+        return value if column.kind == "number" and _LOCAL_NUMBER.fullmatch(cell) else cell
+
+    return pd.Series(list(map(shown, column.cells, values)), dtype=object)

@@ -1,8 +1,27 @@
 """What a user can say of how a file is to be read."""
 
+import re
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
 from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, field_validator
+
+from geoml.messages import InputError
+
+MOST = {
+    "megabytes": 100,
+    "megabytes when unpacked": 600,
+    "cells": 10_000_000,
+    "columns": 1_000,
+    "files or sheets": 2_000,
+    "categories": 200,
+    "classes": 50,
+}
+
+
+_KEY = re.compile(r"\bdataset\.([a-z_]+)\b")
+_SENTENCE_END = re.compile(r"(?<=[.?]) (?=[A-Z])")
 
 
 def _as_list(value: Any) -> Any:
@@ -61,3 +80,31 @@ class ReadingSettings(BaseModel):
     @classmethod
     def _mark_by_name(cls, mark: Any) -> Any:
         return {".": "point", ",": "comma"}.get(str(mark), mark)
+
+
+def refuse_beyond(what: str, found: float, where: str, remedy: str) -> None:
+    if found > MOST[what]:
+        raise InputError(f"{where} has {found:,.0f} {what}; the limit is {MOST[what]:,}. {remedy}")
+
+
+def names_a_key(text: str) -> bool:
+    return bool(_KEY.search(text))
+
+
+@contextmanager
+def hints_for(options: Collection[str]) -> Iterator[None]:
+    """Within this, errors say `--sheet` for `dataset.sheet`, if `sheet` is among the options.
+
+    A sentence about a key that has no option is left out. So a message gives each key a sentence
+    of its own, and one remedy that needs no key.
+    """
+    try:
+        yield
+    except InputError as error:
+        fault, *hints = _SENTENCE_END.split(str(error))
+        offered = [hint for hint in hints if set(_KEY.findall(hint)) <= set(options)]
+
+        def option(key: re.Match[str]) -> str:
+            return "--" + key[1].replace("_", "-") if key[1] in options else key[0]
+
+        raise InputError(_KEY.sub(option, " ".join([fault, *offered]))) from error

@@ -5,22 +5,23 @@ import hashlib
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import date, timedelta
+from numbers import Real
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from geoml.arrays import Ints, Mask
 from geoml.messages import InputError, Note, listing, suggestion
-from geoml.reading.cells import Cell
+from geoml.reading.cells import Cell, Grid, as_text
 from geoml.reading.column import Column, Notation
-from geoml.reading.frames import frame_grid
-from geoml.reading.header import Heading
+from geoml.reading.header import Header, Heading, name_columns
 from geoml.reading.names import closest, closest_columns, match_column
 from geoml.reading.numbers import usual_mark
-from geoml.reading.parts import Part, Wanted, check_parts, choose_parts
-from geoml.reading.settings import ReadingSettings
-from geoml.reading.size_limits import refuse_beyond
+from geoml.reading.settings import ReadingSettings, refuse_beyond
+from geoml.reading.sheets import Part, Wanted, check_parts, choose_parts
 from geoml.reading.text import read_text
 from geoml.reading.workbooks import is_workbook, read_sheets
 
@@ -189,3 +190,52 @@ def _same_columns(parts: list[Part]) -> dict[str, dict[int, Heading]]:
                 name = same[0]
             columns.setdefault(name, {})[n] = heading
     return columns
+
+
+def read_points(table: Table, names: Sequence[str], role: str = "point") -> pd.Series:
+    """Labels such as K1/A, under the columns' names. Rows of a file without them have none."""
+    columns = [table[name] for name in names]
+    expected = table.rows_with(names)
+    labels = [column.labels() for column in columns]
+    for column, own in zip(columns, labels, strict=True):
+        if (blank := expected & own.isna().to_numpy()).any():
+            raise InputError(
+                f"{column.where(int(blank.argmax()))}, column '{column.name}' names no {role} "
+                f"({blank.sum()} such cells). Give every row its {role}: if a name stands only on "
+                "its first row, fill it down."
+            )
+    joined = labels[0].str.cat(labels[1:], sep="/") if labels[1:] else labels[0]
+    return joined.rename(" ".join(column.name for column in columns))
+
+
+def frame_grid(frame: pd.DataFrame) -> tuple[Grid, Header]:
+    """Rows count as if the frame were saved under one row of names. A named index is a column."""
+    index = frame.index
+    if levels := [name for name in index.names if name is not None and name not in frame]:
+        frame = frame.reset_index(levels)
+    labels = [label if isinstance(label, tuple) else (label,) for label in frame.columns]
+    parts = [tuple(filter(None, (as_text(_cell(part)) for part in label))) for label in labels]
+    headings = name_columns(parts, {})
+    columns = [list(map(_cell, _plain(values))) for _, values in frame.items()]
+    rows = [[heading.name for heading in headings], *map(list, zip(*columns, strict=True))]
+    return Grid("the data frame", rows, index=index), Header(headings, (0,), 1, frozenset())
+
+
+def _plain(values: pd.Series) -> list[Any]:
+    """Through text, single precision's 0.2 stays 0.2."""
+    return (values.astype(str).astype(float) if values.dtype == np.float32 else values).tolist()
+
+
+def _cell(value: Any) -> Cell:
+    if pd.isna(value) is True:
+        return ""
+    if isinstance(value, bool | np.bool_):
+        return str(value).upper()
+    if isinstance(value, Real):
+        return float(value)
+    if isinstance(value, timedelta):
+        return f"{value / timedelta(days=1)!r} d"
+    if isinstance(value, date | np.datetime64):
+        moment = pd.Timestamp(value)
+        return moment.isoformat() if moment.tzinfo else moment.round("us").to_pydatetime()
+    return str(value).replace("\0", "").strip()

@@ -14,7 +14,7 @@ import chardet
 from geoml.messages import InputError, Note
 from geoml.reading.cells import Grid, Row, look
 from geoml.reading.numbers import read_numbers
-from geoml.reading.size_limits import MOST, refuse_beyond
+from geoml.reading.settings import MOST, refuse_beyond
 
 ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "gb18030", "cp1252"]
 SEPARATORS = "\t;|,， "  # in order of preference

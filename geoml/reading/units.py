@@ -1,5 +1,6 @@
 """Units of measure, as headers and cells write them."""
 
+import math
 import re
 from unicodedata import normalize
 
@@ -12,6 +13,66 @@ _SYMBOL = (
 UNIT = re.compile(rf"(?:1/)?{_SYMBOL}(?:[/·⋅.*\-]?{_SYMBOL}){{0,2}}", re.IGNORECASE)
 _PRODUCT = re.compile(r"[a-z]{4,}", re.IGNORECASE)
 _TRAILING = re.compile(r"(.+?)\s*(?:[(（\[]([^()（）\[\]]{1,20})[)）\]]|/\s*([^()（）]{1,20}))")
+
+
+# The base units get unrelated sizes, so that one number tells both dimension and scale.
+_M, _KG, _S, _TURN, _DEGREE = 1.2347, 2.7191, 3.8923, 5.4377, 7.0129
+_N = _KG * _M / _S**2
+_PA, _DAY = _N / _M**2, 86400 * _S
+_TIMES = {
+    "ms 毫秒": 1e-3 * _S,
+    "s sec secs second seconds 秒": _S,
+    "min mins minute minutes 分 分钟": 60 * _S,
+    "h hr hrs hour hours 时 小时 小时数": 3600 * _S,
+    "d day days doy 天 日 天数": _DAY,
+    "wk week weeks 周 周数": 7 * _DAY,
+    "month months 月 月份 月数": 365.25 / 12 * _DAY,
+    "a yr year years 年 年份": 365.25 * _DAY,
+}
+_OTHERS = {
+    "μm um 微米": 1e-6 * _M,
+    "mm 毫米": 1e-3 * _M,
+    "cm 厘米": 1e-2 * _M,
+    "m 米": _M,
+    "km 千米 公里": 1e3 * _M,
+    "in": 0.0254 * _M,
+    "ft": 0.3048 * _M,
+    "l 升": 1e-3 * _M**3,
+    "立方米": _M**3,
+    "g 克": 1e-3 * _KG,
+    "kg 千克": _KG,
+    "t 吨": 1e3 * _KG,
+    "n 牛": _N,
+    "kn 千牛": 1e3 * _N,
+    "mn 兆牛": 1e6 * _N,
+    "pa 帕": _PA,
+    "mbar": 1e2 * _PA,
+    "kpa 千帕": 1e3 * _PA,
+    "bar 巴": 1e5 * _PA,
+    "mpa 兆帕": 1e6 * _PA,
+    "gpa": 1e9 * _PA,
+    "psf": 47.88 * _PA,
+    "ksf": 47880 * _PA,
+    "tsf": 95760 * _PA,
+    "psi": 6894.8 * _PA,
+    "ksi": 6894800 * _PA,
+    "pcf": 16.018 * _KG / _M**3,
+    "j": _N * _M,
+    "kj": 1e3 * _N * _M,
+    "mj": 1e6 * _N * _M,
+    "w": _N * _M / _S,
+    "kw": 1e3 * _N * _M / _S,
+    "r rev 转": _TURN,
+    "rpm": _TURN / (60 * _S),
+    "° °c deg degc degree degrees 度": _DEGREE,  # 度 is said of angles and temperatures alike
+    "°f": _DEGREE / 1.8,
+    "rad": math.degrees(_DEGREE),
+    "%": 1e-2,
+    "‰": 1e-3,
+}
+_SIZES = {word: size for words, size in (_TIMES | _OTHERS).items() for word in words.split()}
+_WORDS = "|".join(sorted(_SIZES, key=len, reverse=True))
+_FACTOR = re.compile(rf"(/?)[ ·⋅.*\-]*({_WORDS})(?:\^?(-?[1-4]))? *")
 
 
 def as_unit(text: str) -> str | None:
@@ -29,3 +90,31 @@ def split_unit(name: str) -> tuple[str, str | None]:
     if (match := _TRAILING.fullmatch(name)) and (unit := as_unit(match[2] or match[3])):
         return match[1], unit
     return name, None
+
+
+def units_conflict(one: str, other: str) -> bool:
+    """True only if both are understood, and differ."""
+    first, second = _size(one), _size(other)
+    return bool(first and second and not math.isclose(first, second, rel_tol=1e-3))
+
+
+def days_in(unit: str) -> float:
+    """The length of a unit of time, in days; 0 for any other word."""
+    return sum(size / _DAY for words, size in _TIMES.items() if unit.casefold() in words.split())
+
+
+def time_unit_in(name: str) -> str | None:
+    """The unit of time that a name such as `Time [min]` or `Hours elapsed` holds."""
+    *others, last = re.split(r"[\W_]+", name.rstrip(")）] "))
+    words = [last, *(word for word in others if len(word) > 2 or not word.isascii())]
+    return next(filter(days_in, words), None)
+
+
+def _size(unit: str) -> float | None:
+    text = normalize("NFKC", unit).casefold().replace("−", "-").replace("每", "/")
+    if not text or _FACTOR.sub("", text):
+        return None
+    factors = _FACTOR.findall(text)
+    return math.prod(
+        _SIZES[word] ** (int(power or 1) * (-1 if per else 1)) for per, word, power in factors
+    )

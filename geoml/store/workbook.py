@@ -14,7 +14,7 @@ from xlsxwriter import Workbook
 from xlsxwriter.worksheet import Worksheet
 
 from geoml.messages import InputError
-from geoml.reading.as_typed import Label
+from geoml.reading.column import Label
 
 # Excel's own limits.
 MOST_ROWS, MOST_COLUMNS, MOST_CHARACTERS, MOST_DIGITS = 1_048_576, 16_384, 32_767, 15

@@ -8,7 +8,7 @@ import xlsxwriter
 from geoml.data.load import load_dataset
 from geoml.data.settings import DatasetSettings
 from geoml.messages import InputError
-from geoml.reading.size_limits import MOST
+from geoml.reading.settings import MOST
 
 CLEAN = {"x": [1.5, 2.5, 3.5], "y": [-0.25, 4.0, 6.5]}
 BODY = "1.5,-0.25\n2.5,4\n3.5,6.5\n"

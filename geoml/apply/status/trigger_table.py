@@ -8,15 +8,13 @@ import pandas as pd
 from geoml.data.new_rows import Source
 from geoml.messages import InputError, Note, listing
 from geoml.models.saved import SavedModel
-from geoml.reading.as_typed import as_typed
 from geoml.reading.cells import is_gap
-from geoml.reading.column import Column
+from geoml.reading.column import Column, as_typed
 from geoml.reading.names import closest, closest_columns, match_column
-from geoml.reading.parts import Wanted
-from geoml.reading.points import read_points
 from geoml.reading.settings import ReadingSettings
-from geoml.reading.table import Table, expand, frame_table, read_table
-from geoml.reading.unit_sizes import units_conflict
+from geoml.reading.sheets import Wanted
+from geoml.reading.table import Table, expand, frame_table, read_points, read_table
+from geoml.reading.units import units_conflict
 
 Key = tuple[str, str]  # a target and a point
 

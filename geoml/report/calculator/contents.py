@@ -11,12 +11,10 @@ from geoml.evaluation.probabilities import SMALLEST_SHARE
 from geoml.models.base import Model
 from geoml.models.encoding import CategoryColumn
 from geoml.models.saved import SavedModel
-from geoml.reading import gap_codes
 from geoml.reading.cells import GAPS
 from geoml.reading.column import LARGEST_FRACTION
-from geoml.reading.numbers import NO_NUMBER
-from geoml.reading.unit_sizes import days_in
-from geoml.reading.units import UNIT, split_unit
+from geoml.reading.numbers import FAR, GAP_CODES, NO_NUMBER
+from geoml.reading.units import UNIT, days_in, split_unit
 from geoml.report.calculator.forms import Export, Record
 from geoml.report.formatting import with_unit
 
@@ -117,8 +115,8 @@ def _rules(saved: SavedModel) -> dict[str, Any]:
         "shortfall": broken_band.SHORTFALL,
         "gaps": sorted(GAPS),
         "noNumber": sorted(NO_NUMBER),
-        "gapCodes": gap_codes.GAP_CODES,
-        "far": gap_codes.FAR,
+        "gapCodes": GAP_CODES,
+        "far": FAR,
         "largestFraction": LARGEST_FRACTION,
         "unit": UNIT.pattern,
         "chainage": chainage.CHAINAGE.pattern.replace("(?P<", "(?<"),

@@ -11,7 +11,7 @@ from geoml.apply.status.site import Site
 from geoml.apply.status.standing import Standing
 from geoml.apply.status.table import status_table
 from geoml.messages import Note
-from geoml.reading.as_typed import Label
+from geoml.reading.column import Label
 from geoml.report.formatting import Table
 from geoml.report.language import Say
 from geoml.report.status import settlement, summary

@@ -13,8 +13,7 @@ from geoml.reading.cells import Cell, Grid
 from geoml.reading.column import Column, Notation
 from geoml.reading.header import Header, HeaderFinder, Heading
 from geoml.reading.names import closest, closest_columns
-from geoml.reading.settings import ReadingSettings
-from geoml.reading.size_limits import refuse_beyond
+from geoml.reading.settings import ReadingSettings, refuse_beyond
 from geoml.reading.units import split_unit
 
 MISSPELT = 0.85  # how alike two names are, as difflib measures it, when one letter in seven differs
