@@ -25,6 +25,7 @@ _COMMENTS = {  # in the order of the config
     "classes": "from least to most severe",
     "time": "rows are scored in this order",
     "point": "",
+    "id": "in `geoml update`, a row with a known id corrects that row",
     "group": "rows that share this stay on one side of a split",
 }
 _DATA_FILE = re.compile(r"(?:\.\./)+data/([\w.-]+)")

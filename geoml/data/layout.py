@@ -40,6 +40,7 @@ class Layout(Saveable, saved_as="Layout"):
     along: str | None = None
     drives: DriveLayout | None = None  # there whenever `along` is
     columns: tuple[str, ...] = ()  # all that the file had values in, used or not
+    id: tuple[str, ...] = ()  # the text columns that together identify a row of a table
 
     def trained(self, name: str) -> Trained:
         unit, span, labels = self.units.get(name), self.spans.get(name), self.labels.get(name)

@@ -10,7 +10,7 @@ import pandas as pd
 from geoml.data import catalog
 from geoml.data.blanks import refuse_unclear_blanks
 from geoml.data.chainage import read_positions, sides
-from geoml.data.dataset import Dataset
+from geoml.data.dataset import Dataset, name_rows
 from geoml.data.drives import in_driving_order, kept_in_order
 from geoml.data.inputs import choose_inputs, without_misleading_inputs
 from geoml.data.interpolation import surveyed_only
@@ -84,6 +84,7 @@ def dataset_from(
     by_file = paths != [Path(settings.path or paths[0])]
     data = _with_keys(data, table, settings, by_file and not settings.along)
     data = _with_positions(data, table, settings) if settings.along else data
+    data = _with_ids(data, table, settings) if settings.id else data
     inputs, notes = choose_inputs(data, table, settings, with_inputs)
     data = _with_columns(data, table, settings, inputs, extra)
     data = replace(
@@ -113,7 +114,7 @@ def dataset_from(
 def _read(paths: list[Path], settings: DatasetSettings, extra: Sequence[str]) -> Table:
     drive = settings.drive if settings.drive != "sheet" else None
     times, points = settings.time_columns, settings.point_columns
-    keys = filter(None, [*times, *points, settings.along, drive])
+    keys = filter(None, [*times, *points, *settings.id, settings.along, drive])
     if settings.drive == "sheet":
         settings = settings.model_copy(update={"point": "sheet"})  # so that every sheet is read
     needed = [*settings.target, *keys, *settings.group, *(settings.inputs or ()), *extra]
@@ -192,6 +193,24 @@ def _with_keys(data: Dataset, table: Table, settings: DatasetSettings, by_file: 
     )
 
 
+def _with_ids(data: Dataset, table: Table, settings: DatasetSettings) -> Dataset:
+    """Add the columns that identify each row, as text. Every row needs an id of its own."""
+    names = [table[name].name for name in settings.id]
+    ids = pd.DataFrame({name: read_points(table, [name], "id") for name in names})
+    for name in names:
+        if name in (*data.targets, data.time) or _is_among(name, settings.inputs or ()):
+            raise InputError(f"'{name}' is in dataset.id, so it cannot be a target, input or time.")
+    repeated = ids.duplicated(keep=False) & ids.notna().all(axis=1)
+    if repeated.any():
+        raise InputError(
+            f"dataset.id: row(s) {name_rows(table.rows, table.labels, repeated)} share their id "
+            f"with another row, first '{'/'.join(ids[repeated].iloc[0])}'. Give each row its own, "
+            "or add a column that tells them apart to dataset.id."
+        )
+    layout = replace(data.layout, id=tuple(names))
+    return replace(data, frame=data.frame.assign(**ids), layout=layout)
+
+
 def _with_positions(data: Dataset, table: Table, settings: DatasetSettings) -> Dataset:
     """Add the position, and the drive if the table names it. Otherwise it is found later."""
     along = table[settings.along or ""]
@@ -267,7 +286,7 @@ def _layout(data: Dataset, table: Table, settings: DatasetSettings) -> Layout:
     frame = data.frame.drop(
         columns=[
             name
-            for name in data.groups
+            for name in {*data.groups, *data.layout.id}
             if name not in data.inputs and name not in (data.point, data.drive)
         ]
     )
@@ -297,6 +316,7 @@ def _layout(data: Dataset, table: Table, settings: DatasetSettings) -> Layout:
         along=data.along,
         drives=drives,
         columns=(*(name for name, each in table.columns.items() if each.kind), *table.dropped),
+        id=data.layout.id,
     )
 
 

@@ -31,6 +31,7 @@ def describe_columns(data: Dataset) -> list[dict[str, Any]]:
         "point": (data.point,),
         "along": (data.along,),
         "drive": (data.drive,),
+        "id": data.layout.id,
         "input": data.inputs,
         "group": data.groups,
     }

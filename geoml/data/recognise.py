@@ -30,6 +30,8 @@ _PLACE = re.compile(
     r"[ _.-]?(?:id|no\.?|number|name|#|编?号|名称?)?",
     re.I,
 )
+# A row's number starts again in the next file, so it does not identify a test.
+_ROW_NUMBER = re.compile(r"(?:no|nr|num|number|#|index|idx|row|serial|s/n|序号)\W*", re.I)
 _REMARKS = re.compile("(?:remark|note|comment|reference|source)s?|备注|说明|来源", re.I)
 _GRADES = [
     "I II III IV V VI",
@@ -97,6 +99,8 @@ def propose(given: DatasetSettings) -> Proposal:
                 left_out[name] = "the target's own change"
     if not settings.time and not settings.along and (group := _group(table, left_out)):
         settings = _unless_given(settings, group=(group,))
+    if not series and not settings.along and (name := _row_id(table, left_out, given)):
+        settings = _unless_given(settings, id=(name,))
 
     trial = _unless_given(settings, inputs=() if series else inputs)
     data = dataset_from(table, paths, trial, with_inputs=not series)
@@ -117,7 +121,10 @@ def _read(paths: list[Path], given: DatasetSettings) -> Table:
     targets = [name for name in given.target if "*" not in name]
     by_sheet = given.model_copy(update={"point": "sheet"}) if given.drive == "sheet" else given
     return read_table(
-        paths, by_sheet, [*targets, *named, *given.group, *(given.inputs or ())], given.ignore
+        paths,
+        by_sheet,
+        [*targets, *named, *given.group, *given.id, *(given.inputs or ())],
+        given.ignore,
     )
 
 
@@ -137,7 +144,7 @@ def _target_names(table: Table, given: DatasetSettings) -> list[str]:
 
 def _columns_without_a_role(table: Table, settings: DatasetSettings) -> list[Column]:
     keys = [*settings.time_columns, *settings.point_columns, settings.along, settings.drive]
-    names = filter(None, [*settings.target, *settings.ignore, *keys])
+    names = filter(None, [*settings.target, *settings.ignore, *settings.id, *keys])
     taken = {table[name].name for name in names if table.has(name)}
     return [column for name, column in table.columns.items() if name not in taken]
 
@@ -245,6 +252,16 @@ def _group(table: Table, left_out: dict[str, str]) -> str | None:
         labels = table[name].labels()
         if 10 < labels.nunique() <= len(labels) / 2:
             return name
+    return None
+
+
+def _row_id(table: Table, left_out: dict[str, str], given: DatasetSettings) -> str | None:
+    """A column that is named as an id, such as a specimen's, and has a value for each row."""
+    for name in filter(is_named_like_id, left_out):
+        if left_out[name].startswith("an id") and not _ROW_NUMBER.fullmatch(name):
+            labels = table[name].labels()
+            if labels.nunique() == len(labels) and not closest(name, given.inputs or ()):
+                return name
     return None
 
 

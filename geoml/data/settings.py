@@ -24,6 +24,7 @@ class DatasetSettings(ReadingSettings):
     direction: Literal["rising", "falling"] | None = Field(
         None, description="How `along` runs as the machine advances. Default: as down the file"
     )
+    id: Names = Field((), description="The column, or columns, that identify a row of a table")
     group: Names = Field((), description="Rows that agree in these stay on one side of a split")
     missing: Literal["fill", "drop"] = Field("fill", description="For rows with a gap in an input")
     blank: dict[str, Literal["zero", "unknown"]] = Field(
@@ -52,4 +53,6 @@ class DatasetSettings(ReadingSettings):
             raise ValueError("`classes` names a class twice")
         if self.along and self.point:
             raise ValueError("`point` is for monitoring. With `along`, name the drives in `drive`")
+        if self.along and self.id:
+            raise ValueError("`id` is for a table of cases. A ring is identified by `along`")
         return self

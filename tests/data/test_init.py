@@ -141,3 +141,11 @@ def test_the_targets_own_change_is_not_offered_as_a_driver():
     frame = pd.DataFrame({"Day": days.cumsum(), "Step": change, "Rate": change / days})
     text, _ = started(frame.assign(Rain=rng.random(40), y=change.cumsum()))
     assert "# Other columns: Rain\n" in text
+
+
+@pytest.mark.parametrize(("name", "written"), [("Sample ID", ("Sample ID",)), ("No.", ())])
+def test_an_id_is_written_but_a_row_number_is_not(name, written):
+    x, y = np.random.default_rng(0).normal(size=(2, 30)).round(3)
+    _, data = started(pd.DataFrame({name: range(1, 31), "x": x, "y": y}))
+    assert data.layout.id == written
+    assert data.inputs == ("x",)

@@ -132,3 +132,23 @@ def test_an_id_only_on_its_first_row_is_refused(load, key):
 def test_cases_that_share_a_time_are_all_kept(load):
     data = load("t,x,y\n" + "".join(f"{i // 4},{i},{i}.5\n" for i in range(12)), time="t")
     assert (data.frame["x"].tolist(), data.dropped) == ([*range(12)], {})
+
+
+def test_ids_are_text_and_no_inputs(load):
+    data = load("Hole,Test,x,y\nA,1,0.5,1.5\nA,2,0.7,2.5\nB,1,0.9,3.5\n", id=["hole", "Test"])
+    assert data.inputs == ("x",)
+    assert data.layout.id == ("Hole", "Test")
+    assert list(data.frame["Test"]) == ["1", "2", "1"]
+
+
+@pytest.mark.parametrize(
+    ("last", "settings", "message"),
+    [
+        ("T1", {}, r"row\(s\) 2, 4 share their id"),
+        ("", {}, "names no id"),
+        ("T3", {"inputs": ["Test", "x"]}, "cannot be a target, input or time"),
+    ],
+)
+def test_ids_that_identify_no_row_are_refused(load, last, settings, message):
+    with pytest.raises(InputError, match=message):
+        load(f"Test,x,y\nT1,0.5,1.5\nT2,0.7,2.5\n{last},0.9,3.5\n", id="Test", **settings)
