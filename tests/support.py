@@ -1,8 +1,10 @@
 """Small studies for tests that go through the whole program."""
 
 import os
+import pkgutil
 import subprocess
 import sys
+from importlib import import_module
 from pathlib import Path
 
 import numpy as np
@@ -10,8 +12,10 @@ import pandas as pd
 import yaml
 from typer.testing import CliRunner
 
+import geoml
 from geoml.cli import app
 from geoml.config.load import load_config
+from geoml.saveable import Saveable
 from geoml.study.plan import make_plan
 
 ROOT = Path(__file__).parents[1]
@@ -75,3 +79,11 @@ def main_rows(run, name, **where):
     for column, value in {"role": "main", **where}.items():
         rows = rows[rows[column] == value]
     return rows.reset_index(drop=True)
+
+
+def saved_classes():
+    """Every `Saveable` class of geoml by its stored name, found by importing all its modules."""
+    for module in pkgutil.walk_packages(geoml.__path__, "geoml."):
+        if module.name != "geoml.__main__":
+            import_module(module.name)
+    return {name: cls for name, cls in Saveable.by_stored_name.items() if ":" not in name}

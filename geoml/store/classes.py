@@ -3,11 +3,9 @@
 Only geoml's own modules and installed plug-ins are imported, whatever a file says.
 """
 
-import re
 from contextlib import suppress
 from functools import cache
 from importlib import import_module
-from pathlib import Path
 
 from geoml import registry
 from geoml.messages import InputError, listing
@@ -16,28 +14,41 @@ from geoml.saveable import Saveable
 ANY_PACKAGE = "*"  # format 1 did not record which plug-in a class came from
 
 
+# A `Saveable` class registers itself when its module is imported. Between them, these modules
+# import every such class of geoml. They are tried in turn, so the most used come first.
+MODULES = (
+    "geoml.models.saved",
+    "geoml.models.table.model",
+    "geoml.features.hst",
+    "geoml.features.hstt",
+    "geoml.features.htt",
+    "geoml.features.lags",
+    "geoml.features.rockburst",
+    "geoml.features.window",
+    "geoml.models.series.calibration",
+    "geoml.models.series.following",
+    "geoml.models.series.persistence",
+    "geoml.models.series.recursion",
+    "geoml.models.drive.model",
+    "geoml.models.dam.model",
+    "geoml.models.curves.exponential",
+    "geoml.models.curves.grey",
+    "geoml.models.curves.hoshino",
+    "geoml.models.curves.hyperbolic",
+    "geoml.apply.update",
+    "geoml.study.trial",
+)
+
+
 def stored_class(name: str) -> type:
-    """Raises InputError if a plug-in is missing, and LookupError if the name is nobody's."""
-    if name not in Saveable.by_stored_name:
-        if ":" in name:
-            return _from_plugin(*name.split(":", 1))
-        import_module(own_modules()[name])
+    """Raises InputError if a plug-in is missing, and LookupError if no class has the name."""
+    if ":" in name and name not in Saveable.by_stored_name:
+        return _from_plugin(*name.split(":", 1))
+    for module in MODULES:
+        if name in Saveable.by_stored_name:
+            break
+        import_module(module)
     return Saveable.by_stored_name[name]
-
-
-@cache
-def own_modules() -> dict[str, str]:
-    """The module that declares each of geoml's stored names.
-
-    Reading the source takes milliseconds, where importing every module would take seconds.
-    """
-    root = Path(__file__).parents[1]
-    declaration = re.compile(rb'\nclass \w+[^:]*?saved_as="([^"]+)"')
-    return {
-        name.decode(): ".".join(file.relative_to(root.parent).with_suffix("").parts)
-        for file in root.rglob("*.py")
-        for name in declaration.findall(file.read_bytes())
-    }
 
 
 def _from_plugin(package: str, name: str) -> type:

@@ -17,10 +17,9 @@ from geoml.predictors import OPERATIONS, Chain, Predictor
 from geoml.report.calculator import page
 from geoml.report.calculator.forms import EXPORTED, Export
 from geoml.report.calculator.words import WORDS
-from geoml.store.classes import own_modules, stored_class
 from tests.browser import browser_tab
 from tests.drives import drive, drive_study
-from tests.support import ROOT, graded, invoke, main_rows, study, table
+from tests.support import ROOT, graded, invoke, main_rows, saved_classes, study, table
 
 FORMAT_1 = ROOT / "tests/fixtures/format-1"
 GRADES = {"classes": ["low", "mid", "high"]}
@@ -359,7 +358,7 @@ def test_what_cannot_be_exported_is_refused(tmp_path):
 
 def test_the_scripts_have_every_form_operation_and_word():
     script = page.script()
-    predictors = {name for name in own_modules() if issubclass(stored_class(name), Predictor)}
+    predictors = {name for name, cls in saved_classes().items() if issubclass(cls, Predictor)}
     assert set(re.findall(r"^forms\.(\w+) =", script, re.M)) == predictors | set(EXPORTED)
     operations = re.search(r"OPERATIONS = \{(.*?)\n\}", script, re.S)[1]
     assert set(re.findall(r"(\w+):", operations)) == set(OPERATIONS)

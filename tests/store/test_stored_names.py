@@ -1,11 +1,10 @@
 """Stored names, plug-ins and migrations."""
 
 import json
-import pkgutil
 import shutil
+import subprocess
 import sys
 from dataclasses import replace
-from importlib import import_module
 
 import pytest
 
@@ -16,7 +15,7 @@ from geoml.saveable import Saveable
 from geoml.store import classes, migrations
 from geoml.store.codec import decode, encode
 from geoml.store.migrations import current_model, stored
-from tests.support import ROOT, invoke, study
+from tests.support import ROOT, invoke, saved_classes, study
 
 PLUGIN = """
 from dataclasses import dataclass
@@ -58,12 +57,20 @@ def install(tmp_path, monkeypatch):
     forget_plugins()
 
 
-def test_every_saved_class_of_geoml_is_found_by_its_name():
-    for module in pkgutil.walk_packages(geoml.__path__, "geoml."):
-        if module.name != "geoml.__main__":
-            import_module(module.name)
-    own = {name: cls.__module__ for name, cls in Saveable.by_stored_name.items() if ":" not in name}
-    assert classes.own_modules() == own
+def test_a_fresh_process_finds_every_saved_class_without_scipy_or_scikit_learn():
+    script = """
+import sys
+from importlib import import_module
+from geoml.store.classes import MODULES
+for module in MODULES:
+    import_module(module)
+print(*sys.modules)"""
+    done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, cwd=ROOT)
+    assert not done.stderr, "Correct MODULES in geoml/store/classes.py"
+    imported = set(done.stdout.split())
+    missing = {cls.__module__ for cls in saved_classes().values()} - imported
+    assert not missing, f"Add {sorted(missing)} to MODULES in geoml/store/classes.py"
+    assert not imported & {"scipy", "sklearn"}
 
 
 @pytest.mark.parametrize(

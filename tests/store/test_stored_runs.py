@@ -9,10 +9,9 @@ import yaml
 from pandas.testing import assert_frame_equal
 
 import geoml
-from geoml.store.classes import own_modules, stored_class
 from geoml.store.migrations import FORMAT
 from geoml.store.results import Run
-from tests.support import ROOT, invoke
+from tests.support import ROOT, invoke, saved_classes
 
 FIXTURES = ROOT / "tests" / "fixtures"
 RUNS = sorted(path.parent for path in FIXTURES.glob("format-*/*/run.json"))
@@ -57,7 +56,7 @@ def test_stored_updates_can_be_taken_back(updated, tmp_path):
 
 def test_the_saved_classes_are_those_of_the_current_format():
     listed = FIXTURES / f"format-{FORMAT}" / "forms.yaml"
-    found = {name: [field.name for field in fields(stored_class(name))] for name in own_modules()}
+    found = {name: [field.name for field in fields(cls)] for name, cls in saved_classes().items()}
     assert found == yaml.safe_load(listed.read_bytes())
 
 
