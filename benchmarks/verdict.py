@@ -26,9 +26,8 @@ from geoml.messages import InputError
 from geoml.report.question import questions
 from geoml.report.verdict import judge
 from geoml.store.results import Run
-from geoml.study.manifest import manifest
 from geoml.study.plan import make_plan
-from geoml.study.run_tables import run_tables
+from geoml.study.records import manifest, run_tables
 from geoml.study.trial import run_trial
 
 Splits = list[tuple[int, int, Ints]]  # seed, fold and test rows

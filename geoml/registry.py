@@ -115,11 +115,14 @@ def _provider(entry: EntryPoint) -> str:
 
 @cache
 def _modules(kind: str) -> dict[str, str]:
-    return {
-        module.name: f"{package}.{module.name}"
-        for package in PACKAGES[kind]
-        for module in pkgutil.iter_modules(import_module(package).__path__)
-    }
+    """The module in which each name may be found: its own, or the package itself."""
+    modules = {}
+    for package in map(import_module, PACKAGES[kind]):
+        for module in pkgutil.iter_modules(package.__path__):
+            modules[module.name] = f"{package.__name__}.{module.name}"
+        classes = [vars(m) for m in vars(package).values() if isinstance(m, type)]
+        modules |= {cls["name"]: package.__name__ for cls in classes if "name" in cls}
+    return modules
 
 
 def _built_in(kind: str, name: str) -> type | None:

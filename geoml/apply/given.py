@@ -8,8 +8,7 @@ import pandas as pd
 
 from geoml.apply.rings import as_rings, with_drives
 from geoml.arrays import Floats, Ints
-from geoml.data.dataset import as_days, name_rows
-from geoml.data.layout import Layout
+from geoml.data.dataset import Layout, as_days, name_rows
 from geoml.data.new_rows import NewRows, Source, new_rows
 from geoml.data.recognise_series import name_pattern
 from geoml.data.rows import Rows

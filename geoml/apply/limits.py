@@ -8,7 +8,7 @@ from unicodedata import normalize
 import pandas as pd
 
 from geoml.arrays import Floats, Mask
-from geoml.data.layout import Layout
+from geoml.data.dataset import Layout
 from geoml.messages import InputError, listing, suggestion
 from geoml.models.saved import SavedModel
 from geoml.reading.names import closest, match_column

@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 
 from geoml.arrays import Mask
+from geoml.data.dataset import DriveLayout
 from geoml.data.drives import arrange_rings
 from geoml.data.interpolation import find_interpolated, interpolation_note
-from geoml.data.layout import DriveLayout
 from geoml.data.new_rows import NewRows
 from geoml.messages import InputError, Note, listing
 from geoml.models.saved import SavedModel

@@ -8,22 +8,8 @@ import sys
 
 import typer
 
-from geoml.cli.advise import advise
-from geoml.cli.check import check
-from geoml.cli.compare import compare
-from geoml.cli.export import export
-from geoml.cli.forecast import forecast
-from geoml.cli.guarding import guarded, report_unexpected
-from geoml.cli.init import init
-from geoml.cli.list import list_
-from geoml.cli.predict import predict
-from geoml.cli.report import report
-from geoml.cli.resume import resume
-from geoml.cli.run import run
-from geoml.cli.score import score
-from geoml.cli.status import status
-from geoml.cli.sweep import sweep
-from geoml.cli.update import update
+from geoml.cli import results, training, using
+from geoml.cli.console import guarded, report_unexpected
 
 app = typer.Typer(
     help="Machine-learning experiments for geotechnical data.",
@@ -35,23 +21,23 @@ app = typer.Typer(
 
 
 for _command in (
-    init,
-    check,
-    run,
-    predict,
-    forecast,
-    update,
-    status,
-    advise,
-    export,
-    compare,
-    score,
-    report,
-    sweep,
-    resume,
+    training.init,
+    training.check,
+    training.run,
+    using.predict,
+    using.forecast,
+    using.update,
+    using.status,
+    using.advise,
+    using.export,
+    results.compare,
+    results.score,
+    results.report,
+    training.sweep,
+    training.resume,
 ):
     app.command()(guarded(_command))
-app.command("list")(guarded(list_))
+app.command("list")(guarded(training.list_))
 
 
 def main() -> None:

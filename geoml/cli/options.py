@@ -5,6 +5,9 @@ from typing import Annotated, Literal
 
 import typer
 
+RunFolder = Annotated[Path, typer.Argument(metavar="RUN", help="A run folder.")]
+TableFile = Annotated[Path, typer.Option(metavar="FILE", help="The .csv or .xlsx file to write.")]
+Lang = Annotated[Literal["en", "zh"], typer.Option(help="English or Chinese.")]
 ConfigFile = Annotated[Path, typer.Argument(metavar="CONFIG", help="A YAML config.")]
 Overrides = Annotated[
     list[str] | None,

@@ -8,8 +8,7 @@ from pathlib import Path
 import typer
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeElapsedColumn
 
-from geoml.cli.console import err, out, printable, say
-from geoml.cli.guarding import keep_traceback
+from geoml.cli.console import keep_traceback, printable, say, terminal
 from geoml.messages import Note
 from geoml.report.run_rankings import print_ranking
 from geoml.report.terminal import print_run
@@ -26,20 +25,20 @@ def train(experiments: list[Experiment], workers: Workers, folder: Path) -> list
     columns = ("Trials", BarColumn(), MofNCompleteColumn(), TimeElapsedColumn())
     total = sum(len(experiment.plan.trials) for experiment in experiments)
     done = total - sum(experiment.remaining for experiment in experiments)
-    with _resumable(folder, workers), Progress(*columns, console=err) as progress:
+    with _resumable(folder, workers), Progress(*columns, console=terminal(stderr=True)) as progress:
         bar = progress.add_task("", total=total, completed=done)
         return complete(experiments, workers, _report, partial(progress.advance, bar))
 
 
 def close_run(run: Run) -> None:
-    print_run(run, out)
+    print_run(run, terminal())
     say([f"Run folder: {run.path}"])
     _exit_unless_finished([run])
 
 
 def close_sweep(sweep: Sweep) -> None:
     runs = [Run.open(path) for path in sweep.labels]
-    print_ranking(runs, out, sweep.labels)
+    print_ranking(runs, terminal(), sweep.labels)
     optimism = Note(
         "The best of {count} settings was picked on the test rows, so its score is optimistic. "
         "Confirm it on new data.",
@@ -72,7 +71,7 @@ def _resumable(folder: Path, workers: Workers) -> Iterator[None]:
         if isinstance(error, WorkerLost):
             cause += f"\n{keep_traceback(error)}"
         again = f" --scheduler {workers.scheduler}" if workers.scheduler else ""
-        err.print(
+        terminal(stderr=True).print(
             f'{cause}\nFinished trials are kept. To go on: geoml resume "{folder}"{again}',
             soft_wrap=True,
         )

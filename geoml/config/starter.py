@@ -11,7 +11,7 @@ from typing import Any
 import yaml
 
 from geoml.data.recognise import Proposal
-from geoml.evaluation.splits.kfold import KFoldSplit
+from geoml.evaluation.splits import KFoldSplit
 from geoml.messages import InputError, listing, suggestion
 
 WIDTH = 100

@@ -1,17 +1,61 @@
-"""A typed table whose columns have been given their roles."""
+"""A typed table whose columns have their roles, and the layout by which new rows are read."""
 
+import math
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
 from geoml.arrays import Floats, Ints, Mask, Task
-from geoml.data.layout import Layout
-from geoml.messages import Note, listing
+from geoml.messages import InputError, Note, listing
+from geoml.reading.column import Trained
+from geoml.reading.dates import read_dates
 from geoml.reading.names import match_column
+from geoml.reading.times import Clock
 from geoml.saveable import Saveable
+
+
+@dataclass(frozen=True)
+class DriveLayout(Saveable, saved_as="DriveLayout"):
+    """How the rows of the training data were made into rings and drives."""
+
+    column: str  # of the drives' names, whether or not the file had it
+    named_by: Literal["column", "file", "side", "restart"]  # a sheet counts as a file
+    direction: Literal["rising", "falling"] | None
+    interpolated: bool | None  # as the config's key; True also where interpolation was found
+
+
+@dataclass(frozen=True)
+class Layout(Saveable, saved_as="Layout"):
+    """How the training data was written. Every mapping but `settings` is by column.
+
+    A model of format 1 knows only the fields down to `labels`, and the others' defaults keep its
+    meaning: times and per cents are taken as they are written.
+    """
+
+    settings: dict[str, Any] = field(default_factory=dict)  # the config's keys on reading files
+    units: dict[str, str] = field(default_factory=dict)
+    time: str | None = None
+    point: str | None = None
+    targets: tuple[str, ...] = ()  # the measured columns, as the file names them
+    labels: dict[str, tuple[str, ...]] = field(default_factory=dict)  # categories, classes, points
+    per_cents: tuple[str, ...] = ()  # columns that were written as 14.1%, and read as 0.141
+    spans: dict[str, tuple[float, ...]] = field(default_factory=dict)  # lowest and highest number
+    zero_if_blank: tuple[str, ...] = ()
+    clock: Clock | None = None
+    point_columns: tuple[str, ...] = ()  # if several columns name the point
+    along: str | None = None
+    drives: DriveLayout | None = None  # there whenever `along` is
+    columns: tuple[str, ...] = ()  # all that the file had values in, used or not
+    id: tuple[str, ...] = ()  # the text columns that together identify a row of a table
+
+    def trained(self, name: str) -> Trained:
+        unit, span, labels = self.units.get(name), self.spans.get(name), self.labels.get(name)
+        return Trained(unit, span or (), labels or (), name in self.per_cents)
 
 
 @dataclass(frozen=True)
@@ -84,3 +128,19 @@ def as_days(times: pd.Series) -> Floats:
     if pd.api.types.is_datetime64_any_dtype(times):
         return (times.to_numpy() - np.datetime64(0, "s")) / np.timedelta64(1, "D")
     return times.to_numpy(float)
+
+
+def read_moment(text: str, dated: bool, where: str) -> float:
+    """Days since 1970 where the data is dated, and else elapsed days."""
+    day = math.nan
+    if dated:
+        dates = read_dates([text], None)
+        if not dates.formats:  # one date alone cannot show the order of day and month
+            day = float(as_days(dates.values)[0])
+    else:
+        with suppress(ValueError):
+            day = float(text)
+    if not math.isfinite(day):
+        form = "a date, year first, as in 2025-03-31" if dated else "a number of elapsed days"
+        raise InputError(f"{where}: cannot read '{text}'. Give {form}.")
+    return day

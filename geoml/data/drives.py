@@ -10,7 +10,7 @@ import pandas as pd
 
 from geoml.arrays import Floats, Ints
 from geoml.data.dataset import Dataset, as_days
-from geoml.data.restarts import is_in_order, known_drive, next_number, number_drives
+from geoml.data.positions import is_in_order, known_drive, next_number, number_drives
 from geoml.messages import InputError, Note
 
 Direction = Literal["rising", "falling"]

@@ -8,17 +8,19 @@ from pathlib import Path
 import pandas as pd
 
 from geoml.data import catalog
-from geoml.data.blanks import refuse_unclear_blanks
-from geoml.data.chainage import read_positions, sides
-from geoml.data.dataset import Dataset, name_rows
+from geoml.data.columns import (
+    choose_inputs,
+    implied_task,
+    read_classes,
+    refuse_unclear_blanks,
+    without_misleading_inputs,
+)
+from geoml.data.dataset import Dataset, DriveLayout, Layout, name_rows
 from geoml.data.drives import in_driving_order, kept_in_order
-from geoml.data.inputs import choose_inputs, without_misleading_inputs
 from geoml.data.interpolation import surveyed_only
 from geoml.data.joining import Join
-from geoml.data.layout import DriveLayout, Layout
-from geoml.data.recognise_drive import position_columns
+from geoml.data.positions import position_columns, read_positions, sides
 from geoml.data.settings import DatasetSettings
-from geoml.data.targets import implied_task, read_classes
 from geoml.data.time_order import columns_as_points, free_name, in_time_order
 from geoml.messages import InputError
 from geoml.reading.column import Column

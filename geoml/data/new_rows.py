@@ -10,10 +10,9 @@ import numpy as np
 import pandas as pd
 
 from geoml.arrays import Ints, Mask
-from geoml.data.chainage import read_positions, sides
-from geoml.data.dataset import name_rows
+from geoml.data.dataset import Layout, name_rows
 from geoml.data.joining import Join
-from geoml.data.layout import Layout
+from geoml.data.positions import read_positions, sides
 from geoml.messages import InputError, Note
 from geoml.reading.column import Column, Kind, as_typed
 from geoml.reading.names import closest, spellings

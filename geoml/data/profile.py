@@ -1,4 +1,4 @@
-"""What a data set's columns hold, and what in them would mislead a model."""
+"""What a data set's columns hold: their statistics, and what in them would mislead a model."""
 
 import re
 from typing import Any
@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from geoml.data.dataset import Dataset
+from geoml.data.sample import Sample
 from geoml.messages import Note
 from geoml.reading.cells import as_text
 
@@ -22,6 +23,9 @@ _QUANTITY = re.compile(r"(?:stability|rebound|blows?|set|roughness|alteration)[ 
 LEAK_RANKS, LEAK_CLASSES = 0.01, 0.2
 RESTATED = 0.9999  # a correlation that no measured cause reaches
 LEAK_ROWS = 20  # fewer rows cannot show a leak
+
+MOST_CORRELATED = 19  # inputs: a heat map of more cannot be read
+QUANTILES = {"min": 0, "q1": 0.25, "median": 0.5, "q3": 0.75, "max": 1}
 
 
 def describe_columns(data: Dataset) -> list[dict[str, Any]]:
@@ -145,3 +149,27 @@ def _duplicates(data: Dataset) -> list[Note]:
         rows=data.name_rows(repeated),
     )
     return [note] if repeated.any() else []
+
+
+def statistics(sample: Sample) -> dict[str, pd.DataFrame]:
+    """The tables `statistics` and `correlation`. Blank cells are skipped, not filled."""
+    data, target = sample.data, sample.target
+    # Beside the inputs, a frame holds the columns that features are made of, as a dam's level.
+    keys = {data.time, data.point, data.along, data.drive, *data.groups, *data.targets}
+    names = [name for name in data.frame if name in data.inputs or name not in keys]
+    numbers = data.frame[[*names, target]].iloc[sample.usable].select_dtypes("number")
+    if numbers.empty:
+        return {}
+    spread = numbers.quantile(list(QUANTILES.values())).set_axis(list(QUANTILES)).T
+    moments = pd.DataFrame({"count": numbers.count(), "mean": numbers.mean(), "sd": numbers.std()})
+    tables = {"statistics": moments.join(spread).rename_axis("column").reset_index()}
+    varied = numbers.loc[:, spread["max"] > spread["min"]]
+    inputs, outcome = varied.drop(columns=target, errors="ignore"), varied.filter([target])
+    if inputs.shape[1] > MOST_CORRELATED:
+        # For classes, the place in their list stands in for a number.
+        ties = inputs.corrwith(pd.Series(sample.y).iloc[sample.usable]).abs().fillna(0)
+        inputs = inputs.loc[:, ties.rank(ascending=False, method="first") <= MOST_CORRELATED]
+    if (shown := inputs.join(outcome)).shape[1] > 1:
+        pairs = shown.corr().rename_axis(index="column", columns="other").stack()
+        tables["correlation"] = pairs.rename("r").reset_index()
+    return tables

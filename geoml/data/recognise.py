@@ -8,15 +8,14 @@ from pathlib import Path
 
 import pandas as pd
 
-from geoml.data.blanks import may_be_zeros
+from geoml.data.columns import could_be_classes, may_be_zeros
 from geoml.data.dataset import Dataset
 from geoml.data.drives import newest_first
 from geoml.data.load import dataset_from
+from geoml.data.positions import drive_column, holds_several_cases, position_columns
 from geoml.data.profile import gives_away, is_named_like_id, looks_like_id
-from geoml.data.recognise_drive import drive_column, holds_several_cases, position_columns
 from geoml.data.recognise_series import FEWEST_READINGS, Timeline, time_columns, wide_points
 from geoml.data.settings import DatasetSettings
-from geoml.data.targets import could_be_classes
 from geoml.messages import InputError, listing
 from geoml.reading.column import Column
 from geoml.reading.names import closest

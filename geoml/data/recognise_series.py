@@ -9,8 +9,8 @@ from itertools import chain, combinations
 import numpy as np
 import pandas as pd
 
-from geoml.data.chainage import is_chainage
 from geoml.data.dataset import as_days
+from geoml.data.positions import is_chainage
 from geoml.messages import InputError
 from geoml.reading.column import Column
 from geoml.reading.table import Table

@@ -3,8 +3,7 @@
 from dataclasses import dataclass
 from typing import Self
 
-from geoml.data.dataset import Dataset
-from geoml.data.layout import Layout
+from geoml.data.dataset import Dataset, Layout
 from geoml.messages import Note
 from geoml.models.base import Model
 from geoml.saveable import Saveable

@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 
 from geoml.arrays import Task
+from geoml.data.columns import could_be_classes, read_classes
 from geoml.data.profile import is_named_like_id, looks_like_id
 from geoml.data.settings import DatasetSettings
-from geoml.data.targets import could_be_classes, read_classes
 from geoml.evaluation.metrics import (
     class_metrics,
     comes_near_zero,

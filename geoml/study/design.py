@@ -1,20 +1,24 @@
 """Which split a run uses, how its training rows are parted again, and what is wrong with it."""
 
 import numpy as np
+import pandas as pd
 
-from geoml.arrays import Ints
+from geoml.arrays import Floats, Ints, Mask
 from geoml.data.dataset import Dataset
-from geoml.data.neighbours import neighbours_alike
 from geoml.data.sample import Sample
+from geoml.evaluation.splits import BlockSplit, KFoldSplit, TimeSplit, WalkSplit
 from geoml.evaluation.splits.base import Fold, Split
-from geoml.evaluation.splits.blocks import BlockSplit
-from geoml.evaluation.splits.kfold import KFoldSplit
-from geoml.evaluation.splits.time import TimeSplit
-from geoml.evaluation.splits.walk import WalkSplit
 from geoml.messages import InputError, Note, listing
 from geoml.models.encoding import Encoder, as_inputs
 from geoml.models.method import Scheme
 from geoml.models.validation import FEWEST_TRAINING_ROWS
+
+LEAST_ROWS = 20  # fewer cannot show likeness
+LEAST_LIKENESS = 0.2  # of the target; below it, a neighbour explains under 4% of the variance
+SLOW, VERY_SLOW = 0.55, 0.75  # the likeness at which inputs let a model recognise a place
+# Successive steps of a sorted random sample differ by about their own size. Those of a depth that
+# rises along a drive differ by less than this share of it.
+STEADY = 0.25
 
 
 def natural_scheme(sample: Sample, rows: Ints) -> Scheme:
@@ -110,3 +114,99 @@ def _sees_the_future(sample: Sample, fold: Fold) -> bool:
         point in trained and sample.days[trained[point]].max() > sample.days[rows].min()
         for point, rows in sample.by_point(fold.test).items()
     )
+
+
+def neighbours_alike(X: Floats, y: Floats, classes: bool) -> bool:
+    """True if neighbours resemble each other in both target and inputs, beyond mere sorting.
+
+    Then a shuffled split tests a model on near copies of its training rows. Likeness is the
+    correlation of ranks between each row and the next. It must be large enough to matter and,
+    at three standard errors, unlikely by chance. `X` may have gaps.
+    """
+    count = len(y)
+    if count < LEAST_ROWS or not X.size:
+        return False
+    X = X[:, _ranks(X).any(axis=0)]
+    inputs = _ranks(X)
+    target = y[:, None] == np.unique(y) if classes else _ranks(y[:, None])
+    keys = _sort_keys(np.column_stack([inputs, y]))
+    keys, by_target = keys[:-1], keys[-1]
+    if by_target or keys.all():
+        return False
+    keys &= [not _moves_steadily(column) for column in X.T]
+    order = _what_sorting_explains(inputs[:, keys])
+    target = target - target.mean(axis=0)
+    likeness = _lag_products(_without(order, target)).sum() / (target**2).sum()
+    if likeness < max(LEAST_LIKENESS, 3 / np.sqrt(count)):
+        return False
+    if keys.sum() == 1 and len(np.unique(inputs[:, keys])) > count / 2:
+        return True  # an input that only rises tells a model where each row lies
+    left = _without(order, inputs[:, ~keys])
+    # A model recognises a place by one input that changes very slowly, or by several slow ones.
+    each = np.sort(_lag_products(left) / ((left**2).sum(axis=0) + 1e-9))
+    return bool(each[-1] > VERY_SLOW or each[len(each) // 2 :].mean() > SLOW)
+
+
+def _ranks(X: Floats) -> Floats:
+    """Ranks about zero, with equal values sharing theirs and gaps in the middle."""
+    ranks = pd.DataFrame(X).rank()
+    return (ranks - ranks.mean()).fillna(0).to_numpy()
+
+
+def _moves_steadily(values: Floats) -> bool:
+    steps = np.diff(values)
+    return bool(np.median(np.abs(np.diff(steps))) < STEADY * np.abs(np.median(steps)))
+
+
+def _sort_keys(columns: Floats) -> Mask:
+    """The columns by which rows are sorted: first of all, or among rows equal in earlier keys."""
+    keys = np.zeros(columns.shape[1], bool)
+    while True:
+        blocks = np.r_[0, np.diff(columns[:, keys], axis=0).any(axis=1).cumsum()]
+        if blocks[-1] >= len(blocks) / 4:  # in such short blocks, order may be chance
+            return keys
+        found = keys | [_is_sorted(column, blocks) for column in columns.T]
+        if found[-1] or (found == keys).all():
+            return found
+        keys = found
+
+
+def _is_sorted(values: Floats, blocks: Ints) -> bool:
+    """In every block monotonic or, as for classes in any order, with a few values in one order."""
+    inside = np.diff(blocks) == 0
+    changes = np.flatnonzero(inside & (np.diff(values) != 0))
+    before, after = values[changes], values[changes + 1]
+    if blocks[-1] and len(np.unique(blocks[changes])) < 2:  # one block shows no rule
+        return False
+    if (before < after).all() or (before > after).all():
+        return True
+    runs = len(changes) + blocks[-1] + 1
+    if runs > max(3, len(values) / 4):
+        return False
+    if len(np.unique(values)) == 2 and not blocks[-1]:  # the indicator of a category in the middle
+        return bool(runs == 3)
+    steps = set(zip(before, after, strict=True))
+    in_one_order = not any((b, a) in steps for a, b in steps)
+    return in_one_order and runs == len(set(zip(blocks, values, strict=True)))
+
+
+def _what_sorting_explains(keys: Floats) -> Floats:
+    """An orthonormal basis for smooth functions of the columns by which rows are sorted."""
+    count = len(keys)
+    basis = [np.ones((count, 1))]
+    for key in keys.T:
+        values, position = np.unique(key, return_inverse=True)
+        degree = min(len(values) - 1, count // 10, 12)
+        scaled = (values / np.abs(values).max())[position]
+        basis.append(np.polynomial.legendre.legvander(scaled, degree)[:, 1:])
+    vectors, sizes, _ = np.linalg.svd(np.hstack(basis), full_matrices=False)
+    return vectors[:, sizes > 1e-9 * sizes[0]]
+
+
+def _without(basis: Floats, columns: Floats) -> Floats:
+    return columns - basis @ (basis.T @ columns)
+
+
+def _lag_products(columns: Floats) -> Floats:
+    """For each column, the sum of the products of each row with the next."""
+    return (columns[1:] * columns[:-1]).sum(axis=0)

@@ -1,30 +1,40 @@
-"""Seeing a plan through to a finished run folder."""
+"""Seeing a plan through to a finished run folder, alone or as one run of a sweep."""
 
+import math
 import traceback
 from collections.abc import Callable, Iterable
 from copy import copy
 from dataclasses import replace
+from itertools import product
 from pathlib import Path
 from statistics import fmean
-from typing import Self
+from typing import Any, Self
 
-from geoml.config.load import config_text, load_config
+from geoml.config.load import (
+    anchored,
+    config_text,
+    load_config,
+    parse_assignment,
+    read_document,
+    validate,
+)
 from geoml.messages import InputError, Note
 from geoml.models.curves.final_settlement import settlement_notes
 from geoml.store.folder import RunFolder, claim
 from geoml.store.migrations import FORMAT
 from geoml.store.model import save_model
 from geoml.store.results import Run, require_keys
+from geoml.store.sweeps import Sweep
 from geoml.study import versions
 from geoml.study.final_model import final_model
-from geoml.study.manifest import manifest
-from geoml.study.notes import coverage_notes, run_notes
 from geoml.study.plan import Plan, make_plan
-from geoml.study.run_tables import run_tables
+from geoml.study.records import coverage_notes, manifest, run_notes, run_tables
 from geoml.study.trial import Outcome, Trial
 from geoml.study.workers import Workers
 
 Reporter = Callable[[Run], object]  # writes a finished run's report
+
+MOST_RUNS = 2000
 
 
 class Experiment:
@@ -182,3 +192,63 @@ def _at_equal_cost(trial: Trial, main: Outcome) -> Trial:
     method = copy(trial.method)
     method.recipe = replace(recipe, optimizer=replace(recipe.optimizer, evaluations=each))
     return replace(trial, method=method)
+
+
+def sweep_plans(path: Path, overrides: Iterable[str], varied: Iterable[str]) -> dict[str, Plan]:
+    """A plan for each combination, by its label. One that is wrong stops all before training."""
+    document = read_document(path, overrides)
+    axes = {
+        key: (values, document.place(("sweep", key)), path.parent)
+        for key, values in _written_axes(document.tree.pop("sweep", None), path).items()
+    }
+    for text in varied:
+        key, values = parse_assignment(text, "--vary", "[{}]")
+        if len(values) == 1 and isinstance(values[0], list) and text.count("[") == 1:
+            values = values[0]
+        axes[key] = (values, f"--vary {text}", Path.cwd())
+    count = math.prod(len(values) for values, _, _ in axes.values())
+    if not axes or not 0 < count <= MOST_RUNS:
+        raise InputError(
+            f"{path}: a sweep needs 1 to {MOST_RUNS} combinations, and has {count * bool(axes)}. "
+            "List values in a `sweep:` block, or with --vary learner.hidden=10,20,40."
+        )
+    plans = {}
+    for combination in product(*(values for values, _, _ in axes.values())):
+        variant, chosen = document, dict(zip(axes, combination, strict=True))
+        for key, value in chosen.items():
+            _, place, folder = axes[key]
+            variant = anchored(variant.with_value(key, value, place), folder)
+        label = ", ".join(f"{key}={_brief(value)}" for key, value in chosen.items())
+        name = "-".join([str(variant.tree["name"]), *map(_brief, combination)]).replace(" ", "_")
+        config = validate(variant.with_value("name", name, str(path)))
+        try:
+            plans[label] = make_plan(config)
+        except InputError as error:
+            raise InputError(f"with {label}: {error}") from None
+    return plans
+
+
+def begin_sweep(plans: dict[str, Plan], name: str, out: Path) -> tuple[Sweep, list[Experiment]]:
+    folder = claim(out, f"{name}-sweep")
+    experiments = [Experiment.begin(plan, out, folder) for plan in plans.values()]
+    sweep = Sweep(
+        folder, {e.folder.path: label for e, label in zip(experiments, plans, strict=True)}
+    )
+    sweep.write()
+    return sweep, experiments
+
+
+def _written_axes(block: Any, path: Path) -> dict[str, list[Any]]:
+    if block is None:
+        return {}
+    if not isinstance(block, dict) or not all(isinstance(v, list) for v in block.values()):
+        raise InputError(f"{path}: sweep: give each key a list, as in `learner.hidden: [10, 20]`.")
+    return block
+
+
+def _brief(value: Any) -> str:
+    if isinstance(value, dict):
+        return " ".join(_brief(v) if k == "name" else f"{k} {_brief(v)}" for k, v in value.items())
+    if isinstance(value, list):
+        return " ".join(map(_brief, value))
+    return "none" if value is None else str(value)

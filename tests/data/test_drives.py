@@ -4,7 +4,7 @@ import pytest
 
 from geoml.data.drives import arrange_rings, distance_driven
 from geoml.data.load import load_dataset
-from geoml.data.restarts import number_drives
+from geoml.data.positions import number_drives
 from geoml.data.settings import DatasetSettings
 from geoml.messages import InputError
 

@@ -5,9 +5,9 @@ from scipy.signal import lfilter
 
 from geoml.data import catalog
 from geoml.data.load import load_dataset
-from geoml.data.neighbours import neighbours_alike
 from geoml.data.profile import describe_columns, input_warnings
 from geoml.data.settings import DatasetSettings
+from geoml.study.design import neighbours_alike
 
 
 def test_columns_are_described(load):

@@ -9,7 +9,7 @@ from typer.testing import CliRunner
 
 import geoml
 from geoml.cli import app
-from geoml.data.moments import read_moment
+from geoml.data.dataset import read_moment
 from geoml.messages import InputError
 
 DATES = pd.date_range("2024-01-01", periods=210)

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from geoml.data.layout import Layout
+from geoml.data.dataset import Layout
 from geoml.data.new_rows import new_rows
 from geoml.messages import InputError
 from geoml.store.codec import decode, encode

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 import xlsxwriter
 
-from geoml.config.document import Document
+from geoml.config.load import Document
 from geoml.data.load import load_dataset
 from geoml.data.settings import DatasetSettings
 from geoml.messages import InputError

@@ -16,7 +16,7 @@ import pytest
 
 import geoml
 from geoml import cli
-from geoml.cli.guarding import OUTPUTS
+from geoml.cli.console import OUTPUTS
 from geoml.store.files import remove_stale_table, write_table
 from geoml.store.updates import commit, load_model
 from tests.support import invoke, study, table

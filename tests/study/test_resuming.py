@@ -8,7 +8,7 @@ import pytest
 from geoml.store.folder import claim
 from geoml.store.locking import locked
 from geoml.store.results import Run
-from geoml.study import cluster, versions
+from geoml.study import versions, workers
 from geoml.study.runner import Experiment
 from tests.support import invoke, planned, study
 
@@ -85,8 +85,8 @@ def test_losing_every_worker_stops_the_run_with_a_message(begun, one_worker, mon
         one_worker.sync(one_worker._correct_state)
 
     with monkeypatch.context() as patch:
-        patch.setattr(cluster, "PATIENCE_SECONDS", 0)
-        patch.setattr(cluster, "POLL_SECONDS", 0.2)
+        patch.setattr(workers, "PATIENCE_SECONDS", 0)
+        patch.setattr(workers, "POLL_SECONDS", 0.2)
         patch.setattr("tempfile.tempdir", str(begun.parent))
         patch.setattr(Experiment, "record", then_lose_the_worker)
         stopped = invoke("resume", begun, "--scheduler", one_worker.scheduler_address)

@@ -8,7 +8,7 @@ import pandas as pd
 
 from geoml.apply.limits import read_range
 from geoml.arrays import Floats
-from geoml.data.layout import Layout
+from geoml.data.dataset import Layout
 from geoml.messages import InputError
 from geoml.models.encoding import Encoder, NumberColumn, as_inputs
 from geoml.reading.names import closest_columns, match_column

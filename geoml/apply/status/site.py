@@ -23,8 +23,7 @@ from geoml.apply.status.triggers import Options, triggers_of
 from geoml.config.components import build
 from geoml.config.load import stored_setting
 from geoml.config.triggers import trigger_settings
-from geoml.data.dataset import as_days
-from geoml.data.moments import read_moment
+from geoml.data.dataset import as_days, read_moment
 from geoml.data.series import Series
 from geoml.messages import InputError, Note, listing
 from geoml.models.base import Model

@@ -10,7 +10,7 @@ from annotated_types import Gt, Lt
 from numpy.lib.stride_tricks import sliding_window_view
 
 from geoml.arrays import Floats, Ints, Mask
-from geoml.data.moments import read_moment
+from geoml.data.dataset import read_moment
 from geoml.data.series import Series, scatter
 from geoml.messages import InputError, Note, listing, suggestion
 from geoml.models.curves.loading import constant_load_from, differs, has_left

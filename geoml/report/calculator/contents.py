@@ -5,7 +5,7 @@ from typing import Any
 from geoml.apply import assessment, broken_band
 from geoml.apply.limits import Limit
 from geoml.apply.predict import ENDINGS, FLAGS
-from geoml.data import chainage, restarts
+from geoml.data import positions
 from geoml.evaluation import bands, intervals
 from geoml.evaluation.probabilities import SMALLEST_SHARE
 from geoml.models.base import Model
@@ -119,9 +119,9 @@ def _rules(saved: SavedModel) -> dict[str, Any]:
         "far": FAR,
         "largestFraction": LARGEST_FRACTION,
         "unit": UNIT.pattern,
-        "chainage": chainage.CHAINAGE.pattern.replace("(?P<", "(?<"),
-        "ring": chainage.RING.pattern,
-        "sides": chainage.SIDES,
-        "beginning": restarts.BEGINNING,
+        "chainage": positions.CHAINAGE.pattern.replace("(?P<", "(?<"),
+        "ring": positions.RING.pattern,
+        "sides": positions.SIDES,
+        "beginning": positions.BEGINNING,
         "stale": [*FLAGS, *(f"{name}_{end}" for name in saved.targets for end in ENDINGS)],
     }

@@ -8,7 +8,7 @@ import numpy as np
 
 from geoml.apply.assessment import spread_out
 from geoml.arrays import Floats
-from geoml.data.layout import Layout
+from geoml.data.dataset import Layout
 from geoml.messages import InputError, Note, listing
 from geoml.models.base import Model, RowFunction
 from geoml.models.encoding import CategoryColumn, Encoder
