@@ -2,8 +2,8 @@
 
 A component is a class whose constructor declares each parameter once, as
 ``hidden: Annotated[int, Ge(1), "Hidden nodes"] = 20``. Ours lives in the module that bears its
-`name`, so a run imports only what it uses. Other packages add theirs through the entry-point
-groups ``geoml.learners``, ``geoml.reducers`` and so on.
+`name`, or in one that SHARED_MODULES lists, so a run imports only what it uses. Other packages add
+theirs through the entry-point groups ``geoml.learners``, ``geoml.reducers`` and so on.
 """
 
 import inspect
@@ -21,6 +21,18 @@ PACKAGES = {
     "reducer": ["geoml.reducers"],
     "learner": ["geoml.learners", "geoml.models.series", "geoml.models.curves"],
     "optimizer": ["geoml.optimizers"],
+    "split": ["geoml.evaluation.splits"],
+}
+# The modules that each hold a family of components.
+SHARED_MODULES = {
+    "features": ["geoml.features.hst"],
+    "learner": [
+        "geoml.learners.baselines",
+        "geoml.learners.linear",
+        "geoml.learners.forests",
+        "geoml.learners.boosting",
+        "geoml.models.curves.methods",
+    ],
     "split": ["geoml.evaluation.splits"],
 }
 
@@ -80,7 +92,9 @@ def get(kind: str, name: str) -> Any:
 
 
 def names(kind: str) -> list[str]:
-    return sorted({name for name in _modules(kind) if _built_in(kind, name)} | set(plugins(kind)))
+    found = {module.rpartition(".")[2] for module in _modules(kind)}
+    found.update(*map(_defined_in, SHARED_MODULES.get(kind, [])))
+    return sorted({name for name in found if _built_in(kind, name)} | set(plugins(kind)))
 
 
 def components(kind: str) -> dict[str, Any]:
@@ -114,19 +128,27 @@ def _provider(entry: EntryPoint) -> str:
 
 
 @cache
-def _modules(kind: str) -> dict[str, str]:
-    """The module in which each name may be found: its own, or the package itself."""
-    modules = {}
-    for package in map(import_module, PACKAGES[kind]):
-        for module in pkgutil.iter_modules(package.__path__):
-            modules[module.name] = f"{package.__name__}.{module.name}"
-        classes = [vars(m) for m in vars(package).values() if isinstance(m, type)]
-        modules |= {cls["name"]: package.__name__ for cls in classes if "name" in cls}
-    return modules
+def _modules(kind: str) -> list[str]:
+    return [
+        module.name
+        for package in PACKAGES[kind]
+        for module in pkgutil.iter_modules(import_module(package).__path__, f"{package}.")
+    ]
+
+
+@cache
+def _defined_in(module: str) -> dict[str, type]:
+    """The components of a module, by name."""
+    classes = [
+        member for member in vars(import_module(module)).values() if isinstance(member, type)
+    ]
+    own = [cls for cls in classes if cls.__module__ == module]
+    return {name: cls for cls in own if isinstance(name := vars(cls).get("name"), str)}
 
 
 def _built_in(kind: str, name: str) -> type | None:
-    if name not in _modules(kind):
-        return None
-    members = vars(import_module(_modules(kind)[name])).values()
-    return next((m for m in members if isinstance(m, type) and vars(m).get("name") == name), None)
+    named_after_it = [module for module in _modules(kind) if module.endswith(f".{name}")]
+    for module in named_after_it + SHARED_MODULES.get(kind, []):
+        if name in _defined_in(module):
+            return _defined_in(module)[name]
+    return None

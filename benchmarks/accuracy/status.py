@@ -11,8 +11,8 @@ from benchmarks.accuracy.scoring import finished_run
 from geoml.arrays import Floats
 from geoml.data.dataset import as_days
 from geoml.data.series import Series, show_time
-from geoml.models.curves.asaoka import Asaoka
 from geoml.models.curves.final_settlement import settlement_tables
+from geoml.models.curves.methods import Asaoka
 
 REPORTS, MONTH = 8, 30
 ROOTS = np.pi * (np.arange(60)[:, None] + 0.5)

@@ -11,7 +11,7 @@ from geoml.arrays import Mask
 from geoml.data.dataset import Dataset
 from geoml.data.rows import Rows
 from geoml.data.sample import Sample
-from geoml.messages import Note
+from geoml.messages import InputError, Note
 from geoml.saveable import Saveable
 
 
@@ -84,3 +84,13 @@ class Features(Saveable, ABC):
     def findings(self, sample: Sample) -> dict[str, pd.DataFrame]:
         """Once bound: tables for the run folder that are drawn from all rows."""
         return {}
+
+
+def measured_column(data: Dataset, name: str, setting: str) -> str:
+    """The column that the user means, which must hold numbers and be no target."""
+    column = data.column(name)
+    if column in data.targets:
+        raise InputError(f"{setting}: '{column}' is a target. Name a column that is not.")
+    if not pd.api.types.is_float_dtype(data.frame[column]):
+        raise InputError(f"{setting}: '{column}' does not hold numbers. Name a column that does.")
+    return column

@@ -1,4 +1,8 @@
-"""The hydrostatic, seasonal and time factors of a dam's displacement."""
+"""The factors of a dam's displacement.
+
+`hst` has the hydrostatic, seasonal and time factors. `htt` and `hstt` add the air temperature, to
+which concrete responds slowly.
+"""
 
 from dataclasses import dataclass, field, replace
 from typing import Annotated, ClassVar, Self
@@ -11,15 +15,16 @@ from geoml.arrays import Floats, Ints, Mask
 from geoml.data.dataset import Dataset, as_days
 from geoml.data.rows import Rows
 from geoml.data.sample import Sample
-from geoml.features.base import Features
-from geoml.features.columns import measured_column
-from geoml.features.dam_parts import AGEING, SEASON, WATER, dam_parts
+from geoml.features.base import Features, measured_column
 from geoml.features.record import Record
 from geoml.messages import InputError, Note, listing
 from geoml.registry import INTERNAL
 
 Spans = tuple[Annotated[int, Ge(1), Le(3660)], ...]
 Folds = list[tuple[Ints, Ints]]  # pairs of fitted and validated rows
+WATER = ("H", "H^2", "H^3", "H^4")
+SEASON = ("sin w", "cos w", "sin 2w", "cos 2w")
+AGEING = ("theta", "ln theta")
 YEAR = 365
 AS_GIVEN = "{} as given"  # a detached row keeps its own loads under these names
 
@@ -177,3 +182,142 @@ def season(days: Floats) -> tuple[Floats, ...]:
     """The waves of the year and of the half year."""
     w = 2 * np.pi * days / YEAR
     return np.sin(w), np.cos(w), np.sin(2 * w), np.cos(2 * w)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Htt(Hst, saved_as="Htt"):
+    """The `hst` factors, plus trailing means of the air temperature and the water level."""
+
+    name: ClassVar[str] = "htt"
+
+    temperature: Annotated[str, "Column of the air temperature"]
+    temperature_days: Annotated[Spans, MinLen(1), "Days in each mean of the temperature"] = (
+        1,
+        7,
+        15,
+        30,
+        60,
+        90,
+    )
+    level_days: Annotated[Spans, "Days in each mean of the water level"] = (7, 30)
+
+    def spans(self) -> dict[str, int]:
+        return super().spans() | {
+            self.level: max(self.level_days, default=1),
+            self.temperature: max(self.temperature_days),
+        }
+
+    def factors(self, frame: pd.DataFrame) -> dict[str, Floats]:
+        levels = self.record.means(frame, self.level, self.level_days)
+        temperatures = self.record.means(frame, self.temperature, self.temperature_days)
+        return {
+            **super().factors(frame),
+            **{f"H {n}d": (mean - self.datum).clip(0) for n, mean in levels.items()},
+            **{f"T {n}d": mean for n, mean in temperatures.items()},
+        }
+
+    def steady(self, name: str, values: Floats, days: Floats) -> dict[str, Floats]:
+        if name == self.temperature:
+            return {f"T {n}d": values for n in self.temperature_days}
+        spans = self.level_days if name == self.level else ()
+        means = {f"H {n}d": (values - self.datum).clip(0) for n in spans}
+        return super().steady(name, values, days) | means
+
+
+DELAYS = (1, 2, 3, 5, 7, 10, 15, 20, 30, 45, 60, 90, 120)  # days
+HISTORY_DAYS = 30  # of temperatures before a row; the same for every delay, so that all get its row
+
+
+@dataclass(frozen=True, kw_only=True)
+class Hstt(Hst, saved_as="Hstt"):
+    """The `hst` factors, plus the air's departure from its season, felt with a delay."""
+
+    name: ClassVar[str] = "hstt"
+
+    temperature: Annotated[str, "Column of the air temperature"]
+    delay: Annotated[
+        Annotated[float, Ge(1), Le(3660)] | None,
+        "Days that the concrete takes to respond; by default the best of 1 to 120 in validation",
+    ] = None
+    climate: Annotated[tuple[float, ...], INTERNAL] = (0.0,) * 5  # the air's mean, then its waves
+
+    def spans(self) -> dict[str, int]:
+        return super().spans() | {self.temperature: HISTORY_DAYS}
+
+    def factors(self, frame: pd.DataFrame) -> dict[str, Floats]:
+        return super().factors(frame) | {"T delayed": self._felt(frame, self.delay or 1)}
+
+    def steady(self, name: str, values: Floats, days: Floats) -> dict[str, Floats]:
+        if name == self.temperature:
+            return {"T delayed": values - self._usual(days)}
+        return super().steady(name, values, days)
+
+    def tuned(self, sample: Sample, folds: Folds) -> Self:
+        frame = sample.data.frame
+        training = frame.iloc[np.unique(np.concatenate([np.r_[fold] for fold in folds]))]
+        air = self.record.current(training, self.temperature)
+        climate = np.linalg.lstsq(_waves(self.record.days(training)), air)[0]
+        fitted = replace(self, climate=tuple(climate.tolist()))
+        if self.delay:
+            return fitted
+        others = np.column_stack(list(Hst.factors(self, frame).values()))
+
+        def error(delay: float) -> float:
+            X = np.column_stack([others, fitted._felt(frame, delay)])
+            # In logarithms, every point has the same say, whatever it measures.
+            return sum(np.log(_scatter(X, sample.y, *fold) + 1e-12) for fold in folds)
+
+        return replace(fitted, delay=float(min(DELAYS, key=error)))
+
+    def definitions(self) -> tuple[Note, ...]:
+        delayed = Note(
+            "T delayed is the air's departure from its usual season, smoothed exponentially over "
+            "{delay} days.",
+            delay=f"{self.delay or 1:g}",
+        )
+        return (*super().definitions(), delayed)
+
+    def choices(self) -> dict[str, float]:
+        return {"delay": self.delay} if self.delay else {}
+
+    def _felt(self, frame: pd.DataFrame, delay: float) -> Floats:
+        return self.record.delayed(frame, self.temperature, self._usual, delay)
+
+    def _usual(self, days: Floats) -> Floats:
+        return _waves(days) @ np.array(self.climate)
+
+
+def _waves(days: Floats) -> Floats:
+    return np.column_stack([np.ones(len(days)), *season(days)])
+
+
+def _scatter(X: Floats, y: Floats, fitted: Ints, validated: Ints) -> float:
+    """Of a linear model's errors about their mean, which is the ageing's fault, not the delay's."""
+    X = (X - X[fitted].mean(axis=0)) / (X[fitted].std(axis=0) + 1e-12)
+    weights = np.linalg.lstsq(X[fitted], y[fitted] - y[fitted].mean(), rcond=1e-10)[0]
+    return float(np.std(y[validated] - X[validated] @ weights))
+
+
+def dam_parts(factors: pd.DataFrame, sample: Sample) -> pd.DataFrame:
+    """For each reading, the parts that add up to a fit on all readings of its point.
+
+    Water and temperature are counted from their means, and ageing from the first reading.
+    """
+    frame = sample.data.frame
+    tables = []
+    for point, rows in sample.by_point().items():
+        X, y = factors.iloc[rows], sample.y[rows]
+        scaled = (X - X.mean()) / X.std(ddof=0).where(X.nunique() > 1, np.inf)
+        terms = scaled * np.linalg.lstsq(scaled, y - y.mean(), rcond=1e-10)[0]
+        water, season, ageing = (terms.filter(part).sum(axis=1) for part in (WATER, SEASON, AGEING))
+        parts = {
+            "point": point,
+            "time": frame[sample.data.time].iloc[rows],
+            "measured": y,
+            "water": water,
+            "temperature": season,
+            "ageing": ageing - ageing.iloc[0],
+            "constant": y.mean() + ageing.iloc[0],
+        }
+        tables.append(pd.DataFrame(parts))
+    return pd.concat(tables, ignore_index=True)

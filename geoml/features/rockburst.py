@@ -7,8 +7,7 @@ from typing import Annotated, ClassVar, Self
 import pandas as pd
 
 from geoml.data.dataset import Dataset
-from geoml.features.base import Features
-from geoml.features.columns import measured_column
+from geoml.features.base import Features, measured_column
 from geoml.messages import InputError, Note, listing
 from geoml.registry import INTERNAL
 

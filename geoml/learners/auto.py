@@ -9,7 +9,7 @@ from scipy.optimize import nnls
 
 from geoml.arrays import Floats, Ints
 from geoml.learners.base import Learner, Solution
-from geoml.learners.mean import mean_of
+from geoml.learners.baselines import mean_of
 from geoml.learners.portfolio.members import TREES, members_for
 from geoml.predictors import WeightedSum
 from geoml.tuning.problem import Folds, Problem, enough_folds

@@ -1,16 +1,17 @@
-"""What gradient boosting, XGBoost and LightGBM share."""
+"""Gradient boosting (Friedman 2001), and the base that it shares with XGBoost and LightGBM."""
 
 from abc import abstractmethod
 from dataclasses import dataclass, replace
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, ClassVar, Self
 
 import numpy as np
 from annotated_types import Ge, Gt, Le
 
 from geoml.arrays import Floats
 from geoml.learners.base import Learner, Solution
-from geoml.learners.library import fit_quietly, from_logits, labels_of, one_class
-from geoml.learners.mean import mean_of
+from geoml.learners.baselines import mean_of
+from geoml.learners.library import fit_quietly, from_logits, labels_of, one_class, sum_of_trees
+from geoml.learners.portfolio.trees import boosting
 from geoml.messages import Note
 from geoml.predictors import Chain, Rescale, Trees
 from geoml.tuning.problem import Problem
@@ -82,3 +83,42 @@ def _dealt_to_outputs(trees: Trees, outputs: int) -> Trees:
     sizes = np.diff(trees.roots, append=len(trees.columns))
     output = np.repeat(np.arange(len(sizes)) % outputs, sizes)
     return replace(trees, values=trees.values * np.eye(outputs)[output])
+
+
+@dataclass(eq=False, repr=False, kw_only=True)
+class GradientBoosting(Boosting):
+    """A sum of shallow trees, each fitted to the errors of those before."""
+
+    name: ClassVar[str] = "gradient_boosting"
+    reference: ClassVar[tuple[str, ...]] = ("friedman2001",)
+    honours_monotone: ClassVar[bool] = True
+
+    def solve(self, problem: Problem) -> Solution:
+        if problem.monotone is None:
+            return super().solve(problem)
+        # The library's boosting cannot be constrained, but its trees can.
+        rate, seed = self.rate or 0.1, self.random_state
+        return Solution(boosting(problem, self.trees, seed, rate, self.sample, **self._each_tree()))
+
+    def estimator(self, rows: int) -> Any:
+        from sklearn.ensemble import GradientBoostingClassifier, GradientBoostingRegressor
+
+        regression = self.task == "regression"
+        return (GradientBoostingRegressor if regression else GradientBoostingClassifier)(
+            n_estimators=self.trees,
+            learning_rate=self.rate or 0.1,
+            subsample=self.sample if rows > 1 else 1.0,  # one row cannot be sampled
+            random_state=self.random_state,
+            **self._each_tree(),
+        )
+
+    def trees_of(self, model: Any) -> Trees:
+        trees = sum_of_trees(model.estimators_.ravel())
+        return replace(trees, values=model.learning_rate * trees.values)
+
+    def margins(self, model: Any, X: Floats) -> Floats:
+        return model.predict(X) if self.task == "regression" else model.decision_function(X)
+
+    def _each_tree(self) -> dict[str, float]:
+        depth, share = self.depth or 3, float(self.share)
+        return {"max_depth": depth, "max_features": share, "min_samples_leaf": self.leaf}

@@ -6,8 +6,8 @@ from typing import Annotated, ClassVar
 from annotated_types import Ge, Le
 
 from geoml.learners.base import Learner, Solution
+from geoml.learners.baselines import mean_of
 from geoml.learners.library import fit_quietly, from_logits, labels_of, one_class
-from geoml.learners.mean import mean_of
 from geoml.predictors import Activation, Affine, Chain
 from geoml.tuning.problem import Problem
 from geoml.tuning.space import Range, Space

@@ -13,15 +13,18 @@ from annotated_types import Ge, Le
 
 from geoml.arrays import Floats
 from geoml.learners.base import Learner, Solution
-from geoml.learners.elm_batch import LayerErrors
-from geoml.learners.elm_folds import ROWS_AT_ONCE, FoldErrors, TrainingErrors
 from geoml.learners.elm_layer import output_weights, random_layers
-from geoml.learners.elm_left_out import LeftOutErrors
-from geoml.learners.elm_plain import PlainErrors
+from geoml.learners.elm_objective import (
+    ROWS_AT_ONCE,
+    FoldErrors,
+    LayerErrors,
+    LeftOutErrors,
+    PlainErrors,
+    TrainingErrors,
+)
 from geoml.predictors import Activation, Affine, Chain
 from geoml.registry import INTERNAL
-from geoml.tuning.left_out import small_blocks
-from geoml.tuning.problem import Problem
+from geoml.tuning.problem import Problem, small_blocks
 from geoml.tuning.space import SHRINKAGE, Objective, Range, Space
 
 TRIAL_LAYERS = 3  # C is chosen by the mean error of so many random layers

@@ -9,10 +9,8 @@ from scipy import linalg
 
 from geoml.arrays import Floats
 from geoml.kernels import Kernel
-from geoml.learners.kelm_objective import Errors
-from geoml.learners.kelm_ridges import ridge_path
-from geoml.tuning.fold_parts import FoldParts
-from geoml.tuning.problem import Problem
+from geoml.learners.kelm_objective import Errors, ridge_path
+from geoml.tuning.problem import FoldParts, Problem
 
 ROWS_AT_ONCE = 1000
 

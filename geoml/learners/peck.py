@@ -5,7 +5,7 @@ from typing import Annotated, ClassVar, Literal
 
 from annotated_types import Gt, Le
 
-from geoml.learners.empirical import Empirical, Equation, input_names
+from geoml.learners.formula import Empirical, Equation, input_names
 from geoml.reading.names import closest_columns
 from geoml.tuning.problem import Problem
 

@@ -10,9 +10,8 @@ from annotated_types import Ge, Gt, Le
 from geoml.arrays import Floats, Ints, Task
 from geoml.kernels import Kernel, check_rows, landmark_rows, moments, usual_width
 from geoml.learners.base import Learner, Solution
-from geoml.learners.mean import mean_of
-from geoml.learners.reestimation import reestimate
-from geoml.learners.sparse_bayes import Posterior, SparseBayes
+from geoml.learners.baselines import mean_of
+from geoml.learners.sparse_bayes import Posterior, SparseBayes, reestimate
 from geoml.messages import Note
 from geoml.predictors import Affine, Chain, KernelExpansion, Norm
 from geoml.scaling import ROUNDING

@@ -1,10 +1,11 @@
-"""What a learner is given: scaled training rows, and the way to validate on them."""
+"""What a learner is given: scaled training rows, and the folds or blocks to validate on."""
 
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
+from numpy.typing import NDArray
 
 from geoml.arrays import Floats, Ints
 
@@ -71,3 +72,64 @@ class Problem:
         """The same problem on some of its rows, to be fitted but not validated."""
         validation = Validation.on_training_rows(len(rows))
         return replace(self, X=self.X[rows], Y=self.Y[rows], validation=validation)
+
+
+@dataclass(frozen=True)
+class FoldParts:
+    """The rows of a problem, parted so that no fold divides a part."""
+
+    rows: tuple[Ints, ...]  # of each part
+    training: Floats  # (folds, parts): 1 where the fold trains on the part, and otherwise 0
+    validation: Floats  # (folds, parts): 1 where the fold is validated on the part
+
+    @classmethod
+    def of(cls, problem: Problem) -> "FoldParts":
+        sides = [rows for fold in problem.validation.folds for rows in fold]
+        member = np.zeros((len(sides), len(problem.X)), dtype=bool)
+        labels = np.zeros(len(problem.X), dtype=np.int64)
+        for side, rows in zip(member, sides, strict=True):
+            side[rows] = True
+            labels = np.unique(2 * labels + side, return_inverse=True)[1]
+        parts = tuple(np.flatnonzero(labels == label) for label in range(labels.max() + 1))
+        uses = member[:, [rows[0] for rows in parts]].astype(np.float64)
+        return cls(parts, uses[0::2], uses[1::2])
+
+    def pieces(self, most: int) -> list[tuple[int, Ints]]:
+        """(part, rows) pairs of at most `most` rows each."""
+        return [
+            (part, piece)
+            for part, rows in enumerate(self.rows)
+            for piece in np.array_split(rows, -(-len(rows) // most))
+        ]
+
+
+# Beyond these the folds are cheaper, and choose about as well.
+MOST_ROWS = 2000
+LARGEST_BLOCK = 16
+
+
+def small_blocks(validation: Validation) -> list[Ints] | None:
+    """For each size of block a (blocks, size) array of rows, or None where folds must be used."""
+    if validation.blocks is None or len(validation.blocks) > MOST_ROWS:
+        return None
+    _, labels, counts = np.unique(validation.blocks, return_inverse=True, return_counts=True)
+    if len(counts) < 2 or counts.max() > LARGEST_BLOCK:
+        return None
+    rows = np.argsort(labels, kind="stable")
+    sizes = counts[labels[rows]]
+    return [rows[sizes == size].reshape(-1, size) for size in np.unique(sizes)]
+
+
+def inverted(matrices: NDArray) -> NDArray:
+    """The inverse of each matrix of a stack; 1 x 1 matrices need only a division."""
+    return 1 / matrices if matrices.shape[-1] == 1 else np.linalg.inv(matrices)
+
+
+def left_out_squares(inverses: Floats, residuals: Floats) -> Floats:
+    """For each candidate, the sum over blocks of |inverse @ residuals|^2.
+
+    The shapes are (candidates, blocks, size, size) and (candidates, blocks, size, outputs).
+    """
+    errors = inverses * residuals if inverses.shape[-1] == 1 else inverses @ residuals
+    errors = errors.reshape(len(errors), -1)
+    return np.vecdot(errors, errors)

@@ -2,9 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from geoml.features.hst import Hst
-from geoml.features.hstt import Hstt
-from geoml.features.htt import Htt
+from geoml.features.hst import Hst, Hstt, Htt
 from geoml.features.rockburst import Rockburst
 from geoml.features.window import Window
 from geoml.messages import InputError

@@ -5,11 +5,10 @@ import pytest
 from scipy.optimize import approx_fprime
 
 from geoml.learners.auto import SHRINKAGE, Auto, Portfolio, stacking_weights
-from geoml.learners.extra_trees import ExtraTrees
+from geoml.learners.forests import ExtraTrees, RandomForest
 from geoml.learners.portfolio import process
 from geoml.learners.portfolio.trees import forest
 from geoml.learners.portfolio.warps import logged, logged_target, unskewed, unskewed_target
-from geoml.learners.random_forest import RandomForest
 from geoml.tuning.problem import Problem, Validation
 
 rng = np.random.default_rng(0)

@@ -10,8 +10,8 @@ from geoml import registry
 from geoml.estimators import estimator_of
 from geoml.learners import gp
 from geoml.learners.base import Learner, class_columns
-from geoml.learners.forest import Forest
-from geoml.learners.gradient_boosting import GradientBoosting
+from geoml.learners.boosting import GradientBoosting
+from geoml.learners.forests import Forest
 from geoml.learners.portfolio import process
 from geoml.tuning.problem import Problem, Validation
 from geoml.tuning.tuner import tune

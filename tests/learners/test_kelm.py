@@ -7,7 +7,7 @@ from geoml.estimators import KELM
 from geoml.kernels import Kernel
 from geoml.learners import kelm_objective
 from geoml.learners.base import class_columns
-from geoml.learners.kelm_ridges import lanczos_path
+from geoml.learners.kelm_objective import lanczos_path
 from geoml.messages import InputError
 from geoml.optimizers.woa import Whales
 from geoml.tuning.problem import Problem, Validation

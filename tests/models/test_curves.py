@@ -5,7 +5,7 @@ import pytest
 from geoml.data.rows import Rows
 from geoml.messages import InputError
 from geoml.models.curves.final_settlement import settlement_notes
-from geoml.models.curves.grey import grey_model
+from geoml.models.curves.methods import grey_model
 from geoml.models.method import Training
 from tests.monitoring import backtest, learner, series_method, settling
 

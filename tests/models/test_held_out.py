@@ -6,7 +6,7 @@ from sklearn.model_selection import cross_val_predict
 import geoml
 from geoml.learners.auto import Auto
 from geoml.learners.elm import ELM
-from geoml.learners.ridge import Ridge
+from geoml.learners.linear import Ridge
 from geoml.models.held_out import refitted_outputs
 from geoml.optimizers.hho import HarrisHawks
 from geoml.tuning.problem import Problem, Validation, enough_folds

@@ -10,8 +10,7 @@ from geoml.learners.kelm import KELM
 from geoml.optimizers.pso import ParticleSwarm
 from geoml.predictors import Affine
 from geoml.tuning.problem import Problem, Validation
-from geoml.tuning.shrinkage import nested_shrinkage, share_to_keep
-from geoml.tuning.tuner import tune
+from geoml.tuning.tuner import nested_shrinkage, share_to_keep, tune
 
 ROWS = np.arange(40)
 SWARM = ParticleSwarm(population=15, iterations=20)

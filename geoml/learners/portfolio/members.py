@@ -10,8 +10,7 @@ from geoml.arrays import Ints
 from geoml.features.hst import AGEING, SEASON, WATER
 from geoml.kernels import KernelKind
 from geoml.learners.base import Learner
-from geoml.learners.linear import least_squares
-from geoml.learners.logistic import Logistic
+from geoml.learners.linear import Logistic, Ridge, least_squares
 from geoml.learners.portfolio.monotone import MonotoneProcess
 from geoml.learners.portfolio.network import networks
 from geoml.learners.portfolio.process import LearnedProcess
@@ -25,7 +24,6 @@ from geoml.learners.portfolio.warps import (
     unskewed,
     unskewed_target,
 )
-from geoml.learners.ridge import Ridge
 from geoml.predictors import Affine, Chain, Columns, Predictor, WeightedSum
 from geoml.tuning.problem import Problem
 

@@ -13,7 +13,7 @@ from scipy.optimize import minimize
 from geoml.arrays import Floats, Ints
 from geoml.kernels import Kernel, KernelKind, landmark_rows, squared_distances
 from geoml.learners.landmarks import landmark_weights
-from geoml.learners.ridge import RidgePath
+from geoml.learners.linear import RidgePath
 from geoml.predictors import Affine, Chain, KernelExpansion, Predictor, Rescale, WeightedSum
 from geoml.tuning.problem import Problem
 

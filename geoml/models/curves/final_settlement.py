@@ -2,18 +2,140 @@
 
 import math
 from collections import defaultdict
+from contextlib import suppress
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from geoml.arrays import Floats
-from geoml.data.series import Series
+from geoml.data.series import Series, as_times
 from geoml.messages import Note, listing
-from geoml.models.curves.curve import Curve
-from geoml.models.curves.estimates import Estimate, estimates
-from geoml.models.curves.goals import Goal
-from geoml.models.curves.plotted import asaoka_plot, extended_curves
+from geoml.models.curves.curve import (
+    FEWEST_READINGS,
+    NOT_SLOWING,
+    PASSED,
+    Curve,
+    FittedCurve,
+    equal_steps,
+    has_left,
+    line,
+)
+from geoml.models.curves.methods import Asaoka, Exponential, Grey, Hoshino, Hyperbolic
+from geoml.models.forecaster import NotApplicable
+
+CUTOFFS = np.linspace(0.5, 1, 11)  # shares of the time under constant load
+RECENT = 0.75  # the drift is the range of the estimates from this share on
+LEAST_SEEN = 0.25
+TOO_EARLY = Note("Not applicable to {points}: less than a quarter of the curve has been measured.")
+RELOADED = Note("Not applicable to {points}: the load has changed since the latest reading.")
+
+
+@dataclass(frozen=True)
+class Estimate:
+    method: str
+    curve: FittedCurve | None
+    reason: str  # why there is no curve
+    earlier: dict[float, float]  # by the day of a cut-off, the final value that it gave then
+    recent: list[float]  # those of the last quarter of the time, where it gave one
+
+    @property
+    def final(self) -> float:
+        return self.curve.final() if self.curve else math.nan
+
+    @property
+    def drift(self) -> float:
+        return float(np.ptp(self.recent)) if self.curve and len(self.recent) > 1 else math.nan
+
+
+def methods_like(chosen: Curve) -> tuple[dict[str, Curve], Asaoka]:
+    """All methods by name, and Asaoka's among them. They fit whatever readings they are given."""
+    whole: dict[str, Any] = {"start": "first"}
+    asaoka = chosen if isinstance(chosen, Asaoka) else Asaoka(**whole)
+    return {
+        "hyperbolic": Hyperbolic(**whole),
+        "exponential": Exponential(**whole),
+        "hoshino": Hoshino(**whole),
+        "asaoka": asaoka,
+        "grey GM(1,1)": Grey(**whole),
+        "grey DGM(1,1)": Grey(**whole, variant="dgm"),
+    }, asaoka
+
+
+def estimates(chosen: Curve, series: Series) -> list[Estimate]:
+    """From the start that the chosen curve takes."""
+    stage, found = chosen.stage(series), []
+    shares = {}  # by the position of the last reading before each cut-off
+    if len(stage):
+        ends = stage.latest(stage.days[-1] - (1 - CUTOFFS) * np.ptp(stage.days))
+        shares = dict(zip(ends, CUTOFFS, strict=True))
+    for name, method in methods_like(chosen)[0].items():
+        finals = {end: _final_or_nan(method, stage.take(slice(end + 1))) for end in shares}
+        try:
+            _check_load(chosen, series)
+            curve, reason = trusted_curve(method, stage), ""
+        except NotApplicable as why:
+            curve, reason = None, str(why)
+        recent = [f for end, f in finals.items() if shares[end] >= RECENT and not math.isnan(f)]
+        earlier = {float(stage.days[end]): final for end, final in finals.items()}
+        found.append(Estimate(name, curve, reason, earlier, recent))
+    return found
+
+
+def trusted_curve(method: Curve, stage: Series) -> FittedCurve:
+    """Raises NotApplicable for a final value that nobody should act on."""
+    fitted = method.through(stage)
+    seen, total = fitted.sign * (stage.values[-1] - fitted.base), fitted.shape.final()
+    if np.isinf(total):
+        raise NotApplicable(NOT_SLOWING)
+    if seen > total * (1 + 1e-9):
+        raise NotApplicable(PASSED)
+    if seen < LEAST_SEEN * total:
+        raise NotApplicable(TOO_EARLY)
+    return fitted
+
+
+def _final_or_nan(method: Curve, stage: Series) -> float:
+    try:
+        return trusted_curve(method, stage).final()
+    except NotApplicable:
+        return math.nan
+
+
+def _check_load(chosen: Curve, series: Series) -> None:
+    load = series.outside[chosen.load] if chosen.load else None
+    if load is not None and has_left(load, load.held(series.days[-1:])[0]):
+        raise NotApplicable(RELOADED)
+
+
+FURTHEST_DAYS = 100 * 365
+
+
+@dataclass(frozen=True)
+class Goal:
+    """Reached at `share` of the final value, less `remaining`."""
+
+    share: float = 1.0
+    remaining: float = 0.0
+
+    def day(self, series: Series, curve: FittedCurve, final: float) -> float:
+        """The day since which the readings have been there, or else on which they will be.
+
+        What is left to settle dies away as the curve's own remainder does, so `final` may differ
+        from the curve's. Infinite if that takes over a century.
+        """
+        wanted = self.share * final - curve.sign * self.remaining
+        short = curve.sign * (wanted - series.values) > 0
+        if not short[-1]:
+            return float(series.days[np.flatnonzero(short).max(initial=-1) + 1])
+        now, latest = float(series.days[-1]), float(series.values[-1])
+        ahead = np.r_[0, np.geomspace(0.01, FURTHEST_DAYS, 2000)]
+        left = curve.sign * (curve.final() - curve(now + ahead))
+        allowed = left[0] * (final - wanted) / (final - latest)
+        days = float(np.interp(-allowed, -left, ahead, right=math.inf))
+        return float(np.ceil(now + days))
+
 
 # Methods agree if their final values are within this share of the latest reading.
 AGREEMENT = 0.02
@@ -145,3 +267,38 @@ def _fitting(goals: dict[str, Goal], series: Series, found: list[Estimate]) -> d
 
 def _shown(series: Series, day: float) -> str:
     return series.show(day) if math.isfinite(day) else ""
+
+
+MEASURED, LOAD = "measured", "load"
+EXTENSION = 3  # times as long as the load has been constant
+CURVE_POINTS = 80
+
+
+def extended_curves(chosen: Curve, series: Series, found: list[Estimate]) -> pd.DataFrame:
+    """`line`, `time` and `value`: the readings, the load, and each method's curve."""
+    lines = {MEASURED: series} | ({LOAD: series.outside[chosen.load]} if chosen.load else {})
+    for each in found:
+        if curve := each.curve:
+            span = (1 + EXTENSION) * (series.days[-1] - curve.start)
+            # Closer together at the start, where the curves bend most.
+            days = curve.start + span * np.linspace(0, 1, CURVE_POINTS) ** 2
+            lines[each.method] = Series(each.method, days, curve(days))
+    columns = {
+        "line": np.repeat(list(lines), list(map(len, lines.values()))),
+        "time": as_times(np.concatenate([own.days for own in lines.values()]), series.dated),
+        "value": np.concatenate([own.values for own in lines.values()]),
+    }
+    return pd.DataFrame(columns)
+
+
+def asaoka_plot(chosen: Curve, stage: Series) -> pd.DataFrame:
+    """Each value at equal steps beside the one before, and what Asaoka's line gives for it."""
+    columns = ["step_days", "previous", "value", "fitted"]
+    if len(stage) >= FEWEST_READINGS:
+        tau, steps = stage.days - stage.days[0], methods_like(chosen)[1].steps
+        grid, values = equal_steps(tau, stage.values, steps)
+        with suppress(NotApplicable):
+            b0, b1 = line(values[:-1], values[1:])
+            cells = grid[1] - grid[0], values[:-1], values[1:], b0 + b1 * values[:-1]
+            return pd.DataFrame(dict(zip(columns, cells, strict=True)))
+    return pd.DataFrame(columns=columns, dtype=float)

@@ -9,7 +9,7 @@ import pandas as pd
 from geoml.arrays import Ints, Mask
 from geoml.data.sample import Sample
 from geoml.data.series import Series
-from geoml.features.columns import measured_column
+from geoml.features.base import measured_column
 from geoml.features.lags import Lags
 from geoml.messages import InputError
 from geoml.models.forecaster import Forecaster

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from geoml.messages import Note
-from geoml.models.curves.plotted import LOAD, MEASURED
+from geoml.models.curves.final_settlement import LOAD, MEASURED
 from geoml.report.figures.canvas import BLUE, INK, Canvas, Plot, model_style, thin
 from geoml.report.figures.panel import GREY
 from geoml.report.figures.series import time_axis

@@ -1,4 +1,4 @@
-"""The baseline that ignores its inputs."""
+"""The baselines that ignore their inputs."""
 
 from dataclasses import dataclass
 from typing import ClassVar
@@ -24,3 +24,14 @@ class Mean(Learner):
 
     def solve(self, problem: Problem) -> Solution:
         return Solution(mean_of(problem))
+
+
+@dataclass(eq=False, repr=False, kw_only=True)
+class LastValue(Learner):
+    """The target of the last training row. Along a drive, that is the latest measurement."""
+
+    name: ClassVar[str] = "last_value"
+    naive: ClassVar[bool] = True
+
+    def solve(self, problem: Problem) -> Solution:
+        return Solution(Affine(np.zeros((problem.X.shape[1], problem.Y.shape[1])), problem.Y[-1]))

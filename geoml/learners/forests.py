@@ -1,4 +1,4 @@
-"""What the random forest and extra trees share."""
+"""Random forest (Breiman 2001) and extra trees (Geurts et al. 2006), by scikit-learn."""
 
 from abc import abstractmethod
 from dataclasses import dataclass, replace
@@ -53,3 +53,29 @@ class Forest(Learner):
             "leaf": Range(1, 20, log=True, integer=True, grid=0),
             "share": Range(0.1, 1.0, grid=0),
         }
+
+
+@dataclass(eq=False, repr=False, kw_only=True)
+class RandomForest(Forest):
+    """The mean of trees, each grown on a resample of the rows."""
+
+    name: ClassVar[str] = "random_forest"
+    reference: ClassVar[tuple[str, ...]] = ("breiman2001",)
+
+    def estimator(self) -> Any:
+        from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
+
+        return RandomForestRegressor if self.task == "regression" else RandomForestClassifier
+
+
+@dataclass(eq=False, repr=False, kw_only=True)
+class ExtraTrees(Forest):
+    """The mean of trees that split at random thresholds."""
+
+    name: ClassVar[str] = "extra_trees"
+    reference: ClassVar[tuple[str, ...]] = ("geurts2006",)
+
+    def estimator(self) -> Any:
+        from sklearn.ensemble import ExtraTreesClassifier, ExtraTreesRegressor
+
+        return ExtraTreesRegressor if self.task == "regression" else ExtraTreesClassifier
