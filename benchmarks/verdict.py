@@ -23,7 +23,7 @@ from geoml.data.load import with_catalog
 from geoml.data.settings import DatasetSettings
 from geoml.evaluation.significance import Comparison, Design, compare
 from geoml.messages import InputError
-from geoml.report.question import questions
+from geoml.report.target_results import results_by_target
 from geoml.report.verdict import judge
 from geoml.store.results import Run
 from geoml.study.plan import make_plan
@@ -201,11 +201,11 @@ def catalog_runs(folder: Path) -> Iterator[Run]:
 
 
 def clear_leads(run: Run) -> Iterator[dict[str, Any]]:
-    for question in questions(run):
-        for model in question.models("main", "comparator"):
-            for other, found in judge(question, model).items():
+    for results in results_by_target(run):
+        for model in results.models("main", "comparator"):
+            for other, found in judge(results, model).items():
                 clear = found.ours < CLEAR_LEAD * found.theirs and found.rows >= ENOUGH_ROWS
-                if clear and other in question.models("baseline"):
+                if clear and other in results.models("baseline"):
                     where = {
                         "data": run.info["data"]["name"],
                         "design": run.info["split"]["design"],

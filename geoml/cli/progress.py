@@ -10,7 +10,7 @@ from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeElapsedCo
 
 from geoml.cli.console import keep_traceback, printable, say, terminal
 from geoml.messages import Note
-from geoml.report.run_rankings import print_ranking
+from geoml.report.compare_runs import print_ranking
 from geoml.report.terminal import print_run
 from geoml.store.folder import ERROR_LOG
 from geoml.store.results import Run

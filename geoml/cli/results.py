@@ -33,10 +33,9 @@ def compare(
     """Rank the models of several runs, for each data set and over all of them."""
     import pandas as pd
 
-    from geoml.report.find_runs import find_runs
+    from geoml.report.compare_runs import find_runs, rank_runs
     from geoml.report.language import speaker
     from geoml.report.mean_ranks import mean_ranks
-    from geoml.report.run_rankings import rank_runs
     from geoml.report.terminal import print_lines, print_table
     from geoml.store.files import write_page
     from geoml.store.guard import refuse_overwriting

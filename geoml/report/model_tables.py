@@ -4,14 +4,14 @@ import pandas as pd
 
 from geoml.messages import Note
 from geoml.report.formatting import Table, Text, number
-from geoml.report.question import Question, where
+from geoml.report.target_results import TargetResults, where
 
 TRIAL_KEYS = {"model", "role", "target", "point", "seed", "fold", "status", "error"}
 
 
-def portfolio(question: Question) -> Table:
+def portfolio(results: TargetResults) -> Table:
     rows: list[list[Text]] = []
-    if not (members := question.table("portfolio")).empty:
+    if not (members := results.table("portfolio")).empty:
         # A member that a trial left out has no row, and a weight of nothing.
         weights = members.groupby(["model", "member"], sort=False)["weight"].sum()
         shares = weights / weights.groupby("model").transform("sum")
@@ -20,11 +20,11 @@ def portfolio(question: Question) -> Table:
     return Table(Note("What auto chose"), header, rows, names=2)
 
 
-def tuned_settings(question: Question) -> Table:
-    trials = where(question.table("trials"), status="ok")
+def tuned_settings(results: TargetResults) -> Table:
+    trials = where(results.table("trials"), status="ok")
     settings = [column for column in trials if column not in TRIAL_KEYS | {"fit_seconds"}]
     rows: list[list[Text]] = []
-    for model in question.models("main", "comparator"):
+    for model in results.models("main", "comparator"):
         own = where(trials, model=model)
         found = [f"{name} {text}" for name in settings if (text := _typical(own[name]))]
         if not own.empty:
@@ -33,12 +33,12 @@ def tuned_settings(question: Question) -> Table:
     return Table(Note("Tuned settings, median over trials"), header, rows, names=2)
 
 
-def next_reading(question: Question) -> Table:
+def next_reading(results: TargetResults) -> Table:
     rows: list[list[Text]] = []
-    if not (found := question.table("next_reading")).empty:
+    if not (found := results.table("next_reading")).empty:
         squares = found[["next_reading", "loads_alone", "persistence"]] ** 2
         rmse = (found["readings"] @ squares / found["readings"].sum()) ** 0.5
-        rows = [[question.main, *(number(value, 4) for value in rmse)]]
+        rows = [[results.main, *(number(value, 4) for value in rmse)]]
     header: list[Text] = [Note("Model"), Note("With the last residuals"), Note("Loads alone")]
     remark = Note(
         "The other scores are those of the loads alone. `update` and `predict` add the residuals."

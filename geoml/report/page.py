@@ -8,12 +8,11 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from geoml.messages import Note, listing
 from geoml.models.curves.final_settlement import settlement_notes
 from geoml.report import data_tables, model_tables, score_tables
-from geoml.report.equation.equations import equations
-from geoml.report.equation.section import EquationSection
+from geoml.report.equation import EquationSection, equations
 from geoml.report.formatting import SYNTHETIC, Table, tone
 from geoml.report.language import speaker
-from geoml.report.question import Question, questions
 from geoml.report.settlement import Settlement
+from geoml.report.target_results import TargetResults, results_by_target
 from geoml.report.verdict import headline, judge, verdict_tables
 from geoml.store.files import write_text
 from geoml.store.results import Run
@@ -38,10 +37,10 @@ def write_report(run: Run, lang: str = "en", png: bool = False) -> list[Note]:
     """
     from geoml.report.figures.saving import font_notes, save_figures
 
-    say, info, asked = speaker(lang), run.info, questions(run)
+    say, info, targets = speaker(lang), run.info, results_by_target(run)
     png = png or any((run.path / "figures").glob("*.png"))  # or they would go stale
     drawn = info["data"]["targets"][:MOST_DRAWN]
-    pictures = [(q.title, save_figures(q, say, png)) for q in asked if q.target in drawn]
+    pictures = [(q.title, save_figures(q, say, png)) for q in targets if q.target in drawn]
     undrawn = listing(info["data"]["targets"][MOST_DRAWN:])
     section = EquationSection(equations(run))
     if section.link:
@@ -60,8 +59,8 @@ def write_report(run: Run, lang: str = "en", png: bool = False) -> list[Note]:
         banners=_banners(run),
         headings={k: text for k, text in HEADINGS.items() if section.shown or k != "equation"},
         section=section,
-        verdicts=[_verdict(question) for question in asked],
-        scores=[(question.title, _scores(question)) for question in asked],
+        verdicts=[_verdict(results) for results in targets],
+        scores=[(results.title, _scores(results)) for results in targets],
         pictures=pictures,
         undrawn=undrawn and Note("No figures were drawn for {targets}.", targets=undrawn),
         data=data_tables.about_data(run),
@@ -89,33 +88,33 @@ def warnings_of(run: Run) -> list[Note]:
     return list(dict.fromkeys([*run.notes, *settlement_notes(run.table("final_settlement"))]))
 
 
-def _verdict(question: Question) -> dict[str, Any]:
-    comparisons = judge(question)
-    sentences = headline(question, comparisons)
+def _verdict(results: TargetResults) -> dict[str, Any]:
+    comparisons = judge(results)
+    sentences = headline(results, comparisons)
     return {
-        "title": question.title,
+        "title": results.title,
         "sentences": sentences or {"": Note("There are no test predictions to compare.")},
-        "tables": verdict_tables(question, comparisons),
+        "tables": verdict_tables(results, comparisons),
     }
 
 
-def _scores(question: Question) -> list[Table]:
+def _scores(results: TargetResults) -> list[Table]:
     tables = [
-        *score_tables.main_scores(question),
-        score_tables.interval_scores(question),
-        score_tables.blocked_scores(question),
-        score_tables.further_scores(question),
-        score_tables.class_scores(question),
+        *score_tables.main_scores(results),
+        score_tables.interval_scores(results),
+        score_tables.blocked_scores(results),
+        score_tables.further_scores(results),
+        score_tables.class_scores(results),
     ]
-    if question.last:
+    if results.at_full_horizon:
         tables += [
-            score_tables.horizon_scores(question),
-            score_tables.drive_scores(question),
-            model_tables.next_reading(question),
-            score_tables.point_scores(question, question.rivals(), MOST_POINTS),
-            *Settlement.of(question).tables(MOST_POINTS),
-            model_tables.portfolio(question),
-            model_tables.tuned_settings(question),
+            score_tables.horizon_scores(results),
+            score_tables.drive_scores(results),
+            model_tables.next_reading(results),
+            score_tables.point_scores(results, results.rivals(), MOST_POINTS),
+            *Settlement.of(results).tables(MOST_POINTS),
+            model_tables.portfolio(results),
+            model_tables.tuned_settings(results),
         ]
     return [table for table in tables if table.rows]
 

@@ -21,8 +21,8 @@ from geoml.messages import InputError, Note, listing
 from geoml.reading import table as files
 from geoml.reading.column import Column
 from geoml.report.formatting import METRICS, Table, Text, score
-from geoml.report.question import errors_of
 from geoml.report.ranking import Entry, Ranking, best_first, pairs
+from geoml.report.target_results import errors_of
 
 SHOWN: tuple[str, ...] = (
     *("rmse", "mae", "r2", "mape", "bias", "max_error", "pearson_r"),

@@ -9,7 +9,7 @@ import pandas as pd
 
 from geoml.messages import Note, listing
 from geoml.report.formatting import Table, Text, number
-from geoml.report.question import Question
+from geoml.report.target_results import TargetResults
 
 STORED = ("final_settlement", "settlement_range", "settlement_curves", "asaoka")
 
@@ -26,8 +26,8 @@ class Settlement:
     asaoka: pd.DataFrame
 
     @classmethod
-    def of(cls, question: Question) -> Self:
-        return cls(question.target, question.label, *map(question.table, STORED))
+    def of(cls, results: TargetResults) -> Self:
+        return cls(results.target, results.label, *map(results.table, STORED))
 
     def points(self) -> list[str]:
         return [] if self.by_method.empty else list(self.by_method["point"].unique())

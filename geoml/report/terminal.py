@@ -10,8 +10,8 @@ from rich.text import Text as RichText
 from geoml.report import model_tables, score_tables
 from geoml.report.formatting import SYNTHETIC, Table, Text, tone
 from geoml.report.language import Say, speaker
-from geoml.report.question import Question, questions
 from geoml.report.settlement import Settlement
+from geoml.report.target_results import TargetResults, results_by_target
 from geoml.report.verdict import judge, verdict_tables
 from geoml.store.results import Run
 
@@ -25,29 +25,29 @@ def print_run(run: Run, console: Console) -> None:
     print_lines(run.notes, console, say, "yellow")
     if run.info["data"]["synthetic"]:
         print_lines([SYNTHETIC], console, say, "bold yellow")
-    for question in questions(run):
-        print_lines(["", question.title], console, say, "bold underline")
-        for table in _tables(question):
+    for results in results_by_target(run):
+        print_lines(["", results.title], console, say, "bold underline")
+        for table in _tables(results):
             print_table(table, console, say)
     console.print()
 
 
-def _tables(question: Question) -> list[Table]:
+def _tables(results: TargetResults) -> list[Table]:
     tables = [
-        *score_tables.main_scores(question),
-        score_tables.interval_scores(question),
-        score_tables.blocked_scores(question),
+        *score_tables.main_scores(results),
+        score_tables.interval_scores(results),
+        score_tables.blocked_scores(results),
     ]
-    if question.last:
+    if results.at_full_horizon:
         tables += [
-            score_tables.horizon_scores(question),
-            score_tables.drive_scores(question),
-            model_tables.next_reading(question),
-            score_tables.point_scores(question, question.models("main", "baseline"), MOST_POINTS),
-            model_tables.portfolio(question),
-            *Settlement.of(question).tables(MOST_POINTS),
+            score_tables.horizon_scores(results),
+            score_tables.drive_scores(results),
+            model_tables.next_reading(results),
+            score_tables.point_scores(results, results.models("main", "baseline"), MOST_POINTS),
+            model_tables.portfolio(results),
+            *Settlement.of(results).tables(MOST_POINTS),
         ]
-    tables += verdict_tables(question, judge(question))
+    tables += verdict_tables(results, judge(results))
     return [table for table in tables if table.rows]
 
 

@@ -5,7 +5,7 @@ import math
 from geoml.evaluation.significance import Comparison, Design, compare
 from geoml.messages import Note, listing
 from geoml.report.formatting import OUTCOMES, Table, Text, number
-from geoml.report.question import Question
+from geoml.report.target_results import TargetResults
 
 PARTS = {
     "reducer": Note("The reducer"),
@@ -17,40 +17,40 @@ PARTS = {
 MOST_GROWTH = 100  # times the test rows: nobody will gather more, and the estimate is loose by then
 
 
-def judge(question: Question, model: str | None = None) -> dict[str, Comparison]:
+def judge(results: TargetResults, model: str | None = None) -> dict[str, Comparison]:
     """One model, by default the main one, against every other that shares test rows with it."""
-    model, errors = model or question.main, question.errors
+    model, errors = model or results.main, results.errors
     comparisons = {
         other: compare(
             errors[model],
             errors[other],
-            question.design,
-            rows=question.run.info["data"]["rows_used"][question.target],
-            classes=question.classes,
-            comparisons=_family(question, other),
+            results.design,
+            rows=results.run.info["data"]["rows_used"][results.target],
+            classes=results.classes,
+            comparisons=_family(results, other),
         )
-        for other in question.models()
+        for other in results.models()
         if other != model and {model, other} <= errors.keys()
     }
     return {other: found for other, found in comparisons.items() if found}
 
 
-def _family(question: Question, label: str) -> int:
+def _family(results: TargetResults, label: str) -> int:
     """How many comparisons share one 5% risk with that against this model.
 
     A model must beat every baseline, so a chance win over one gains it nothing, and each stands
     alone. Comparators are as many as the user cares to try, and so are an ablation's parts.
     """
-    if label in question.models("baseline"):
+    if label in results.models("baseline"):
         return 1
-    ablated = {model["label"]: bool(model.get("ablates")) for model in question.run.info["models"]}
-    return max(1, sum(ablated[other] == ablated[label] for other in question.models("comparator")))
+    ablated = {model["label"]: bool(model.get("ablates")) for model in results.run.info["models"]}
+    return max(1, sum(ablated[other] == ablated[label] for other in results.models("comparator")))
 
 
-def verdict_tables(question: Question, comparisons: dict[str, Comparison]) -> list[Table]:
+def verdict_tables(results: TargetResults, comparisons: dict[str, Comparison]) -> list[Table]:
     """The verdict against the other models and, in an ablation, what each part gained."""
-    parts = {model["label"]: model.get("ablates") for model in question.run.info["models"]}
-    classes, model, target = question.classes, question.main, question.label
+    parts = {model["label"]: model.get("ablates") for model in results.run.info["models"]}
+    classes, model, target = results.classes, results.main, results.label
     if classes:
         meaning = Note("Accuracy of {model} minus the other's, in percentage points.", model=model)
         gain = Note("A gain is the rise in accuracy, in percentage points.")
@@ -68,8 +68,8 @@ def verdict_tables(question: Question, comparisons: dict[str, Comparison]) -> li
             [PARTS[parts[name]] if ablation else name, *difference_cells(found, classes, ablation)]
             for name, found in own.items()
         ]
-        remarks = [remark, *method_notes(list(own.items()), question.design)]
-        if (family := max((_family(question, name) for name in own), default=1)) > 1:
+        remarks = [remark, *method_notes(list(own.items()), results.design)]
+        if (family := max((_family(results, name) for name in own), default=1)) > 1:
             remarks.append(allowing_for(family))
         return Table(title, [*header, Note("95% interval"), Note("Verdict")], rows, remarks)
 
@@ -81,9 +81,9 @@ def verdict_tables(question: Question, comparisons: dict[str, Comparison]) -> li
     return [found for found in tables if found.rows]
 
 
-def headline(question: Question, comparisons: dict[str, Comparison]) -> dict[str, Note]:
+def headline(results: TargetResults, comparisons: dict[str, Comparison]) -> dict[str, Note]:
     """The verdict as a sentence for each outcome that occurred."""
-    model = question.main
+    model = results.main
     others = {
         outcome: listing(
             f"'{name}'" for name, found in comparisons.items() if found.outcome == outcome

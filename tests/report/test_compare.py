@@ -4,10 +4,10 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from geoml.report.compare_runs import rank_runs
 from geoml.report.formatting import Table
 from geoml.report.language import speaker
 from geoml.report.markdown_latex import latex, markdown
-from geoml.report.run_rankings import rank_runs
 
 
 def remarks(ranking):

@@ -26,7 +26,7 @@ from geoml.report.paper.methods import methods
 from geoml.report.paper.references import _entries, cited, numbered, reference_list
 from geoml.report.paper.settings import listed
 from geoml.report.paper.tables import tables
-from geoml.report.question import questions, where
+from geoml.report.target_results import results_by_target, where
 from geoml.store import format_1
 from geoml.store.exported import RECORD, ExportFolder
 from geoml.store.results import Run
@@ -152,18 +152,18 @@ def test_tables_give_search_ranges_and_cost(run):
 
 
 def test_a_taylor_point_lies_at_the_centred_error_from_the_measured_one(run):
-    ratio, r = taylor_points(questions(run)[0]).loc["ridge"]
+    ratio, r = taylor_points(results_by_target(run)[0]).loc["ridge"]
     rows = where(run.table("predictions"), model="ridge", part="test")
     centred = np.std(rows["predicted"] - rows["measured"]) / np.std(rows["measured"])
     assert np.hypot(ratio * r - 1, ratio * np.sqrt(1 - r**2)) == pytest.approx(centred)
 
 
 def test_an_area_under_roc_is_the_share_of_pairs_in_the_right_order(class_run):
-    question = questions(class_run)[0]
-    rows = where(question.tested, model="kelm")
+    results = results_by_target(class_run)[0]
+    rows = where(results.tested, model="kelm")
     chances, truth = rows["p_[red]"].to_numpy(), (rows["measured"] == "[red]").to_numpy()
     pairs = (np.sign(chances[truth, None] - chances[~truth]).mean() + 1) / 2
-    curve = where(roc_curves(question), model="kelm", **{"class": "[red]"})
+    curve = where(roc_curves(results), model="kelm", **{"class": "[red]"})
     assert curve["auc"].iloc[0] == pytest.approx(pairs)
 
 
@@ -173,9 +173,12 @@ def test_an_area_under_roc_is_the_share_of_pairs_in_the_right_order(class_run):
 )
 def test_no_label_is_shortened_or_runs_into_the_next(request, kind, lang, names):
     look = Look(width="single")
-    easel, question = Easel(speaker(lang), look), questions(request.getfixturevalue(kind))[-1]
+    easel, results = (
+        Easel(speaker(lang), look),
+        results_by_target(request.getfixturevalue(kind))[-1],
+    )
     with saving.style(look):
-        drawings = [each for draw in saving.FIGURES for each in draw(question, easel)]
+        drawings = [each for draw in saving.FIGURES for each in draw(results, easel)]
         assert names <= {drawing.name for drawing in drawings}
         for drawing in (each for each in drawings if each.name in {*names, "correlation"}):
             assert saving.lay_out(drawing.figure).width * 25.4 < 91
@@ -199,7 +202,7 @@ def test_wrapping_loses_no_character():
 def test_a_folder_of_format_1_gives_a_paper_and_says_what_it_lacks(name, tmp_path, monkeypatch):
     monkeypatch.setattr(saving, "_printed", lambda *_, **__: None)
     look, run = Look(), Run.open(FORMAT_1 / name)
-    assert len(saving.draw_figures(questions(run)[-1:], speaker(), look)[0]) >= 3
+    assert len(saving.draw_figures(results_by_target(run)[-1:], speaker(), look)[0]) >= 3
     monkeypatch.setattr(saving, "FIGURES", ())
     assert "geoml 0.1, which kept no" in invoke("report", run.path, "--paper", tmp_path).stdout
     learner = yaml.safe_load(run.config_text)["learner"]["name"]

@@ -10,9 +10,9 @@ import pytest
 from sklearn import metrics
 
 from geoml.learners.linear import Linear
-from geoml.report.question import questions
-from geoml.report.run_rankings import rank_runs
-from geoml.report.same_rows import same_rows
+from geoml.report.compare_runs import rank_runs
+from geoml.report.score_tables import same_rows
+from geoml.report.target_results import results_by_target
 from geoml.report.verdict import judge, verdict_tables
 from geoml.store.results import Run
 
@@ -65,8 +65,8 @@ def test_a_model_that_failed_on_the_hard_fold_gains_nothing_by_it(make_run, monk
     monkeypatch.setattr(Linear, "solve", lambda self, p: 1 / (next(calls) != 4) and solve(self, p))
     settings = {"learner": "kelm", "compare_with": ["linear"], "split": "blocks"}
     run = make_run("hard", frame, {"target": "y"}, **settings)
-    (question,) = questions(run)
-    comparisons, tables = judge(question), same_rows(question)
+    (results,) = results_by_target(run)
+    comparisons, tables = judge(results), same_rows(results)
     assert comparisons["linear"].partial and tables[-1].left_out == 20
     for table in tables:
         main, *others = (table.scores[model, "rmse"]["mean"] for model in table.models)
@@ -80,14 +80,14 @@ def test_a_model_that_failed_on_the_hard_fold_gains_nothing_by_it(make_run, monk
 def test_comparators_do_not_widen_the_verdict_against_a_baseline(make_run):
     alone = make_run("alone")
     crowded = make_run("crowded", compare_with=["kelm", "elm", "rvm"])
-    first, second = (judge(questions(run)[0])["mean"].interval for run in (alone, crowded))
+    first, second = (judge(results_by_target(run)[0])["mean"].interval for run in (alone, crowded))
     assert first == pytest.approx(second)
 
 
 def test_cannot_tell_says_how_many_more_rows_it_needs(make_run):
-    (question,) = questions(make_run("close", compare_with=["kelm"]))
-    comparisons = judge(question)
-    remarks = " ".join(map(str, verdict_tables(question, comparisons)[0].remarks))
+    (results,) = results_by_target(make_run("close", compare_with=["kelm"]))
+    comparisons = judge(results)
+    remarks = " ".join(map(str, verdict_tables(results, comparisons)[0].remarks))
     assert comparisons["kelm"].outcome == "cannot tell"
     assert re.search(r"would settle it: kelm \+\d+", remarks)
 
@@ -98,4 +98,4 @@ def test_the_rows_of_a_group_count_once(make_run):
     frame = pd.concat([sites] * 15, ignore_index=True)
     frame[["x", "y"]] += rng.normal(size=(120, 2)) / 100
     run = make_run("sites", frame, {"target": "y", "group": "site"}, split="random")
-    assert questions(run)[0].errors["mean"]["order"].nunique() == 1  # fifteen rows
+    assert results_by_target(run)[0].errors["mean"]["order"].nunique() == 1  # fifteen rows

@@ -10,7 +10,7 @@ from geoml.evaluation.significance import Comparison
 from geoml.learners.linear import Linear
 from geoml.report.formatting import number, score
 from geoml.report.page import write_report
-from geoml.report.question import questions
+from geoml.report.target_results import results_by_target
 from geoml.report.terminal import print_run
 from geoml.report.verdict import difference_cells, judge
 
@@ -32,14 +32,14 @@ def test_a_run_closes_with_scores_gains_and_the_verdict(table_run):
 
 @pytest.mark.parametrize("name", ["table_run", "class_run", "series_run", "dam_run"])
 def test_a_difference_is_that_of_the_scores_in_the_table(name, request):
-    for question in questions(request.getfixturevalue(name)):
+    for results in results_by_target(request.getfixturevalue(name)):
         means = {
-            key[0]: row["mean"] for key, row in question.scores.items() if key[1] == question.metric
+            key[0]: row["mean"] for key, row in results.scores.items() if key[1] == results.metric
         }
-        comparisons = judge(question)
+        comparisons = judge(results)
         assert len(comparisons) == len(means) - 1
         for model, found in comparisons.items():
-            expected = (means[question.main] - means[model]) * (-1 if question.classes else 1)
+            expected = (means[results.main] - means[model]) * (-1 if results.classes else 1)
             assert found.difference == pytest.approx(expected)
 
 

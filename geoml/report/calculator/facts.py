@@ -4,13 +4,13 @@ from geoml.messages import Note
 from geoml.models.saved import SavedModel
 from geoml.report.calculator.forms import Export
 from geoml.report.formatting import SYNTHETIC, score
-from geoml.report.question import Question, questions
+from geoml.report.target_results import TargetResults, results_by_target
 from geoml.store.results import Run
 from geoml.store.updates import updates
 
 
 def facts(run: Run) -> list[Note]:
-    asked = questions(run)
+    asked = results_by_target(run)
     told = [
         Note(
             "{model}, trained on {data} on {date}.",
@@ -27,7 +27,7 @@ def facts(run: Run) -> list[Note]:
         )
     if credit := run.info["data"]["credit"]:
         told.append(Note("Source: {credit}", credit=credit))
-    return told + [_scores(question).about(question.label) for question in asked]
+    return told + [_scores(results).about(results.label) for results in asked]
 
 
 def cautions(saved: SavedModel) -> list[Note]:
@@ -58,15 +58,15 @@ def disclosure(export: Export) -> Note:
     )
 
 
-def _scores(question: Question) -> Note:
+def _scores(results: TargetResults) -> Note:
     shown = {
         metric: str(score(metric, found["mean"]))
-        for (model, metric), found in question.scores.items()
-        if model == question.main
+        for (model, metric), found in results.scores.items()
+        if model == results.main
     }
-    if question.metric not in shown:
+    if results.metric not in shown:
         return Note("no rows were held out, so the model has no score.")
-    if question.classes:
+    if results.classes:
         return Note("on held-out rows, accuracy {accuracy}.", accuracy=shown["accuracy"])
     rmse, r2 = shown["rmse"], shown.get("r2", "-")
     if "coverage" not in shown:

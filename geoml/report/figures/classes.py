@@ -8,26 +8,26 @@ from geoml.report.figures.canvas import BLUE, COLOURS, INK, WIDTH, Canvas, Plot,
 from geoml.report.figures.heat_map import MOST_CELLS, heat_map
 from geoml.report.formatting import METRICS
 from geoml.report.language import Say
-from geoml.report.question import Question, first_seed, where
 from geoml.report.score_tables import BY_CLASS
+from geoml.report.target_results import TargetResults, first_seed, where
 
 TRUE, PREDICTED = Note("True class"), Note("Predicted class")
 
 
-def confusion(question: Question, say: Say) -> Plot | None:
-    rows, names = _main_rows(question), question.class_names
+def confusion(results: TargetResults, say: Say) -> Plot | None:
+    rows, names = _main_rows(results), results.class_names
     if rows.empty:
         return None
     counts = pd.crosstab(rows["measured"], rows["predicted"])
     counts = counts.reindex(index=names, columns=names, fill_value=0)
     canvas = heat_map(say, counts, "{:.0f}", "Blues", (0, counts.max(axis=None)), row_height=26)
     canvas.label(canvas.panel, PREDICTED, TRUE)
-    caption = Note("Confusion matrix on test rows: {model}, first seed.", model=question.main)
+    caption = Note("Confusion matrix on test rows: {model}, first seed.", model=results.main)
     return Plot("confusion", caption, canvas, counts.stack().rename("count").reset_index())
 
 
-def along_rows(question: Question, say: Say) -> Plot | None:
-    rows, names = _main_rows(question), question.class_names
+def along_rows(results: TargetResults, say: Say) -> Plot | None:
+    rows, names = _main_rows(results), results.class_names
     if rows.empty:
         return None
     numbers = thin(rows.sort_values("row")[["row", "measured", "predicted"]], 100)
@@ -42,19 +42,19 @@ def along_rows(question: Question, say: Say) -> Plot | None:
         canvas.plot(canvas.panel, x, y, name, linestyle="", marker="o", **style)
     canvas.name_rows(names)
     canvas.panel.x.whole = True
-    canvas.label(canvas.panel, Note("Test row, in file order"), question.label)
+    canvas.label(canvas.panel, Note("Test row, in file order"), results.label)
     caption = Note(
         "Classes along the test rows: {model}, first seed. An empty ring is a miss.",
-        model=question.main,
+        model=results.main,
     )
     return Plot("test_rows", caption, canvas, numbers)
 
 
-def class_scores(question: Question, say: Say) -> Plot | None:
-    if _main_rows(question).empty:
+def class_scores(results: TargetResults, say: Say) -> Plot | None:
+    if _main_rows(results).empty:
         return None
-    names = question.class_names
-    summary = where(question.table("summary"), model=question.main, point="")
+    names = results.class_names
+    summary = where(results.table("summary"), model=results.main, point="")
     table = summary.pivot(index="class", columns="metric", values="mean")
     table = 100 * table.reindex(index=names, columns=BY_CLASS)
     canvas = Canvas(say, height=140)
@@ -64,12 +64,12 @@ def class_scores(question: Question, say: Say) -> Plot | None:
         canvas.key(bars[0], METRICS[metric])
     canvas.name_columns(canvas.panel, names, WIDTH - 90)
     canvas.axes.set_ylim(0, 100)
-    canvas.label(canvas.panel, question.label, Note("Score (%)"))
-    caption = Note("Test scores by class: {model}, mean over seeds.", model=question.main)
+    canvas.label(canvas.panel, results.label, Note("Score (%)"))
+    caption = Note("Test scores by class: {model}, mean over seeds.", model=results.main)
     return Plot("class_scores", caption, canvas, table.reset_index())
 
 
-def _main_rows(question: Question) -> pd.DataFrame:
-    if not 0 < len(question.class_names) <= MOST_CELLS:
+def _main_rows(results: TargetResults) -> pd.DataFrame:
+    if not 0 < len(results.class_names) <= MOST_CELLS:
         return pd.DataFrame()
-    return first_seed(where(question.tested, model=question.main))
+    return first_seed(where(results.tested, model=results.main))

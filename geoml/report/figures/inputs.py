@@ -9,14 +9,14 @@ from geoml.report.figures.heat_map import heat_map
 from geoml.report.figures.panel import Panel
 from geoml.report.formatting import number, with_unit
 from geoml.report.language import Say
-from geoml.report.question import Question, where
+from geoml.report.target_results import TargetResults, where
 
 MOST_COMPONENTS, MOST_LOADED, MOST_INPUTS = 14, 8, 25
 MOST_PANELS, MOST_CATEGORIES = 4, 4
 
 
-def components(question: Question, say: Say) -> Plot | None:
-    rows = _first_trial(question, "components")
+def components(results: TargetResults, say: Say) -> Plot | None:
+    rows = _first_trial(results, "components")
     if rows.empty:
         return None
     rows = rows[rows["component"] <= MOST_COMPONENTS]
@@ -37,7 +37,7 @@ def components(question: Question, say: Say) -> Plot | None:
     }
     for shares, model in reversed(curves.items()):
         name = Note("Cumulative").about(str(model) if len(curves) > 1 else "")
-        style = model_style(question.models().index(str(model)))
+        style = model_style(results.models().index(str(model)))
         canvas.plot(canvas.panel, range(len(shares), 0, -1), 100 * np.array(shares), name, **style)
     canvas.axes.set_ylim(0, 110)
     canvas.panel.x.ticks = {component: str(component) for component in own["component"]}
@@ -49,8 +49,8 @@ def components(question: Question, say: Say) -> Plot | None:
     return Plot("components", caption, canvas, rows.drop(columns=["role", "target"]))
 
 
-def loadings(question: Question, say: Say) -> Plot | None:
-    rows = _first_trial(question, "loadings")
+def loadings(results: TargetResults, say: Say) -> Plot | None:
+    rows = _first_trial(results, "loadings")
     if rows.empty:
         return None
     model = rows["model"].iloc[0]
@@ -68,53 +68,53 @@ def loadings(question: Question, say: Say) -> Plot | None:
     return Plot("loadings", caption, canvas, table.reset_index())
 
 
-def importance(question: Question, say: Say) -> Plot | None:
-    increases = _importance(question)
+def importance(results: TargetResults, say: Say) -> Plot | None:
+    increases = _importance(results)
     if increases.empty:
         return None
-    shown = increases.head(MOST_INPUTS) * (100 if question.classes else 1)
+    shown = increases.head(MOST_INPUTS) * (100 if results.classes else 1)
     canvas = Canvas(say, height=max(13 * len(shown), 50))
     canvas.axes.hlines(np.arange(len(shown)), 0, shown.to_numpy(), color=BLUE, linewidth=8)
     canvas.axes.axvline(0, color=INK, linewidth=0.7)
     canvas.name_rows(list(shown.index))
-    if question.classes:
+    if results.classes:
         canvas.label(canvas.panel, Note("Fall in accuracy (percentage points)"))
     else:
-        canvas.label(canvas.panel, Note("Rise in RMSE of {target}", target=question.label))
+        canvas.label(canvas.panel, Note("Rise in RMSE of {target}", target=results.label))
     caption = Note(
         "Permutation importance: what {model} loses on test rows when one input is shuffled. "
         "It describes the model, and proves no cause.",
-        model=question.main,
+        model=results.main,
     )
     return Plot("importance", caption, canvas, increases.reset_index())
 
 
-def dependence(question: Question, say: Say) -> Plot | None:
-    rows = question.table("dependence")
-    if rows.empty or not question.last:
+def dependence(results: TargetResults, say: Say) -> Plot | None:
+    rows = results.table("dependence")
+    if rows.empty or not results.at_full_horizon:
         return None
     keys = [key for key in ("input", "value", "class") if key in rows]
     numbers = rows.groupby(keys, sort=False, as_index=False)["predicted"].mean()
-    names = [name for name in _importance(question).index if name in set(numbers["input"])]
-    data = question.run.info["data"]
+    names = [name for name in _importance(results).index if name in set(numbers["input"])]
+    data = results.run.info["data"]
     labels = {column["name"] for column in data["columns"] if column["type"] != "number"}
     canvas = Canvas(say, len(names[:MOST_PANELS]), height=105)
-    low, high = (0, 100) if question.classes else numbers["predicted"].agg(["min", "max"])
+    low, high = (0, 100) if results.classes else numbers["predicted"].agg(["min", "max"])
     for panel, name in zip(canvas.panels, names, strict=False):
-        _draw_dependence(canvas, panel, where(numbers, input=name), question, name in labels)
+        _draw_dependence(canvas, panel, where(numbers, input=name), results, name in labels)
         panel.axes.update_datalim([(0, low), (0, high)], updatex=False)  # one scale for all panels
-        y = Note("Predicted so (%)") if question.classes else question.label
+        y = Note("Predicted so (%)") if results.classes else results.label
         canvas.label(panel, with_unit(name, data["units"]), y)
     caption = Note(
         "Partial dependence: the mean prediction of {model} as each of its most important inputs "
         "is varied alone.",
-        model=question.main,
+        model=results.main,
     )
     return Plot("dependence", caption, canvas, numbers)
 
 
 def _draw_dependence(
-    canvas: Canvas, panel: Panel, rows: pd.DataFrame, question: Question, category: bool
+    canvas: Canvas, panel: Panel, rows: pd.DataFrame, results: TargetResults, category: bool
 ) -> None:
     if category:
         places, names = pd.factorize(rows["value"])
@@ -123,25 +123,25 @@ def _draw_dependence(
         canvas.name_columns(panel, list(names), 140)
     else:
         rows = rows.assign(x=rows["value"].astype(float)).sort_values("x")
-    if not question.classes:
+    if not results.classes:
         style = model_style(0, markers=category, joined=not category)
         panel.axes.plot(rows["x"].to_numpy(), rows["predicted"].to_numpy(), **style)
-    for place, name in enumerate(question.class_names):
+    for place, name in enumerate(results.class_names):
         own, style = where(rows, **{"class": name}), model_style(place, joined=not category)
         canvas.plot(panel, own["x"], 100 * own["predicted"], name, **style | {"linewidth": 1})
 
 
-def _importance(question: Question) -> pd.Series:
-    rows = question.table("importance")
-    if rows.empty or not question.last:
+def _importance(results: TargetResults) -> pd.Series:
+    rows = results.table("importance")
+    if rows.empty or not results.at_full_horizon:
         return pd.Series()
     return rows.groupby("input")["increase"].mean().sort_values(ascending=False)
 
 
-def _first_trial(question: Question, name: str) -> pd.DataFrame:
+def _first_trial(results: TargetResults, name: str) -> pd.DataFrame:
     """A table's rows from one seed, fold and point, the main model's ahead of the others'."""
-    rows = question.table(name)
-    if rows.empty or not question.last:
+    rows = results.table(name)
+    if rows.empty or not results.at_full_horizon:
         return pd.DataFrame()
     rows = rows.sort_values("role", key=lambda role: role != "main", kind="stable")
     return where(rows, **rows.iloc[0][["seed", "fold", "point"]])

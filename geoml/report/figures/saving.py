@@ -19,10 +19,10 @@ from geoml.report.figures.canvas import INK, Plot
 from geoml.report.figures.labels import FONT
 from geoml.report.figures.settlement import settlement_figures
 from geoml.report.language import Say
-from geoml.report.question import Question
+from geoml.report.target_results import TargetResults
 from geoml.store.files import write_csv
 
-# In the page's order. Each draws for a question, or returns None where it does not apply.
+# In the page's order. Each draws for a results, or returns None where it does not apply.
 FIGURES = (
     drives.drive,
     series.forecast,
@@ -78,11 +78,11 @@ class Picture:
     svg: str
 
 
-def save_figures(question: Question, say: Say, png: bool) -> list[Picture]:
+def save_figures(results: TargetResults, say: Say, png: bool) -> list[Picture]:
     """Write figures/: each figure as SVG, its numbers as CSV, and if asked a PNG at 300 dpi."""
     with style(png):
-        plots = [*settlement_figures(question, say), *(draw(question, say) for draw in FIGURES)]
-        return [_save(plot, question, png) for plot in plots if plot]
+        plots = [*settlement_figures(results, say), *(draw(results, say) for draw in FIGURES)]
+        return [_save(plot, results, png) for plot in plots if plot]
 
 
 def font_notes(pictures: list[Picture]) -> list[Note]:
@@ -121,9 +121,9 @@ def as_svg(figure: Figure) -> str:
     return text.getvalue()
 
 
-def _save(plot: Plot, question: Question, png: bool) -> Picture:
-    folder, data = question.run.path / "figures", question.run.info["data"]
-    stem = plot.name + file_suffix(question)
+def _save(plot: Plot, results: TargetResults, png: bool) -> Picture:
+    folder, data = results.run.path / "figures", results.run.info["data"]
+    stem = plot.name + file_suffix(results)
     if data["synthetic"]:
         plot.canvas.footnotes.append(Note("Synthetic data"))
     figure = plot.canvas.lay_out()
@@ -136,10 +136,10 @@ def _save(plot: Plot, question: Question, png: bool) -> Picture:
     return Picture(stem, plot.caption, svg)
 
 
-def file_suffix(question: Question) -> str:
-    """What sets this question's files apart, in characters that Windows allows."""
-    targets, suffix = question.run.info["data"]["targets"], ""
+def file_suffix(results: TargetResults) -> str:
+    """What sets this results's files apart, in characters that Windows allows."""
+    targets, suffix = results.run.info["data"]["targets"], ""
     if len(targets) > 1:
-        name = "_".join(re.findall(r"[^\W_]+", question.target))[:30]
-        suffix = f"-{targets.index(question.target) + 1}-{name}"
-    return suffix if question.last else f"{suffix}-horizon{question.horizon}"
+        name = "_".join(re.findall(r"[^\W_]+", results.target))[:30]
+        suffix = f"-{targets.index(results.target) + 1}-{name}"
+    return suffix if results.at_full_horizon else f"{suffix}-horizon{results.horizon}"

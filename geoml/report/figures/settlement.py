@@ -10,8 +10,8 @@ from geoml.report.figures.canvas import BLUE, INK, Canvas, Plot, model_style, th
 from geoml.report.figures.panel import GREY
 from geoml.report.figures.series import time_axis
 from geoml.report.language import Say
-from geoml.report.question import Question, where
 from geoml.report.settlement import Settlement
+from geoml.report.target_results import TargetResults, where
 
 MOST_POINTS, MOST_READINGS = 6, 300
 PALE, SAND, EARTH = "#e9ecef", "#e8dcc3", "#8c6d31"
@@ -19,9 +19,9 @@ PALE, SAND, EARTH = "#e9ecef", "#e8dcc3", "#8c6d31"
 MARK_ROOM = 0.06
 
 
-def settlement_figures(question: Question, say: Say) -> list[Plot]:
-    found = Settlement.of(question)
-    points = found.points()[:MOST_POINTS] if question.last and len(found.curves) else []
+def settlement_figures(results: TargetResults, say: Say) -> list[Plot]:
+    found = Settlement.of(results)
+    points = found.points()[:MOST_POINTS] if results.at_full_horizon and len(found.curves) else []
     plots = [extended(found, point, say, f"-{k + 1}" * (k > 0)) for k, point in enumerate(points)]
     return plots + ([plot] if points and (plot := asaoka(found, points, say)) else [])
 

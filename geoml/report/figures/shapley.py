@@ -8,7 +8,7 @@ from matplotlib.colors import LinearSegmentedColormap
 from geoml.messages import Note
 from geoml.report.figures.canvas import INK, Canvas, Plot
 from geoml.report.language import Say
-from geoml.report.question import Question
+from geoml.report.target_results import TargetResults
 
 MOST_INPUTS = 15
 # From light to dark, so that it reads in grey too.
@@ -16,9 +16,9 @@ SHADES = LinearSegmentedColormap.from_list("low to high", ["#f5c04a", "#3a9bb5",
 UNRANKED = "#9aa0a6"
 
 
-def shapley(question: Question, say: Say) -> Plot | None:
-    rows = question.table("shapley")
-    if rows.empty or not question.last:
+def shapley(results: TargetResults, say: Say) -> Plot | None:
+    rows = results.table("shapley")
+    if rows.empty or not results.at_full_horizon:
         return None
     sizes = rows["contribution"].abs().groupby(rows["input"]).mean()
     names = list(sizes.nlargest(MOST_INPUTS).index)
@@ -36,11 +36,11 @@ def shapley(question: Question, say: Say) -> Plot | None:
     for name, colour in keys.items():
         canvas.plot(canvas.panel, [], [], name, color=colour, marker="o", linestyle="")
     canvas.name_rows(names)
-    added = Note("Added to the prediction of {target}", target=question.label)
-    canvas.label(canvas.panel, Note("Added to the predicted class") if question.classes else added)
+    added = Note("Added to the prediction of {target}", target=results.label)
+    canvas.label(canvas.panel, Note("Added to the predicted class") if results.classes else added)
     caption = Note(
         "Shapley values of the final {model}: each dot is what one input adds to one row's "
         "prediction. They describe the model, and prove no cause.",
-        model=question.main,
+        model=results.main,
     )
     return Plot("shap", caption, canvas, rows[["input", "value", "rank", "contribution"]])

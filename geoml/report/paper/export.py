@@ -15,7 +15,7 @@ from geoml.report.paper.references import bibtex, cited, numbered, reference_lis
 from geoml.report.paper.sheets import sheets
 from geoml.report.paper.tables import tables
 from geoml.report.paper.word import word
-from geoml.report.question import questions
+from geoml.report.target_results import results_by_target
 from geoml.store.exported import ExportFolder
 from geoml.store.results import Run
 
@@ -28,7 +28,9 @@ def write_paper(run: Run, path: Path, lang: str, look: Look) -> list[Note]:
         raise InputError(f"{run.path} has no scores to write about: all its trials failed.")
     printed = [PrintedTable.of(table, say) for table in tables(run, say)]
     drawn = run.info["data"]["targets"][:MOST_DRAWN]
-    figures, notes = draw_figures([q for q in questions(run) if q.target in drawn], say, look)
+    figures, notes = draw_figures(
+        [q for q in results_by_target(run) if q.target in drawn], say, look
+    )
     notes = [*_lacking(run), *notes]
     paper = Paper(
         title=say(run.info["name"]),

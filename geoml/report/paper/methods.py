@@ -8,7 +8,7 @@ from geoml.report.language import Say
 from geoml.report.paper.glossary import in_words
 from geoml.report.paper.references import cite
 from geoml.report.paper.settings import ModelSettings, as_text, listed, model_settings
-from geoml.report.question import where
+from geoml.report.target_results import where
 from geoml.store.results import Run
 
 # Punctuation differs between languages too.

@@ -12,8 +12,8 @@ from geoml.report.language import Say
 from geoml.report.paper.figures.classes import roc_curves
 from geoml.report.paper.glossary import in_words
 from geoml.report.paper.settings import PARTS, ModelSettings, as_text, listed, model_settings
-from geoml.report.question import Question, first_seed, questions, where
 from geoml.report.settlement import Settlement
+from geoml.report.target_results import TargetResults, first_seed, results_by_target, where
 from geoml.report.verdict import judge, verdict_tables
 from geoml.store.results import Run
 
@@ -33,8 +33,8 @@ MOST_POINTS = 1000
 
 
 def tables(run: Run, say: Say) -> list[Table]:
-    asked, models = questions(run), model_settings(run)
-    targets = [question for question in asked if question.last]
+    asked, models = results_by_target(run), model_settings(run)
+    targets = [results for results in asked if results.at_full_horizon]
 
     def named(own: list[Table], subject: Text, needed: bool) -> list[Table]:
         titles = (Note("{title}: {subject}", title=say(t.title), subject=say(subject)) for t in own)
@@ -42,30 +42,30 @@ def tables(run: Run, say: Say) -> list[Table]:
 
     several = len(targets) > 1
     found = [data_tables.columns(run)] if run.table("statistics").empty else []
-    for question in targets:
-        found += named([statistics(question), class_counts(question)], question.label, several)
+    for results in targets:
+        found += named([statistics(results), class_counts(results)], results.label, several)
     found.append(settings(models))
-    for question in targets:
-        chosen = [search(question, models), model_tables.portfolio(question)]
-        found += named(chosen, question.label, several)
-    for question in asked:  # always named, for the unit
-        found += named(_results(question), question.title, True)
-    for question in targets:
-        found += named([cost(question)], question.label, several)
+    for results in targets:
+        chosen = [search(results, models), model_tables.portfolio(results)]
+        found += named(chosen, results.label, several)
+    for results in asked:  # always named, for the unit
+        found += named(_results(results), results.title, True)
+    for results in targets:
+        found += named([cost(results)], results.label, several)
     synthetic = [SYNTHETIC] if run.info["data"]["synthetic"] else []
     return [replace(t, remarks=[*t.remarks, *synthetic]) for t in found if t.rows]
 
 
-def statistics(question: Question) -> Table:
-    units, rows = question.run.info["data"]["units"], []
-    for column in question.table("statistics").to_dict("records"):
+def statistics(results: TargetResults) -> Table:
+    units, rows = results.run.info["data"]["units"], []
+    for column in results.table("statistics").to_dict("records"):
         # One count of decimals a row: enough for its spread to show three figures.
         like = column["sd"] if column["sd"] > 0 else column["mean"]
         cells: list[Text] = [with_unit(column["column"], units), str(column["count"])]
         rows.append(cells + [number(column[key], like=like) for key in STATISTICS])
     header: list[Text] = [Note("Variable"), "n", *STATISTICS.values()]
     remarks = [Note("SD: standard deviation. Q1, Q3: quartiles.")]
-    columns = question.run.info["data"]["columns"]
+    columns = results.run.info["data"]["columns"]
     if names := [c["name"] for c in columns if c["role"] == "input" and c["type"] == "text"]:
         remarks.append(
             Note("Inputs that are categories: {inputs}.", inputs=listing(names, len(names)))
@@ -73,16 +73,15 @@ def statistics(question: Question) -> Table:
     return Table(Note("Statistics of the data"), header, rows, remarks)
 
 
-def class_counts(question: Question) -> Table:
+def class_counts(results: TargetResults) -> Table:
     rows: list[list[Text]] = []
-    if question.classes and len(
-        cases := first_seed(where(question.table("predictions"), model=question.main))
+    if results.classes and len(
+        cases := first_seed(where(results.table("predictions"), model=results.main))
     ):
         counts = Counter(cases.drop_duplicates(["point", "row", "measured"])["measured"])
         total = counts.total()
         rows = [
-            [name, str(counts[name]), f"{counts[name] / total:.1%}"]
-            for name in question.class_names
+            [name, str(counts[name]), f"{counts[name] / total:.1%}"] for name in results.class_names
         ]
     return Table(Note("Cases in each class"), [Note("Class"), "n", Note("Share")], rows)
 
@@ -115,10 +114,10 @@ def settings(models: list[ModelSettings]) -> Table:
     return Table(Note("Settings of the models"), header, rows, remarks, names=4)
 
 
-def search(question: Question, models: list[ModelSettings]) -> Table:
+def search(results: TargetResults, models: list[ModelSettings]) -> Table:
     rows: list[list[Text]] = []
     for model in models:
-        own = _sought(question, model) + _constants(question, model)
+        own = _sought(results, model) + _constants(results, model)
         rows += [["" if place else model.label, *row] for place, row in enumerate(own)]
     header: list[Text] = [
         MODEL,
@@ -134,11 +133,11 @@ def search(question: Question, models: list[ModelSettings]) -> Table:
     return Table(Note("Search ranges and chosen values"), header, rows, [remark], names=4)
 
 
-def _sought(question: Question, model: ModelSettings) -> list[list[Text]]:
-    trials = where(question.table("trials"), model=model.label, status="ok").dropna(
+def _sought(results: TargetResults, model: ModelSettings) -> list[list[Text]]:
+    trials = where(results.table("trials"), model=model.label, status="ok").dropna(
         axis=1, how="all"
     )
-    ranges = where(question.table("search"), model=model.label)
+    ranges = where(results.table("search"), model=model.label)
     found: dict[str, list[Text]] = {}
     for name, choices in model.parts.get("reducer", {}).items():
         if f"reducer.{name}" in trials:
@@ -163,8 +162,8 @@ def _range(rows: pd.DataFrame) -> Text:
     return Note("{range}, log scale", range=span) if rows["log"].any() else span
 
 
-def _constants(question: Question, model: ModelSettings) -> list[list[Text]]:
-    rows = where(question.table("constants"), model=model.label, fitted=True)
+def _constants(results: TargetResults, model: ModelSettings) -> list[list[Text]]:
+    rows = where(results.table("constants"), model=model.label, fitted=True)
     groups = rows.groupby("constant", sort=False)["value"] if len(rows) else ()
     return [[str(name), Note("fitting"), "-", _typical(values)] for name, values in groups]
 
@@ -178,30 +177,30 @@ def _short(value: float) -> str:
     return as_text(float(f"{value:.3g}"))
 
 
-def _results(question: Question) -> list[Table]:
+def _results(results: TargetResults) -> list[Table]:
     found = [
-        training_scores(question),
-        *score_tables.main_scores(question),
-        score_tables.class_scores(question),
-        areas_under_roc(question),
-        score_tables.interval_scores(question),
-        score_tables.blocked_scores(question),
-        score_tables.drive_scores(question),
-        *verdict_tables(question, judge(question)),
+        training_scores(results),
+        *score_tables.main_scores(results),
+        score_tables.class_scores(results),
+        areas_under_roc(results),
+        score_tables.interval_scores(results),
+        score_tables.blocked_scores(results),
+        score_tables.drive_scores(results),
+        *verdict_tables(results, judge(results)),
     ]
-    if question.last:
+    if results.at_full_horizon:
         found += [
-            score_tables.horizon_scores(question),
-            *Settlement.of(question).tables(MOST_POINTS),
+            score_tables.horizon_scores(results),
+            *Settlement.of(results).tables(MOST_POINTS),
         ]
     return [replace(t, header=["R²" if cell == "R2" else cell for cell in t.header]) for t in found]
 
 
-def training_scores(question: Question) -> Table:
-    scores = where(question.table("metrics"), part="train", point="", **{"class": ""})
+def training_scores(results: TargetResults) -> Table:
+    scores = where(results.table("metrics"), part="train", point="", **{"class": ""})
     metrics = [name for name in TRAINING_METRICS if len(where(scores, metric=name))]
     rows: list[list[Text]] = []
-    for model in question.models():
+    for model in results.models():
         if len(own := where(scores, model=model)):
             values = (where(own, metric=metric)["value"] for metric in metrics)
             rows.append(
@@ -217,10 +216,10 @@ def training_scores(question: Question) -> Table:
     return Table(Note("Training scores"), [MODEL, *(METRICS[m] for m in metrics)], rows, [remark])
 
 
-def areas_under_roc(question: Question) -> Table:
-    if not question.classes:
+def areas_under_roc(results: TargetResults) -> Table:
+    if not results.classes:
         return Table("", [], [])
-    curves = roc_curves(question)
+    curves = roc_curves(results)
     areas = curves.groupby(["model", "class"])["auc"].first()
     names = list(curves["class"].unique())
     rows: list[list[Text]] = [
@@ -231,9 +230,9 @@ def areas_under_roc(question: Question) -> Table:
     return Table(Note("Area under the ROC curve"), [MODEL, *names], rows, [remark])
 
 
-def cost(question: Question) -> Table:
-    trials, rows = where(question.table("trials"), status="ok"), []
-    for model in question.models():
+def cost(results: TargetResults) -> Table:
+    trials, rows = where(results.table("trials"), status="ok"), []
+    for model in results.models():
         if len(own := where(trials, model=model)):
             seconds = own["fit_seconds"]
             cells: list[Text] = [model, str(len(own)), f"{own['evaluations'].median():.0f}"]
@@ -252,8 +251,8 @@ def cost(question: Question) -> Table:
     nested = Note(
         "Nested validation may spend as many evaluations again, which only the times include."
     )
-    repeated = len(where(question.table("search"), by="nested validation")) > 0
+    repeated = len(where(results.table("search"), by="nested validation")) > 0
     remarks = [remark, nested] if repeated else [remark]
-    if question.run.info.get("ahead"):
+    if results.run.info.get("ahead"):
         remarks.append(Note("The refits at each test ring are not counted."))
     return Table(Note("Cost of training"), header, rows, remarks)

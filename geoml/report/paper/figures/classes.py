@@ -10,18 +10,18 @@ from geoml.report.figures.heat_map import MOST_CELLS
 from geoml.report.paper.figures.easel import Drawing, Easel, staggered
 from geoml.report.paper.figures.matrix import Names, draw_matrix
 from geoml.report.paper.figures.predictions import by_model
-from geoml.report.question import Question, where
+from geoml.report.target_results import TargetResults, where
 
 ROC_COLUMNS = ["model", "class", "false_positive_rate", "true_positive_rate", "auc"]
 
 
-def confusion(question: Question, easel: Easel) -> Iterator[Drawing]:
-    classes = question.class_names
+def confusion(results: TargetResults, easel: Easel) -> Iterator[Drawing]:
+    classes = results.class_names
     if len(classes) > MOST_CELLS:
         easel.notes.append(
             Note("No confusion matrices: there are over {count} classes.", count=MOST_CELLS)
         )
-    if not 0 < len(classes) <= MOST_CELLS or not (models := by_model(question)):
+    if not 0 < len(classes) <= MOST_CELLS or not (models := by_model(results)):
         return
     counts = {
         model: pd.crosstab(rows["measured"], rows["predicted"]).reindex(
@@ -58,12 +58,12 @@ def confusion(question: Question, easel: Easel) -> Iterator[Drawing]:
         yield Drawing("confusion", figure, numbers.rename("count").reset_index(), caption)
 
 
-def roc_curves(question: Question) -> pd.DataFrame:
+def roc_curves(results: TargetResults) -> pd.DataFrame:
     """Each class against the rest. Of two classes the second is enough: the curves mirror."""
     from sklearn.metrics import auc, roc_curve  # slow to load, and regression never needs it
 
-    classes, curves = question.class_names, []
-    for model, rows in by_model(question).items():
+    classes, curves = results.class_names, []
+    for model, rows in by_model(results).items():
         for name in classes[1:] if len(classes) == 2 else classes:
             known = rows.dropna(subset=f"p_{name}") if f"p_{name}" in rows else rows[:0]
             if (truth := known["measured"] == name).nunique() == 2:
@@ -76,15 +76,15 @@ def roc_curves(question: Question) -> pd.DataFrame:
     return pd.DataFrame(curves, columns=ROC_COLUMNS)
 
 
-def roc(question: Question, easel: Easel) -> Iterator[Drawing]:
-    if not question.classes:
+def roc(results: TargetResults, easel: Easel) -> Iterator[Drawing]:
+    if not results.classes:
         return
-    if (numbers := roc_curves(question)).empty:
+    if (numbers := roc_curves(results)).empty:
         easel.notes.append(
             Note("No ROC curves: they need class probabilities, which `interval: none` turns off.")
         )
         return
-    waiting, models = list(numbers["class"].unique()), question.models()
+    waiting, models = list(numbers["class"].unique()), results.models()
     titles = [Note("Class {name}", name=name) for name in waiting]
     x, y = Note("False positive rate"), Note("True positive rate")
     # Two abreast, where a page has room for three: the curves are many.

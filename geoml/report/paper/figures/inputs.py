@@ -10,17 +10,17 @@ from geoml.models.shapley import MOST_SUMMARY_INPUTS
 from geoml.report.figures import inputs, shapley
 from geoml.report.paper.figures.easel import Drawing, Easel
 from geoml.report.paper.figures.matrix import Names, draw_matrix
-from geoml.report.question import Question
+from geoml.report.target_results import TargetResults
 
 BAR = 4.5  # lines of text: the room that a colour bar takes
 
 
-def correlation(question: Question, easel: Easel) -> Iterator[Drawing]:
-    rows = question.table("correlation")
-    if not question.last:
+def correlation(results: TargetResults, easel: Easel) -> Iterator[Drawing]:
+    rows = results.table("correlation")
+    if not results.at_full_horizon:
         return
     if rows.empty:
-        if question.run.info["format"] > 1:
+        if results.run.info["format"] > 1:
             easel.notes.append(
                 Note("No correlation figure: it needs two numeric columns that vary.")
             )
@@ -43,7 +43,7 @@ def correlation(question: Question, easel: Easel) -> Iterator[Drawing]:
     )
     figure.colorbar(mesh, label="Pearson r", ticks=[-1, -0.5, 0, 0.5, 1], aspect=30, pad=0.02)
     remarks = []
-    if (count := len(question.table("statistics"))) > len(columns):
+    if (count := len(results.table("statistics"))) > len(columns):
         remarks.append(
             Note(
                 "Of {count} numeric columns, those are shown that vary and follow the target most "
@@ -55,9 +55,13 @@ def correlation(question: Question, easel: Easel) -> Iterator[Drawing]:
     yield Drawing("correlation", figure, table.reset_index(names=""), caption, remarks)
 
 
-def shap(question: Question, easel: Easel) -> Iterator[Drawing]:
-    if not (plot := shapley.shapley(question, easel.say)):
-        if question.last and question.run.info["format"] > 1 and question.main in question.errors:
+def shap(results: TargetResults, easel: Easel) -> Iterator[Drawing]:
+    if not (plot := shapley.shapley(results, easel.say)):
+        if (
+            results.at_full_horizon
+            and results.run.info["format"] > 1
+            and results.main in results.errors
+        ):
             easel.notes.append(
                 Note(
                     "No Shapley figure: a run keeps these values only for a table or a drive of "
@@ -70,8 +74,8 @@ def shap(question: Question, easel: Easel) -> Iterator[Drawing]:
     sizes = rows["contribution"].abs().groupby(rows["input"]).mean()
     names = list(sizes.nlargest(shapley.MOST_INPUTS).index)
     shown = rows[rows["input"].isin(names)]
-    added = Note("Shapley value for {target}", target=question.label)
-    if question.classes:
+    added = Note("Shapley value for {target}", target=results.label)
+    if results.classes:
         added = Note("Shapley value for the predicted class")
     axes = easel.rows(names, added, pitch=max(1.7, 9 / len(names)))
     heights = shown["input"].map(names.index) + np.random.default_rng(0).uniform(
@@ -101,11 +105,11 @@ def shap(question: Question, easel: Easel) -> Iterator[Drawing]:
     yield Drawing("shap", figure, rows, plot.caption, _fewer(len(names), len(sizes)))
 
 
-def importance(question: Question, easel: Easel) -> Iterator[Drawing]:
-    if plot := inputs.importance(question, easel.say):
+def importance(results: TargetResults, easel: Easel) -> Iterator[Drawing]:
+    if plot := inputs.importance(results, easel.say):
         shown = plot.numbers.head(inputs.MOST_INPUTS)
         axes = easel.rows(list(shown["input"]), plot.canvas.panel.x.label, pitch=1.3)
-        rises = shown["increase"] * (100 if question.classes else 1)
+        rises = shown["increase"] * (100 if results.classes else 1)
         axes.barh(range(len(shown)), rises, 0.65, color="#8fbfdc", edgecolor="black", linewidth=0.5)
         axes.axvline(0, color="black", linewidth=0.6)
         remarks = _fewer(len(shown), len(plot.numbers))

@@ -10,36 +10,36 @@ from geoml.messages import Note
 from geoml.report.figures.canvas import BLUE
 from geoml.report.formatting import score
 from geoml.report.paper.figures.easel import Drawing, Easel
-from geoml.report.question import Question, first_seed
 from geoml.report.score_tables import fewer_rows
+from geoml.report.target_results import TargetResults, first_seed
 
 MOST_VECTOR_DOTS = 2000  # more are drawn as a picture, or the files would be too slow to open
 FAR = 3  # times the usual range: a model that goes further would flatten the others
 
 
-def by_model(question: Question) -> dict[str, pd.DataFrame]:
+def by_model(results: TargetResults) -> dict[str, pd.DataFrame]:
     """Each model's test predictions in the first seed."""
-    tested = question.tested
+    tested = results.tested
     rows = first_seed(tested) if (tested["role"] == "main").any() else tested
     own = dict(list(rows.dropna(subset="predicted").groupby("model")))
-    return {model: own[model] for model in question.models() if model in own}
+    return {model: own[model] for model in results.models() if model in own}
 
 
-def cautions(question: Question) -> list[Note]:
+def cautions(results: TargetResults) -> list[Note]:
     """What a reader must know of scores that are taken over all test rows."""
     pooled = Note("All points are pooled, so the gaps between them flatter R² and the correlation.")
-    return [pooled] * (question.tested["point"].nunique() > 1) + fewer_rows(question.incomplete)
+    return [pooled] * (results.tested["point"].nunique() > 1) + fewer_rows(results.incomplete)
 
 
-def predicted_measured(question: Question, easel: Easel) -> Iterator[Drawing]:
-    if question.classes or not (models := by_model(question)):
+def predicted_measured(results: TargetResults, easel: Easel) -> Iterator[Drawing]:
+    if results.classes or not (models := by_model(results)):
         return
     values = {model: rows[["measured", "predicted"]].to_numpy() for model, rows in models.items()}
-    reach = FAR * np.ptp(question.tested["measured"])
+    reach = FAR * np.ptp(results.tested["measured"])
     usual = [own for own in values.values() if np.ptp(own) <= reach]
     x, y = (
-        Note("Measured {target}", target=question.label),
-        Note("Predicted {target}", target=question.label),
+        Note("Measured {target}", target=results.label),
+        Note("Predicted {target}", target=results.label),
     )
     waiting = list(models)
     abreast = len(models) if len(models) <= 3 else math.ceil(math.sqrt(len(models)))
@@ -62,7 +62,7 @@ def predicted_measured(question: Question, easel: Easel) -> Iterator[Drawing]:
             )
             axes.set(xlim=ends, ylim=ends)
             scores = (
-                f"{name} = {easel.say(score(metric, question.scores[model, metric]['mean']))}"
+                f"{name} = {easel.say(score(metric, results.scores[model, metric]['mean']))}"
                 for metric, name in (("r2", "R²"), ("rmse", "RMSE"))
             )
             axes.text(
@@ -81,16 +81,16 @@ def predicted_measured(question: Question, easel: Easel) -> Iterator[Drawing]:
         numbers = pd.concat(models[model] for model in shown)[
             ["model", "point", "row", "measured", "predicted"]
         ]
-        yield Drawing("predicted_measured", figure, numbers, caption, cautions(question))
+        yield Drawing("predicted_measured", figure, numbers, caption, cautions(results))
 
 
-def errors(question: Question, easel: Easel) -> Iterator[Drawing]:
-    if question.classes or not (models := by_model(question)):
+def errors(results: TargetResults, easel: Easel) -> Iterator[Drawing]:
+    if results.classes or not (models := by_model(results)):
         return
     numbers = pd.concat(models.values())[["model", "point", "row", "measured", "predicted"]]
     numbers = numbers.assign(error=numbers["predicted"] - numbers["measured"])
     spreads = [own.to_numpy() for _, own in numbers.groupby("model", sort=False)["error"]]
-    axes = easel.rows(list(models), Note("Error in {target}", target=question.label), pitch=1.7)
+    axes = easel.rows(list(models), Note("Error in {target}", target=results.label), pitch=1.7)
     axes.axvline(0, color="black", linewidth=0.6, linestyle=(0, (4, 2)), zorder=1)
     thin = {"linewidth": 0.6}
     axes.boxplot(
@@ -107,7 +107,7 @@ def errors(question: Question, easel: Easel) -> Iterator[Drawing]:
         medianprops={"color": "black", "linewidth": 1.1},
         flierprops={"markersize": 2, "markeredgewidth": 0.35, "markeredgecolor": "0.3"},
     )
-    remarks = fewer_rows(question.incomplete)
+    remarks = fewer_rows(results.incomplete)
     reach = FAR * np.median([np.abs(own).max() for own in spreads])
     if 0 < FAR * reach < numbers["error"].abs().max():
         axes.set_xlim(-reach, reach)

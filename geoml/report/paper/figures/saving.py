@@ -24,10 +24,10 @@ from geoml.report.language import Say
 from geoml.report.paper.contents import PrintedFigure
 from geoml.report.paper.figures import classes, curves, inputs, predictions, taylor
 from geoml.report.paper.figures.easel import Drawing, Easel, Look
-from geoml.report.question import Question
+from geoml.report.target_results import TargetResults
 from geoml.store.files import csv_bytes
 
-# In the paper's order. Each yields its drawings for a question: none where it does not apply.
+# In the paper's order. Each yields its drawings for a results: none where it does not apply.
 FIGURES = (
     inputs.correlation,
     curves.convergence,
@@ -76,18 +76,18 @@ NO_FONT = Note(
 
 
 def draw_figures(
-    asked: list[Question], say: Say, look: Look
+    asked: list[TargetResults], say: Say, look: Look
 ) -> tuple[list[PrintedFigure], list[Note]]:
     """The figures, and notes of what could not be drawn."""
     easel, figures, seen = Easel(say, look), [], Counter[str]()
     with style(look), warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always")
-        for question in asked:
-            for drawing in (each for draw in FIGURES for each in draw(question, easel)):
-                stem = drawing.name + file_suffix(question)
+        for results in asked:
+            for drawing in (each for draw in FIGURES for each in draw(results, easel)):
+                stem = drawing.name + file_suffix(results)
                 seen[stem] += 1
                 stem += f"-part{seen[stem]}" if seen[stem] > 1 else ""
-                figures.append(_printed(drawing, stem, question, easel, named=len(asked) > 1))
+                figures.append(_printed(drawing, stem, results, easel, named=len(asked) > 1))
     if any("missing from font" in str(warning.message) for warning in caught):
         easel.notes.append(NO_FONT)
     return figures, list(dict.fromkeys(easel.notes))
@@ -104,12 +104,12 @@ def style(look: Look) -> Iterator[None]:
 
 
 def _printed(
-    drawing: Drawing, stem: str, question: Question, easel: Easel, named: bool
+    drawing: Drawing, stem: str, results: TargetResults, easel: Easel, named: bool
 ) -> PrintedFigure:
     say, figure = easel.say, drawing.figure
-    caption = drawing.caption.about(say(question.title) if named else "")
+    caption = drawing.caption.about(say(results.title) if named else "")
     remarks = list(drawing.remarks)
-    if question.run.info["data"]["synthetic"]:
+    if results.run.info["data"]["synthetic"]:
         remarks.append(Note("The data is synthetic."))
         _stamp(figure, say(Note("Synthetic data")), easel.line)
     box = lay_out(figure)

@@ -14,7 +14,7 @@ from geoml.messages import Note, listing
 from geoml.report.formatting import Text
 from geoml.report.paper.figures.easel import Drawing, Easel, model_style
 from geoml.report.paper.figures.predictions import cautions
-from geoml.report.question import Question
+from geoml.report.target_results import TargetResults
 
 CORRELATIONS = (0, 0.2, 0.4, 0.6, 0.7, 0.8, 0.9, 0.95, 0.99)
 FURTHEST = 3  # times the measured spread; a model beyond it would flatten the others
@@ -23,22 +23,22 @@ TOUCHING = 0.03  # markers closer than this overlap
 CORRELATION, SPREAD = Note("Correlation"), Note("Normalized standard deviation")
 
 
-def taylor_points(question: Question) -> pd.DataFrame:
+def taylor_points(results: TargetResults) -> pd.DataFrame:
     """By model, as means over seeds: r, and the spread as a share of the measured spread."""
     found = []
-    for (model, _), rows in question.tested.dropna(subset="predicted").groupby(["model", "seed"]):
+    for (model, _), rows in results.tested.dropna(subset="predicted").groupby(["model", "seed"]):
         measured, predicted = rows["measured"].to_numpy(), rows["predicted"].to_numpy()
         scores = regression_metrics(measured, predicted)
         if np.isfinite(scores["r2"]):  # or the measured values are constant
             found.append((model, predicted.std() / measured.std(), scores["pearson_r"]))
     points = pd.DataFrame(found, columns=["model", "sd_ratio", "r"]).groupby("model").mean()
-    return points.loc[[model for model in question.models() if model in points.index]]
+    return points.loc[[model for model in results.models() if model in points.index]]
 
 
-def taylor(question: Question, easel: Easel) -> Iterator[Drawing]:
-    if question.classes:
+def taylor(results: TargetResults, easel: Easel) -> Iterator[Drawing]:
+    if results.classes:
         return
-    points = taylor_points(question)
+    points = taylor_points(results)
     shown = points[points["sd_ratio"] <= FURTHEST]
     if shown.empty:
         easel.notes.append(Note("No Taylor diagram: the measured values hardly vary."))
@@ -54,14 +54,14 @@ def taylor(question: Question, easel: Easel) -> Iterator[Drawing]:
         (axes.plot(1, 0, "k*", markersize=9, **marks)[0], Note("Measured"))
     ]
     for model in shown.index:
-        style = model_style(question.models().index(model)) | marks
+        style = model_style(results.models().index(model)) | marks
         style |= {"markersize": 5.5, "zorder": 3}  # so that the main model, drawn first, hides none
         keys.append((axes.plot(x[model], y[model], **style)[0], model))
         if model in crowd:
             detail.plot(r[model], shown["sd_ratio"][model], **style)
     easel.legend(figure := axes.figure, keys)
     remarks = [Note("The small panel parts the models that crowd together.")] if crowd else []
-    remarks += cautions(question)
+    remarks += cautions(results)
     if far := listing(points.index.difference(shown.index), most=len(points)):
         remarks.append(Note("Off the scale: {models}.", models=far))
     caption = Note(

@@ -18,7 +18,7 @@ FILE_OFFSET = 10**8  # more rows than any file has
 
 
 @dataclass(frozen=True)
-class Question:
+class TargetResults:
     """How well is this target predicted, this many steps ahead?"""
 
     run: Run
@@ -42,8 +42,8 @@ class Question:
         return self.run.info["split"]["design"]
 
     @property
-    def last(self) -> bool:
-        """Whether this is its target's last question, which takes what holds for all horizons."""
+    def at_full_horizon(self) -> bool:
+        """Whether this is its target's last results, which takes what holds for all horizons."""
         return self.horizon == self.run.info["horizon"]
 
     @property
@@ -76,7 +76,7 @@ class Question:
         return [model["label"] for model in (models if self.timed or len(chosen) < 2 else chosen)]
 
     def table(self, name: str, *, all_horizons: bool = False) -> pd.DataFrame:
-        """A stored table's rows for this question; empty if the run has no such table."""
+        """A stored table's rows for this results; empty if the run has no such table."""
         table = self.run.table(name)
         if table.empty:
             return table
@@ -144,11 +144,13 @@ def _overall(summary: pd.DataFrame) -> Scores:
     return {(row["model"], row["metric"]): row for row in pooled.to_dict("records")}
 
 
-def questions(run: Run) -> list[Question]:
+def results_by_target(run: Run) -> list[TargetResults]:
     """One for each target; for a series, one for its nearest and one for its furthest horizon."""
     horizon = run.info["horizon"]
     horizons = [None] if horizon is None else sorted({1, horizon})
-    return [Question(run, target, h) for target in run.info["data"]["targets"] for h in horizons]
+    return [
+        TargetResults(run, target, h) for target in run.info["data"]["targets"] for h in horizons
+    ]
 
 
 def errors_of(measured: pd.Series, predicted: pd.Series, classes: bool) -> pd.Series:

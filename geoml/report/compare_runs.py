@@ -1,5 +1,6 @@
 """Several runs side by side: one ranking for each data set and target."""
 
+import glob
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
@@ -7,14 +8,15 @@ from pathlib import Path
 from rich.console import Console
 
 from geoml.evaluation.significance import Comparison, compare
-from geoml.messages import Note, listing
+from geoml.messages import InputError, Note, listing
 from geoml.report.formatting import SYNTHETIC
 from geoml.report.language import speaker
-from geoml.report.question import Question, questions, where
 from geoml.report.ranking import Entry, Ranking, best_first, family
 from geoml.report.score_tables import fewer_rows
+from geoml.report.target_results import TargetResults, results_by_target, where
 from geoml.report.terminal import print_table
 from geoml.store.results import Run
+from geoml.store.sweeps import Sweep
 
 EQUAL_BUDGETS = 1.05  # a search may stop up to a population short of its budget
 
@@ -31,19 +33,19 @@ def rank_runs(runs: Sequence[Run], labels: Mapping[Path, str] | None = None) -> 
     names = {**_names(runs), **(labels or {})}
     groups = defaultdict(list)
     for run in runs:
-        for question in questions(run):
-            groups[_subject(question)].append(question)
+        for results in results_by_target(run):
+            groups[_subject(results)].append(results)
     return [ranking for group in groups.values() if (ranking := _rank(group, names))]
 
 
-def _subject(question: Question) -> tuple[object, ...]:
+def _subject(results: TargetResults) -> tuple[object, ...]:
     """What runs must share to be ranked together."""
-    info, data = question.run.info, question.run.info["data"]
+    info, data = results.run.info, results.run.info["data"]
     # Two sheets of one workbook have the same checksum, but not the same values.
     values = [
-        (c["distinct"], c["min"], c["max"]) for c in data["columns"] if c["name"] == question.target
+        (c["distinct"], c["min"], c["max"]) for c in data["columns"] if c["name"] == results.target
     ]
-    return data["checksum"], data["task"], question.target, *values, info["step"], question.horizon
+    return data["checksum"], data["task"], results.target, *values, info["step"], results.horizon
 
 
 def _names(runs: Sequence[Run]) -> dict[Path, str]:
@@ -55,71 +57,73 @@ def _names(runs: Sequence[Run]) -> dict[Path, str]:
     return names
 
 
-def _rank(group: list[Question], names: Mapping[Path, str]) -> Ranking | None:
+def _rank(group: list[TargetResults], names: Mapping[Path, str]) -> Ranking | None:
     sources = dict(_entries(group, names))
     if not sources:
         return None
-    question, data = group[0], group[0].run.info["data"]
-    entries = sorted(best_first(sources, question.classes), key=lambda entry: entry.incomplete)
+    results, data = group[0], group[0].run.info["data"]
+    entries = sorted(best_first(sources, results.classes), key=lambda entry: entry.incomplete)
     comparisons = [_against(entry, entries, sources) for entry in entries[1:]]
     remarks = [SYNTHETIC] if data["synthetic"] else []
     remarks += _cautions(entries, comparisons)
     remarks += fewer_rows(entry.name for entry in entries if entry.incomplete)
     remarks += [Note("in {folder}", folder=str(q.run.path)).about(names[q.run.path]) for q in group]
-    title = Note("{target} in {data}", target=question.label, data=data["name"])
-    if question.horizon is not None:
+    title = Note("{target} in {data}", target=results.label, data=data["name"])
+    if results.horizon is not None:
         title = Note(
-            "{target} in {data}, horizon {horizon}", **title.values, horizon=question.horizon
+            "{target} in {data}, horizon {horizon}", **title.values, horizon=results.horizon
         )
     return Ranking(
-        title, question.classes, entries, comparisons, remarks, sources[entries[0]].design
+        title, results.classes, entries, comparisons, remarks, sources[entries[0]].design
     )
 
 
-def _entries(group: list[Question], names: Mapping[Path, str]) -> Iterator[tuple[Entry, Question]]:
+def _entries(
+    group: list[TargetResults], names: Mapping[Path, str]
+) -> Iterator[tuple[Entry, TargetResults]]:
     """Every model that has a score. A rival that several runs share is listed once."""
     found = defaultdict(list)
-    for question in group:
-        for model in question.run.info["models"]:
-            ranked = question.scores.get((model["label"], question.metric))
+    for results in group:
+        for model in results.run.info["models"]:
+            ranked = results.scores.get((model["label"], results.metric))
             if ranked and ranked["count"]:
-                own = question.run.path if model["role"] == "main" else None
-                same = model["label"], ranked["mean"], str(question.run.info["split"]), own
-                found[same].append((question, model))
-    for (question, model), *others in found.values():
+                own = results.run.path if model["role"] == "main" else None
+                same = model["label"], ranked["mean"], str(results.run.info["split"]), own
+                found[same].append((results, model))
+    for (results, model), *others in found.values():
         in_all = len(others) == len(group) - 1
-        yield _entry(question, model, "" if in_all else names[question.run.path]), question
+        yield _entry(results, model, "" if in_all else names[results.run.path]), results
 
 
-def _entry(question: Question, model: dict[str, str], name: str) -> Entry:
-    label, data = model["label"], question.run.info["data"]
-    ranked = question.scores[label, question.metric]
-    trials = where(question.table("trials"), model=label)
+def _entry(results: TargetResults, model: dict[str, str], name: str) -> Entry:
+    label, data = model["label"], results.run.info["data"]
+    ranked = results.scores[label, results.metric]
+    trials = where(results.table("trials"), model=label)
     finished = where(trials, status="ok")
     planned, failed = (
         len(own.groupby(["seed", "fold"])) for own in (trials, where(trials, status="failed"))
     )
     facts = {
         "role": model["role"],
-        "run": str(question.run.path),
+        "run": str(results.run.path),
         "data": data["name"],
         "checksum": data["checksum"],
         "synthetic": data["synthetic"],
-        "target": question.target,
-        "horizon": question.horizon,
-        "split": question.run.info["split"]["name"],
+        "target": results.target,
+        "horizon": results.horizon,
+        "split": results.run.info["split"]["name"],
         "trials": planned - failed,
         "planned": planned,
         "evaluations": finished["evaluations"].mean() if model["optimizer"] else None,
     }
-    scores = {key[1]: row["mean"] for key, row in question.scores.items() if key[0] == label}
-    baseline, incomplete = model["role"] == "baseline", label in question.incomplete
-    split = str(question.run.info["split"])
+    scores = {key[1]: row["mean"] for key, row in results.scores.items() if key[0] == label}
+    baseline, incomplete = model["role"] == "baseline", label in results.incomplete
+    split = str(results.run.info["split"])
     return Entry(label, scores, ranked["sd"], name, facts, baseline, incomplete, split)
 
 
 def _against(
-    entry: Entry, entries: list[Entry], sources: dict[Entry, Question]
+    entry: Entry, entries: list[Entry], sources: dict[Entry, TargetResults]
 ) -> Comparison | None:
     """An entry against the first, if they were tested on the same rows."""
     first = entries[0]
@@ -141,7 +145,7 @@ def _against(
     )
 
 
-def _same_folds(ours: Question, theirs: Question) -> bool:
+def _same_folds(ours: TargetResults, theirs: TargetResults) -> bool:
     """Whether the trials that two runs share tested the same rows."""
     shared = ours.folds.keys() & theirs.folds.keys()
     return all(ours.folds[trial] == theirs.folds[trial] for trial in shared)
@@ -170,3 +174,51 @@ def _cautions(entries: list[Entry], comparisons: list[Comparison | None]) -> Ite
         if (count := entry.facts["trials"]) < (planned := entry.facts["planned"]):
             note = Note("scored on {count} of {planned} trials.", count=count, planned=planned)
             yield note.about(entry.name)
+
+
+def find_runs(patterns: Sequence[str]) -> tuple[list[Run], dict[Path, str], list[Note]]:
+    """The finished runs, each once; the labels that sweeps give them; and what was skipped."""
+    paths: dict[Path, Path] = {}
+    labels: dict[Path, str] = {}
+    skipped = []
+    for pattern in patterns:
+        found = _expand(Path(pattern).expanduser())
+        if not found:
+            skipped.append(Note("Skipped {path}: nothing has that name.", path=pattern))
+        for path in found:
+            if sweep := Sweep.find(path):
+                labels |= sweep.labels
+                skipped.append(Note("Skipped {path}: a sweep; its runs are taken.", path=str(path)))
+            for folder in sweep.labels if sweep else [path]:
+                paths.setdefault(folder.resolve(), folder)
+    runs = []
+    for path in paths.values():
+        if isinstance(opened := _open(path), Run):
+            runs.append(opened)
+        else:
+            skipped.append(opened)
+    named = {run.path: labels[run.path.resolve()] for run in runs if run.path.resolve() in labels}
+    return runs, named, skipped
+
+
+def _expand(path: Path) -> list[Path]:
+    """Windows shells leave patterns to the program. Only * and ? are special, not brackets."""
+    if path.is_dir() and not any(path.glob("*.json")) and any(path.glob("*/run.json")):
+        return sorted(path.iterdir())  # a folder of runs
+    if path.exists():
+        return [path]
+    return sorted(map(Path, glob.glob(str(path).replace("[", "[[]"))))  # noqa: PTH207
+
+
+def _open(path: Path) -> Run | Note:
+    if not (path / "run.json").is_file():
+        return Note("Skipped {path}: not a run folder.", path=str(path))
+    try:
+        run = Run.open(path, unfinished=True)
+    except InputError as error:
+        return Note("Skipped: {reason}", reason=str(error))
+    if run.info["status"] == "running":
+        return Note("Skipped {path}: unfinished. `geoml resume` finishes it.", path=str(path))
+    if run.table("summary").empty:
+        return Note("Skipped {path}: it has no scores.", path=str(path))
+    return run

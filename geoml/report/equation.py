@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass, fields, replace
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -13,8 +13,8 @@ from geoml.messages import InputError, Note, listing
 from geoml.models.base import Model, RowFunction
 from geoml.models.encoding import CategoryColumn, Encoder
 from geoml.predictors import Activation, Affine, Chain, Columns, Predictor, Rescale
-from geoml.report.equation.steps import Step, Vector, Writer, count_steps, in_turn
 from geoml.report.formatting import Table, Text, with_unit
+from geoml.report.formulas import Step, Vector, Writer, count_steps, in_turn
 from geoml.saveable import Saveable
 from geoml.store.model import trained_model
 from geoml.store.results import Run
@@ -175,3 +175,33 @@ def _rounded(item: Any, digits: int) -> Any:
             scale = 10.0 ** (digits - 1 - np.floor(np.log10(np.abs(item) + 1e-200)))
             return np.round(item * scale) / scale
     return item
+
+
+MOST_SHOWN, MOST_FOLDED_NUMBERS = 3, 2000  # equations and coefficients in the report itself
+
+
+@dataclass(frozen=True)
+class EquationSection:
+    equations: list[Equation]
+
+    words: ClassVar[dict[str, Note]] = {
+        "heading": Note("Equation"),
+        "final": Note("This is the final model, fitted on all rows, before any update."),
+        "direct": Note("In the inputs' own units:"),
+        "steps": Note("Step by step, with the scaling:"),
+        "coefficients": Note("Symbols and coefficients"),
+    }
+
+    @property
+    def shown(self) -> list[Equation]:
+        return self.equations[:MOST_SHOWN]
+
+    @property
+    def link(self) -> Note | None:
+        """Set if the tables need their own page. A report is passed on, so holds no rows."""
+        if any(equation.holds_training_rows for equation in self.equations):
+            return Note("All symbols and coefficients, which include values of the training rows")
+        numbers = sum(equation.numbers for equation in self.equations)
+        if numbers > MOST_FOLDED_NUMBERS or len(self.equations) > MOST_SHOWN:
+            return Note("Every equation, with its symbols and coefficients")
+        return None
