@@ -11,7 +11,7 @@ class InputError(ValueError):
 class Note:
     """A finding for the user, kept as template and values so that a report can translate it."""
 
-    def __init__(self, template: str, /, **values: str | float) -> None:
+    def __init__(self, template: str, /, **values: "str | float | Note") -> None:
         self.template = template
         self.values = values
         self.subject = ""

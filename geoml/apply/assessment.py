@@ -1,8 +1,7 @@
 """A model's predictions of some rows, with all that limits how far they can be trusted."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from itertools import product
 from typing import Any
 
 import numpy as np
@@ -15,9 +14,8 @@ from geoml.messages import InputError, Note
 from geoml.models.base import Doubt, Model
 from geoml.models.encoding import as_inputs, gaps
 
-# Blank inputs are tried at so many settings across their training ranges, corners included.
+# A row's interval is widened by trying so many values of each of its blank inputs.
 TRIED_SETTINGS = 32
-MOST_CORNERED = 4  # inputs; more have too many corners
 
 
 @dataclass(frozen=True)
@@ -29,21 +27,17 @@ class Assessment:
     predictions: pd.DataFrame  # with `measured`; intervals allow for blank inputs
     outside: dict[str, Mask]  # by input, the rows beyond its training range
     blank: dict[str, Mask]  # by input, the rows that lack it
-    # Predictions of the rows that lack an input, once for each setting that was tried for it,
-    # under their index in `predictions`.
+    # The predictions of the rows that lack an input, once for each value that was tried for it.
+    # They keep their index in `predictions`.
     tried: pd.DataFrame
 
     def chance_beyond(self, low: float, high: float) -> Floats:
-        """The probability of passing a limit, over all that blank inputs could be."""
+        """The probability of a value outside a range; NaN for a row that lacks an input."""
         chances = self.model.chance_beyond(self.predictions, low, high)
-        if len(self.tried):
-            each = pd.Series(self.model.chance_beyond(self.tried, low, high), self.tried.index)
-            means = each.groupby(level=0).mean()
-            chances[means.index] = means
-        return np.where(self.predictions["upper"].notna(), chances, np.nan)
+        return np.where(np.any(list(self.blank.values()), axis=0), np.nan, chances)
 
     def take(self, kept: Mask) -> "Assessment":
-        """Of some of the rows, none of which lacks an input."""
+        """The assessment of some of the rows."""
         predictions = self.predictions[kept].reset_index(drop=True)
         outside, blank = ({k: m[kept] for k, m in by.items()} for by in (self.outside, self.blank))
         return Assessment(
@@ -51,7 +45,7 @@ class Assessment:
         )
 
     def undefined(self) -> Mask:
-        """The rows that have all the model needs, and yet no prediction."""
+        """The rows that have all that the model needs and yet no prediction, as at log(0)."""
         lacking = [marks for _, marks in self.model.doubts(self.rows)]
         lacking.append(_all_blank(self.blank, len(self.rows)))
         return self.predictions["predicted"].isna().to_numpy() & ~np.any(lacking, axis=0)
@@ -75,6 +69,7 @@ class Assessment:
 
 
 def assess(model: Model, rows: Rows) -> Assessment:
+    """Predict some rows, and note which of their inputs are blank or beyond the training range."""
     cells = {} if model.forecasts else as_inputs(rows.frame[list(model.inputs())])
     blank = {name: marks for name, column in cells.items() if (marks := gaps(column)).any()}
     empty = _all_blank(blank, len(rows)) if len(blank) == len(cells) else np.zeros(len(rows), bool)
@@ -95,7 +90,7 @@ def assess(model: Model, rows: Rows) -> Assessment:
 
 
 def marked_names(marks: Mapping[str, Mask], count: int) -> NDArray[Any]:
-    """For each of so many rows, the names that are marked on it, as one text."""
+    """For each of `count` rows, the names that are marked on it, joined as in "Cover; Grout"."""
     names = np.full(count, "", object)
     for name, marked in marks.items():
         names[marked] += f"; {name}"
@@ -117,42 +112,24 @@ def _predict(model: Model, rows: Rows) -> pd.DataFrame:
 
 
 def _with_blanks_tried(model: Model, rows: Rows, blank: dict[str, Mask]) -> pd.DataFrame:
-    lacking = np.flatnonzero(np.any(list(blank.values()), axis=0)) if blank else np.arange(0)
-    if not len(lacking):
+    """Predict the rows that lack inputs again, with values from across the training ranges."""
+    lacking = np.any(list(blank.values()), axis=0)
+    if not lacking.any():
         return pd.DataFrame()
-    shown = np.arange(len(rows)) if model.uses_neighbours else lacking
-    rows, marks, parts = rows.take(shown), np.column_stack(list(blank.values()))[shown], []
-    for shares, counted in _settings(marks):
+    shown = np.flatnonzero(lacking | model.uses_neighbours)
+    rows, names, parts = rows.take(shown), list(model.inputs()), []
+    for shares in spread_out(len(names)):
         columns = {name: cells.copy() for name, cells in as_inputs(rows.frame[list(blank)]).items()}
         for point, own in rows.by_point().items():
             ranges = model.inputs(point) or model.inputs()
-            for j, name in enumerate(blank):
-                cells = own[marks[own, j]]
-                columns[name][cells] = ranges[name].at(shares[cells, j])
+            for name, marks in blank.items():
+                columns[name][own[marks[shown][own]]] = ranges[name].at(shares[[names.index(name)]])
         filled = replace(rows, frame=rows.frame.assign(**columns))
-        parts.append(_predict(model, filled).set_axis(shown)[counted])
+        parts.append(_predict(model, filled).set_axis(shown)[lacking[shown]])
     return pd.concat(parts)
 
 
-def _settings(marks: Mask) -> Iterator[tuple[Floats, Mask]]:
-    """Shares for the blanks of (rows, inputs), each time with the rows that still need them.
-
-    A row's settings follow from its own blanks, so other rows never change its interval.
-    """
-    counts = marks.sum(axis=1)
-    tables = {count: spread_out(count) for count in np.unique(counts[counts > 0]).tolist()}
-    for setting in range(max(map(len, tables.values()))):
-        shares, counted = np.zeros(marks.shape), np.zeros(len(marks), bool)
-        for count, table in tables.items():
-            own = counts == count
-            shares[marks & own[:, None]] = np.tile(table[setting % len(table)], own.sum())
-            counted[own] = setting < len(table)
-        yield shares, counted
-
-
 def spread_out(inputs: int) -> Floats:
-    """(Settings, inputs) shares of the training rows: a Latin hypercube, and its corners."""
+    """A Latin hypercube of quantiles, with a row for each setting and a column for each input."""
     even = np.tile(np.linspace(0, 1, TRIED_SETTINGS)[:, None], inputs)
-    shares = np.random.default_rng(0).permuted(even, axis=0)
-    corners = list(product([0.0, 1.0], repeat=inputs)) if 1 < inputs <= MOST_CORNERED else []
-    return np.vstack([shares, *corners])
+    return np.random.default_rng(0).permuted(even, axis=0)

@@ -11,9 +11,10 @@ from geoml.apply.assessment import Assessment, assess, marked_names
 from geoml.apply.given import Source, read_given
 from geoml.apply.intake import take_in
 from geoml.apply.judge import judge, track_record
-from geoml.apply.limits import Limit, limits_of
+from geoml.apply.limits import limits_of
 from geoml.apply.reading_dates import latest_day, overdue_doubts, stray_date_doubts
 from geoml.apply.upcoming import Reach, passed_already, upcoming
+from geoml.data.limit import Limit
 from geoml.data.rows import Rows
 from geoml.data.series import as_times
 from geoml.evaluation.intervals import too_few_errors

@@ -10,12 +10,12 @@ from numpy.typing import NDArray
 
 from geoml.apply.assessment import Assessment
 from geoml.apply.broken_band import band_is_broken
-from geoml.apply.limits import Limit
 from geoml.arrays import Floats, Mask
+from geoml.data.limit import Limit
 from geoml.messages import Note
 from geoml.models.base import Doubt
 
-CLEAR, MAY_PASS, CANNOT_TELL = "clear", "may pass", "cannot tell"
+CLEAR, MAY_EXCEED, CANNOT_TELL = "clear", "may exceed", "cannot tell"
 BAND_BROKEN = Note("the latest measurements have broken the model's band")
 
 
@@ -24,16 +24,17 @@ class Judgement:
     """An entry for each row that was assessed."""
 
     limit: Limit
-    findings: NDArray[Any]  # CLEAR, MAY_PASS or CANNOT_TELL
+    findings: NDArray[Any]  # CLEAR, MAY_EXCEED or CANNOT_TELL
     reasons: NDArray[Any]  # a Note; None where it is clear
-    chances: Floats  # of passing the limit; NaN without an interval
+    chances: Floats  # of exceeding the limit; NaN where geoml cannot tell
 
     @property
     def clear(self) -> Mask:
         return self.findings == CLEAR
 
     def columns(self) -> pd.DataFrame:
-        reasons = zip(self.findings, self.reasons, strict=True)
+        wording = {MAY_EXCEED: "may fall below"} if self.limit.is_minimum else {}
+        reasons = zip(map(wording.get, self.findings, self.findings), self.reasons, strict=True)
         return pd.DataFrame(
             {
                 "beyond_limit": ~self.clear,
@@ -44,11 +45,11 @@ class Judgement:
 
     def summary(self) -> Note:
         return Note(
-            "Of {rows} rows, {may_pass} may pass the limit {limit}, for {unknown} geoml cannot "
-            "tell, and {clear} are clear.",
+            "Of {rows} rows, {beyond} may lie beyond the limit ({limit}), for {unknown} geoml "
+            "cannot tell, and {clear} are clear.",
             rows=len(self.findings),
-            limit=self.limit.text,
-            may_pass=int(np.sum(self.findings == MAY_PASS)),
+            limit=self.limit.words(),
+            beyond=int(np.sum(self.findings == MAY_EXCEED)),
             unknown=int(np.sum(self.findings == CANNOT_TELL)),
             clear=int(self.clear.sum()),
         )
@@ -65,7 +66,9 @@ def judge(
     A command adds what only it knows: rows whose point has `passed` the limit, and its `doubts`.
     """
     chances = assessment.chance_beyond(limit.low, limit.high)
-    return Judgement(limit, *findings_of(assessment, limit, passed, doubts), chances)
+    findings, reasons = findings_of(assessment, limit, passed, doubts)
+    # Beside "cannot tell", a small probability would read as a promise.
+    return Judgement(limit, findings, reasons, np.where(findings == CANNOT_TELL, np.nan, chances))
 
 
 def findings_of(
@@ -77,11 +80,16 @@ def findings_of(
     broken = band_is_broken(assessment.model, predictions)
     # Outside the training range an interval proves nothing either way, so that doubt comes first.
     grounds = [
-        (MAY_PASS, Note("the measurement is past the limit"), limit.passed(measured, measured)),
-        *((MAY_PASS, *each) for each in passed),
+        (MAY_EXCEED, Note("the measurement is past the limit"), limit.passed(measured, measured)),
+        *((MAY_EXCEED, *each) for each in passed),
         *((CANNOT_TELL, *each) for each in assessment.doubts()),
-        (MAY_PASS, Note("the prediction is past the limit"), limit.passed(predicted, predicted)),
-        (MAY_PASS, Note("the interval reaches past the limit"), limit.reached_by(predictions)),
+        (MAY_EXCEED, Note("the prediction is past the limit"), limit.passed(predicted, predicted)),
+        (MAY_EXCEED, Note("the interval reaches past the limit"), limit.reached_by(predictions)),
+        # A blank could have been anything, even beyond the training range, so it is never clear.
+        *(
+            (CANNOT_TELL, Note("'{column}' is blank", column=name), marks)
+            for name, marks in assessment.blank.items()
+        ),
         (CANNOT_TELL, BAND_BROKEN, broken),
         *((CANNOT_TELL, *each) for each in doubts),
     ]
@@ -98,10 +106,10 @@ def track_record(limit: Limit, held_out: pd.DataFrame | None) -> Note:
     measured = held_out["measured"].to_numpy(float)
     beyond, marked = limit.passed(measured, measured), limit.reached_by(held_out)
     return Note(
-        "On {rows} held-out rows, the limit {limit} gave {hits} hits, {misses} misses and "
+        "On {rows} held-out rows, the limit ({limit}) gave {hits} hits, {misses} misses and "
         "{false_alarms} false alarms.",
         rows=len(measured),
-        limit=limit.text,
+        limit=limit.words(),
         hits=int(np.sum(beyond & marked)),
         misses=int(np.sum(beyond & ~marked)),
         false_alarms=int(np.sum(~beyond & marked)),

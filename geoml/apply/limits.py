@@ -1,39 +1,20 @@
-"""Control values, as `--limit` gives them."""
+"""Which target each `--limit` or trigger is about."""
 
 import math
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
-from unicodedata import normalize
 
-import pandas as pd
-
-from geoml.arrays import Floats, Mask
 from geoml.data.dataset import Layout
+from geoml.data.limit import Limit
 from geoml.messages import InputError, listing, suggestion
 from geoml.models.saved import SavedModel
 from geoml.reading.names import closest, match_column
+from geoml.reading.units import split_unit
 
 
-@dataclass(frozen=True)
-class Limit:
-    """The values from `low` to `high` are allowed. Classes go by their position."""
-
-    text: str
-    low: float
-    high: float
-
-    def passed(self, lower: Floats, upper: Floats) -> Mask:
-        return (lower < self.low) | (upper > self.high)
-
-    def reached_by(self, predictions: pd.DataFrame) -> Mask:
-        """The rows whose interval reaches past the limit."""
-        return self.passed(*predictions[["lower", "upper"]].to_numpy(float).T)
-
-
-def limits_of(saved: SavedModel, texts: Sequence[str]) -> dict[str, Limit]:
+def limits_of(saved: SavedModel, texts: Sequence[str], per_day: bool = False) -> dict[str, Limit]:
     """The limits of a model's targets, by the column of the user's files that each is about.
 
-    Each text is `30`, `LOW:HIGH` or a class, optionally after `TARGET=`.
+    Each text is a limit or a class, optionally after `TARGET=`. `per_day` limits are of rates.
     """
     classes = {name: model.classes for name, model in saved.targets.items() if model.classes}
     if texts and classes and not saved.ordered:
@@ -51,24 +32,18 @@ def limits_of(saved: SavedModel, texts: Sequence[str]) -> dict[str, Limit]:
     return {
         name: _class_limit(text.strip(), classes[name])
         if name in classes
-        else _number_limit(text, name, saved.layout)
+        else _number_limit(text, name, saved.layout, per_day)
         for name, text in typed.items()
     }
 
 
-def read_range(text: str, column: str, layout: Layout) -> tuple[float, float]:
-    """`LOW:HIGH`, where either may be left out, on the scale that a column had in training."""
-    plain, trained = normalize("NFKC", text).replace("−", "-"), layout.trained(column)
-    if trained.per_cent and "%" not in plain:
-        raise InputError(f"'{column}' is in per cent. Write the sign too, as in 5%.")
-    if "%" in plain and not trained.per_cent and trained.unit != "%":
-        raise InputError(f"'{column}' has no per cent sign in the training data. Leave it out.")
-    try:
-        first, second = (end.strip().removesuffix("%") for end in plain.split(":"))
-        low, high = float(first or "-inf"), float(second or "inf")
-    except ValueError:
-        return math.nan, math.nan
-    return (low / 100, high / 100) if trained.per_cent else (low, high)
+def limit_of_column(text: str, column: str, layout: Layout, per_day: bool = False) -> Limit:
+    """A typed limit, on the scale that a column had in training."""
+    trained, limit = layout.trained(column), Limit.parse(text)
+    unit = trained.unit or split_unit(column)[1]
+    if unit and per_day and "/" in limit.unit:  # a rate may be typed as 2 mm or as 2 mm/d
+        unit += "/d"
+    return limit.on_scale_of(column, unit, trained.per_cent)
 
 
 def _split(text: str) -> tuple[str, str]:
@@ -97,18 +72,11 @@ def _by_target(
 def _class_limit(text: str, classes: tuple[str, ...]) -> Limit:
     if len(found := closest(text, classes)) != 1:
         raise InputError(f"--limit: there is no class '{text}'. {suggestion(text, classes)}")
-    return Limit(found[0], -math.inf, classes.index(found[0]) - 0.5)
+    return Limit(found[0], -math.inf, classes.index(found[0]) - 0.5, is_class=True)
 
 
-def _number_limit(text: str, target: str, layout: Layout) -> Limit:
-    is_range = ":" in normalize("NFKC", text)
+def _number_limit(text: str, target: str, layout: Layout, per_day: bool) -> Limit:
     try:
-        low, high = read_range(text if is_range else f"{text}:", target, layout)
+        return limit_of_column(text, target, layout, per_day)
     except InputError as error:
-        raise InputError(f"--limit {text}: {error}") from None
-    if not is_range:  # settlement is negative on some sites and positive on others
-        low, high = -abs(low), abs(low)
-    # A limit without a number, as an empty shell variable gives, would clear every row.
-    if not low <= high or (low, high) == (-math.inf, math.inf):
-        raise InputError(f"--limit: found '{text}'. Give a number, such as 30, or LOW:HIGH.")
-    return Limit(text, low, high)
+        raise InputError(f"--limit: {error}") from None

@@ -9,10 +9,11 @@ from geoml.apply.abnormal import abnormal_columns
 from geoml.apply.assessment import Assessment, assess, marked_names
 from geoml.apply.given import Given, Source, read_given
 from geoml.apply.judge import judge, track_record
-from geoml.apply.limits import Limit, limits_of
+from geoml.apply.limits import limits_of
 from geoml.apply.matching import match_rows
 from geoml.apply.together import chance_beyond_any
 from geoml.arrays import Mask
+from geoml.data.limit import Limit
 from geoml.evaluation.intervals import too_few_errors
 from geoml.evaluation.probabilities import ClassCalibration
 from geoml.messages import InputError, Note, listing
@@ -168,8 +169,8 @@ def _flags(assessments: list[Assessment]) -> tuple[pd.DataFrame, list[Note]]:
         flags["filled_inputs"] = marked_names(blank, len(index))
         notes.append(
             Note(
-                "{count} input cells are blank. Their rows' intervals span all that those inputs "
-                "were in training; a row without any input has no prediction.",
+                "{count} input cells are blank. Their rows get wider intervals, and are never "
+                "called clear. A row without any input has no prediction.",
                 count=int(np.sum(list(blank.values()))),
             )
         )

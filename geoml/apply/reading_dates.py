@@ -6,7 +6,7 @@ import numpy as np
 
 from geoml.apply.assessment import assess
 from geoml.apply.judge import judge
-from geoml.apply.limits import Limit
+from geoml.data.limit import Limit
 from geoml.data.rows import Rows
 from geoml.data.series import Series, show_time
 from geoml.messages import Note

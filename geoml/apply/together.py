@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 
 from geoml.apply.assessment import Assessment
-from geoml.apply.limits import Limit
 from geoml.arrays import Floats
+from geoml.data.limit import Limit
 from geoml.models.base import Model
 from geoml.predictors import in_blocks
 

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from geoml.apply.limits import Limit
 from geoml.arrays import Floats
 from geoml.data.dataset import read_moment
+from geoml.data.limit import Limit
 from geoml.data.rows import Rows
 from geoml.data.series import MOST_STEPS, Series, show_time
 from geoml.messages import InputError, Note, listing

@@ -18,7 +18,7 @@ def predict(
     out: TableFile,
     limit: Annotated[
         list[str] | None,
-        Option(help="Mark rows that may pass 30, LOW:HIGH or a class; or TARGET=30."),
+        Option(help="Mark rows that may exceed 30, LOW:HIGH or a class; or TARGET=30."),
     ] = None,
     explain: Annotated[
         bool, Option("--explain", help="Add what each input adds to each prediction.")
@@ -52,7 +52,7 @@ def forecast(
     ] = None,
     limit: Annotated[
         list[str] | None,
-        Option(help="Mark rows that may pass 30 or LOW:HIGH; or TARGET=30."),
+        Option(help="Mark rows that may exceed 30 or LOW:HIGH; or TARGET=30."),
     ] = None,
     sheet: Sheet = None,
     encoding: Encoding = None,

@@ -4,9 +4,10 @@ import re
 from typing import Any
 
 from geoml.config.components import fault, known_keys
+from geoml.data.limit import Limit
+from geoml.messages import InputError
 
 LEVELS = ("amber", "red", "amber_rate", "red_rate")
-_VALUE = re.compile(r"(.*=)?[-−+:：\s%.e\d]*\d[:：\s%.]*")
 
 # By level, texts as `--limit` takes them; or the path of a table.
 TriggerSettings = dict[str, list[str]] | str | None
@@ -35,6 +36,8 @@ def _texts(level: str, value: Any) -> list[str]:
         value = [f"{name}={own}" for name, own in value.items()]
     texts = [str(each) for each in (value if isinstance(value, list) else [value])]
     for text in texts:
-        if not _VALUE.fullmatch(text):
-            raise fault(f"found '{text}'. Give a number, such as 30, or LOW:HIGH.", level)
+        try:
+            Limit.parse(re.split("[=＝]", text)[-1])
+        except InputError as error:
+            raise fault(str(error), level) from None
     return texts

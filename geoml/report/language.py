@@ -34,7 +34,8 @@ def speaker(lang: str = "en") -> Say:
     def say(text: Text) -> str:
         if isinstance(text, Note):
             # A note from a plug-in, or from another release, stays in English.
-            said = templates.get(text.template, text.template).format(**text.values)
+            values = {k: say(v) if isinstance(v, Note) else v for k, v in text.values.items()}
+            said = templates.get(text.template, text.template).format(**values)
             text = f"{text.subject}: {said}" if text.subject else said
         return _CONTROLS.sub(" ", text)
 

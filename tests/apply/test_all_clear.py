@@ -42,7 +42,10 @@ def test_an_interval_spans_what_a_blank_input_could_do(rings):
     assert found.Settlement_lower["B"] == pytest.approx(swept.Settlement_lower.min(), abs=0.1)
     assert np.isnan(found.Settlement_predicted["C"]) and found.Settlement_beyond_limit.all()
     assert found.Settlement_limit_reason["C"] == "cannot tell: every input is blank"
-    assert any("2 may pass the limit 25, for 1 geoml" in note for note in found.attrs["notes"])
+    assert any(
+        "2 may lie beyond the limit (25 either way), for 1 geoml" in note
+        for note in found.attrs["notes"]
+    )
 
 
 def test_other_rows_blanks_do_not_change_a_row(tmp_path, run):
@@ -87,11 +90,11 @@ def test_a_limit_that_says_nothing_of_the_target_is_refused(rings, limit):
         rings.predict(FAULTS / "rings_blank.csv", [limit])
 
 
-def test_a_gap_code_is_never_clear_though_a_blank_may_be(rings):
+def test_a_gap_code_is_named(rings):
     rows = pd.DataFrame({"Cover": 12, "Pressure": 200, "Grout": [None, -9999, 5]})
     found = rings.predict(rows.assign(Settlement=[None, None, 9999]), 40)
     assert list(found.Settlement_limit_reason.str.contains("gap code")) == [False, True, True]
-    assert list(rings.advise(rows[:2], "Pressure", 40).advice == "none") == [False, True]
+    assert list(rings.advise(rows, "Pressure", 40).advice == "none") == [True, True, False]
 
 
 def test_two_far_misses_break_the_band_for_other_cases(rings):
@@ -106,7 +109,7 @@ def test_only_a_sound_row_is_clear(rings):
     assert list(found.Settlement_limit_reason[:3]) == [
         "",
         "cannot tell: 'Pressure' is outside the training range",
-        "may pass: the measurement is past the limit",
+        "may exceed: the measurement is past the limit",
     ]
 
 

@@ -67,7 +67,8 @@ def test_limits_hold_either_way_and_report_their_record(tmp_path, run):
     held_out = model.saved.targets["y"].held_out
     hits = ((held_out.measured < -15) & (held_out.lower < -15)).sum()
     assert any(
-        f"300 held-out rows, the limit 15 gave {hits} hits" in n for n in marked.attrs["notes"]
+        f"300 held-out rows, the limit (15 either way) gave {hits} hits" in n
+        for n in marked.attrs["notes"]
     )
     with pytest.raises(InputError, match="LOW:HIGH"):
         model.predict(new, ["5:1"])

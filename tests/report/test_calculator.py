@@ -18,6 +18,7 @@ from geoml.report.calculator import page
 from geoml.report.calculator.forms import EXPORTED, Export
 from geoml.report.calculator.words import WORDS
 from tests.browser import browser_tab
+from tests.data.test_limit import TYPED, UNCLEAR
 from tests.drives import drive, drive_study
 from tests.support import ROOT, graded, invoke, main_rows, saved_classes, study, table
 
@@ -278,6 +279,15 @@ def test_what_is_unclear_is_refused_with_its_cause(site_run, calculator, tab):
         assert cause in tab.evaluate(f"paste({json.dumps(text)})")
 
 
+def test_a_limit_is_read_as_the_command_reads_it(run, calculator, tab, tmp_path):
+    frame = table().rename(columns={"y": "y (mm)"})
+    calculator(run(study(tmp_path, frame, {"target": "y (mm)"}, interval=0.9)))
+    for text in [*TYPED.keys() - {"２０毫米"}, *UNCLEAR[1:]]:
+        tab.evaluate(f"enter('limit-0', '{text}')")
+        said = tab.evaluate("paste('a\\tb\\tc\\tsoil\\n0\\t0\\t0\\tclay')")
+        assert f"the limit ({TYPED[text][2]})" in said if text in TYPED else f"'{text}'" in said
+
+
 def test_a_typed_case_its_curve_and_both_languages(run, calculator, tab, tmp_path):
     fitted = run(study(tmp_path, interval=0.9))
     row = pd.DataFrame({"a": [0.5], "b": [-1.0], "c": [0.0], "soil": ["clay"]})
@@ -316,7 +326,7 @@ def test_users_text_stays_text(run, calculator, agrees, tab, tmp_path):
     fitted = run(study(tmp_path, frame, interval=0.9))
     agrees(fitted, rows, "16")
     assert '"\'=1+1"' in tab.evaluate("saved(byId('pasted').value)")
-    tab.evaluate("byId('typeRow').click(); byId('typical').click(); shown('curves')")
+    tab.evaluate("byId('typeRow').click(); enter('input-0', '1'); shown('curves')")
     assert all(name in tab.evaluate("document.body.innerText") for name in names.values())
     assert tab.evaluate("document.images.length + document.scripts.length") == 2
 

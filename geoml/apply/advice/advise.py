@@ -13,8 +13,9 @@ from geoml.apply.advice.support import Support
 from geoml.apply.advice.trier import Trier
 from geoml.apply.assessment import assess
 from geoml.apply.given import Source, read_given
-from geoml.apply.limits import Limit, limits_of
+from geoml.apply.limits import limits_of
 from geoml.apply.predict import ADVICE_ENDINGS, beside_the_input, prediction_columns
+from geoml.data.limit import Limit
 from geoml.data.rows import Rows
 from geoml.evaluation.intervals import rows_needed
 from geoml.messages import InputError, Note, listing

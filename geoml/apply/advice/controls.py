@@ -1,14 +1,17 @@
 """The inputs that advice may vary, as `--vary` names them."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from unicodedata import normalize
 
 import numpy as np
 import pandas as pd
 
-from geoml.apply.limits import read_range
+from geoml.apply.limits import limit_of_column
 from geoml.arrays import Floats
 from geoml.data.dataset import Layout
+from geoml.data.limit import FORMS
 from geoml.messages import InputError
 from geoml.models.encoding import Encoder, NumberColumn, as_inputs
 from geoml.reading.names import closest_columns, match_column
@@ -78,9 +81,9 @@ def read_controls(texts: Sequence[str], training: pd.DataFrame, layout: Layout) 
 
 def _bounds(text: str, name: str, layout: Layout) -> tuple[float, float]:
     try:
-        low, high = read_range(text, name, layout)
+        allowed = limit_of_column(text, name, layout)
     except InputError as error:
         raise InputError(f"--vary {name}={text}: {error}") from None
-    if not low <= high:
+    if re.fullmatch(FORMS["size"], normalize("NFKC", text).strip()):
         raise InputError(f"--vary {name}={text}: write the range as INPUT=LOW:HIGH.")
-    return low, high
+    return allowed.low, allowed.high

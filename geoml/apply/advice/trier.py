@@ -12,9 +12,9 @@ from geoml.apply.advice.support import Support
 from geoml.apply.assessment import Assessment, assess
 from geoml.apply.broken_band import band_is_broken
 from geoml.apply.judge import CANNOT_TELL, judge
-from geoml.apply.limits import Limit
 from geoml.apply.together import chance_beyond_any
 from geoml.arrays import Floats, Ints, Mask
+from geoml.data.limit import Limit
 from geoml.data.rows import Rows
 from geoml.messages import Note
 from geoml.models.base import Model

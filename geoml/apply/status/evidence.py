@@ -9,11 +9,11 @@ import numpy as np
 import pandas as pd
 
 from geoml.apply.assessment import Assessment
-from geoml.apply.judge import BAND_BROKEN, CANNOT_TELL, MAY_PASS, findings_of
-from geoml.apply.limits import Limit
+from geoml.apply.judge import BAND_BROKEN, CANNOT_TELL, MAY_EXCEED, findings_of
 from geoml.apply.reading_dates import usual_spacing
 from geoml.apply.status.grounds import OVERDUE
 from geoml.apply.status.standing import AMBER, GREEN, RED, UNKNOWN, Ground, Standing
+from geoml.data.limit import Limit
 from geoml.data.series import SLACK, Series
 from geoml.messages import Note
 
@@ -62,7 +62,7 @@ def judged(
                         grounds[point].append((UNKNOWN, UNFORESEEN))
                 elif finding == CANNOT_TELL:
                     grounds[point].append((UNKNOWN, reason))
-                elif finding == MAY_PASS and room >= 0 and MAY_REACH[RED] not in grounds[point]:
+                elif finding == MAY_EXCEED and room >= 0 and MAY_REACH[RED] not in grounds[point]:
                     grounds[point].append(MAY_REACH[level])
     return grounds
 

@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 
 from geoml.apply.assessment import Assessment
-from geoml.apply.limits import Limit
 from geoml.apply.status.assumed_inputs import YEAR, assumed
 from geoml.arrays import Floats, Mask
+from geoml.data.limit import Limit
 from geoml.data.rows import Rows
 from geoml.data.series import MOST_STEPS, Series, as_times
 from geoml.models.base import Model

@@ -6,9 +6,9 @@ from functools import cached_property
 
 import numpy as np
 
-from geoml.apply.limits import Limit
 from geoml.apply.status.look_ahead import Course
 from geoml.apply.status.triggers import Triggers
+from geoml.data.limit import Limit
 from geoml.data.series import Series
 from geoml.messages import Note
 

@@ -5,9 +5,10 @@ from dataclasses import dataclass, field
 
 import pandas as pd
 
-from geoml.apply.limits import Limit, limits_of
+from geoml.apply.limits import limits_of
 from geoml.apply.status.trigger_table import Key, TriggerRow, read_triggers
 from geoml.config.triggers import TriggerSettings
+from geoml.data.limit import Limit
 from geoml.data.new_rows import Source
 from geoml.messages import InputError, Note
 from geoml.models.saved import SavedModel
@@ -74,7 +75,7 @@ def _of_row(saved: SavedModel, key: Key, row: TriggerRow) -> Triggers:
 def _limits(saved: SavedModel, texts: Sequence[str], name: str) -> dict[str, Limit]:
     """Read as `--limit` is, but errors go by the `name` that the user wrote."""
     try:
-        return limits_of(saved, texts)
+        return limits_of(saved, texts, per_day=name.endswith("rate"))
     except InputError as error:
         raise InputError(str(error).replace("--limit", name)) from None
 
@@ -86,7 +87,7 @@ def _in_order(triggers: Triggers, where: str) -> Triggers:
             continue
         if amber.low <= red.low and amber.high >= red.high:
             raise InputError(
-                f"{where}: amber{kind} ({amber.text}) lies beyond red{kind} ({red.text}). "
+                f"{where}: amber{kind} ({amber.words()}) lies beyond red{kind} ({red.words()}). "
                 "Amber must be reached first; are they swapped?"
             )
     return triggers

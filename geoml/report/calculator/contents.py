@@ -3,9 +3,9 @@
 from typing import Any
 
 from geoml.apply import assessment, broken_band
-from geoml.apply.limits import Limit
 from geoml.apply.predict import ENDINGS, FLAGS
 from geoml.data import positions
+from geoml.data.limit import FORMS, Limit
 from geoml.evaluation import bands, intervals
 from geoml.evaluation.probabilities import SMALLEST_SHARE
 from geoml.models.base import Model
@@ -100,8 +100,8 @@ def _rules(saved: SavedModel) -> dict[str, Any]:
     """The thresholds and word lists of `geoml predict`, so that each is written down once."""
     inputs = max(len(model.inputs()) for model in saved.targets.values())
     return {
-        "hypercube": assessment.spread_out(inputs)[: assessment.TRIED_SETTINGS].tolist(),
-        "mostCornered": assessment.MOST_CORNERED,
+        "hypercube": assessment.spread_out(inputs).tolist(),
+        "limitForms": FORMS,
         "narrowest": bands.NARROWEST,
         "tailPower": intervals.TAIL_POWER,
         "leastChance": intervals.LEAST_CHANCE,

@@ -10,10 +10,9 @@ WORDS = {
     "measuredAt": Note("Measured: {low} to {high}"),
     "drive": Note("Drive"),
     "newDrive": Note("A new drive"),
-    "typical": Note("Fill blanks with typical values"),
     "clearAll": Note("Empty all"),
     "limitOf": Note("Limit of {target}"),
-    "limitHint": Note("30 means 30 either way. Or give LOW:HIGH, as in -30:10."),
+    "limitHint": Note("30 means 30 either way. For a range, write -30 to 10, or +10/-30."),
     "classLimitHint": Note("This class, or a more severe one."),
     "pasteHint": Note(
         "Copy rows from Excel, with their column names, and paste them here: {columns}"
@@ -24,11 +23,11 @@ WORDS = {
     "interval": Note("{level} interval"),
     "notRuledOut": Note("Not ruled out"),
     "chanceOf": Note("Probability of {name}"),
-    "chanceBeyond": Note("Probability of passing the limit"),
+    "chanceBeyond": Note("Probability beyond the limit"),
     "outsideInputs": Note(
         "Outside the training range: {inputs}. Trust neither the prediction nor its interval."
     ),
-    "blankInputs": Note("Blank: {inputs}. The interval spans all that they were in training."),
+    "blankInputs": Note("Blank: {inputs}. The interval is widened to allow for that."),
     "row": Note("Row"),
     "limit": Note("Limit check"),
     "outside": Note("Outside the training range"),
@@ -37,9 +36,13 @@ WORDS = {
     "takenInOrder": Note("The rows have no column names, so they were read as: {columns}."),
     "about": Note("{subject}: {text}"),
     "tally": Note(
-        "Of {rows} rows, {may_pass} may pass the limit {limit}, for {unknown} geoml cannot "
-        "tell, and {clear} are clear."
+        "Of {rows} rows, {beyond} may lie beyond the limit ({limit}), for {unknown} geoml "
+        "cannot tell, and {clear} are clear."
     ),
+    "atLeast": Note("at least {value}"),
+    "atMost": Note("at most {value}"),
+    "eitherWay": Note("{value} either way"),
+    "milderThan": Note("milder than {name}"),
     "limitLine": Note("Limit"),
     "against": Note("Prediction against"),
     "curveHint": Note(
@@ -48,12 +51,14 @@ WORDS = {
     ),
     # The limit check, in the words of geoml.apply
     "clear": Note("clear of the limit"),
-    "mayPass": Note("may pass: {reason}"),
+    "mayExceed": Note("may exceed: {reason}"),
+    "mayFallBelow": Note("may fall below: {reason}"),
     "cannotTell": Note("cannot tell: {reason}"),
     "measurementPast": Note("the measurement is past the limit"),
     "predictionPast": Note("the prediction is past the limit"),
     "intervalPast": Note("the interval reaches past the limit"),
     "bandBroken": Note("the latest measurements have broken the model's band"),
+    "blankInput": Note("'{column}' is blank"),
     "gapCode": Note("a cell holds a gap code, such as -9999"),
     "everyInputBlank": Note("every input is blank"),
     "outsideRange": Note("'{column}' is outside the training range"),

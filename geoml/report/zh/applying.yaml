@@ -2,8 +2,8 @@
 "'{column}' is not known": "“{column}”未知"
 "'{column}' is outside the training range": "“{column}”超出训练范围"
 "Nothing is new, so the model stays as it is.": "没有新数据，模型保持不变。"
-"Of {rows} rows, {may_pass} may pass the limit {limit}, for {unknown} geoml cannot tell, and {clear} are clear.":
-  "共 {rows} 行：{may_pass} 行可能超过限值 {limit}，{unknown} 行无法判断，{clear} 行未超限。"
+"Of {rows} rows, {beyond} may lie beyond the limit ({limit}), for {unknown} geoml cannot tell, and {clear} are clear.":
+  "共 {rows} 行：{beyond} 行可能超限（限值：{limit}），{unknown} 行无法判断，{clear} 行未超限。"
 "Recent errors are clearly worse than the run promised: a mean of {error:.3g} over the last {count} checks, against {promised:.3g}. Look for a change on site.":
   "近期误差明显大于训练时的评估：最近 {count} 次校核的平均误差为 {error:.3g}，而评估值为 {promised:.3g}。请检查现场情况是否有变化。"
 "Recent errors are clearly worse than the run promised: {wrong} of the last {count} classes were wrong, against {promised:.0%}. Look for a change on site.":
@@ -13,6 +13,11 @@
   "新数据中没有 {points} 的后续读数，其预测从已存读数起算。如果本应有，请核对测点名称。"
 "The update of {time} is taken back, with its {count} checks.": "已撤销 {time} 的更新及其 {count} 条校核记录。"
 "This model has no intervals, so no row can be called clear.": "该模型没有预测区间，因此不能判定任何一行未超限。"
+"'{column}' is blank": "“{column}”为空"
+"at least {value}": "不低于 {value}"
+"at most {value}": "不超过 {value}"
+"{value} either way": "±{value}"
+"milder than {name}": "轻于 {name}"
 "every input is blank": "所有输入均为空"
 "a cell holds a gap code, such as -9999": "有单元格为缺测代码（如 -9999）"
 "readings are past the limit: {readings}": "读数已超限：{readings}"
@@ -27,8 +32,8 @@
 "there is no interval": "没有预测区间"
 "there is no prediction": "没有预测值"
 "there is no model of this point": "该测点没有模型"
-"{count} input cells are blank. Their rows' intervals span all that those inputs were in training; a row without any input has no prediction.":
-  "有 {count} 个输入单元格为空。相应各行的区间涵盖这些输入在训练中的全部取值；没有任何输入的行不作预测。"
+"{count} input cells are blank. Their rows get wider intervals, and are never called clear. A row without any input has no prediction.":
+  "有 {count} 个输入单元格为空。相应各行的区间已加宽，且不会判为未超限；没有任何输入的行不作预测。"
 "{count} measurements lie far outside their intervals.": "有 {count} 个实测值远超其预测区间。"
 "{count} rows are training rows: the model has learned their measurements, so they are no check of it.":
   "有 {count} 行是训练数据：模型已学习过其实测值，不能用于校核。"

@@ -134,7 +134,7 @@
   "以下模型的测试样本或划分方式与第一名不同，无法配对：{models}。其名次既可能取决于模型，也可能取决于样本。"
 "Not taken for predictions: {columns}.": "未当作预测值的列：{columns}。"
 "number": "数值"
-"On {rows} held-out rows, the limit {limit} gave {hits} hits, {misses} misses and {false_alarms} false alarms.":
+"On {rows} held-out rows, the limit ({limit}) gave {hits} hits, {misses} misses and {false_alarms} false alarms.":
   "在 {rows} 个留出样本上，控制值 {limit} 命中 {hits} 次，漏报 {misses} 次，误报 {false_alarms} 次。"
 "other": "其他"
 "Part": "组成部分"

@@ -37,10 +37,6 @@ function assess(model, rows) {
       blank: blankOf[i],
       // Why the interval cannot be relied on, the weightiest reason first.
       doubts: doubts.filter(([, holds]) => holds).map(([reason]) => reason),
-      chanceBeyond(limit) {
-        const cases = tried[i].length ? tried[i] : [said];
-        return mean(known(cases.map((each) => model.chanceBeyond(each, limit))));
-      },
     };
   });
 }
@@ -48,27 +44,17 @@ function assess(model, rows) {
 // For each row, its predictions with its blank inputs set across their training ranges.
 function withBlanksTried(model, rows, blankOf) {
   const tried = rows.map(() => []);
-  const settings = blankOf.map((blank) => (blank.length ? spreadOut(blank.length) : []));
+  const names = [...model.inputs().keys()];
   const shown = range(rows.length).filter((i) => model.usesNeighbours || blankOf[i].length);
-  const filled = (i, setting) => {
-    const shares = settings[i][setting % settings[i].length];
+  const filled = (i, shares) => {
     const ranges = model.inputs(rows[i].point).size ? model.inputs(rows[i].point) : model.inputs();
-    return withCells(
-      rows[i],
-      blankOf[i].map((name, j) => [name, ranges.get(name).at(shares[j])]),
-    );
+    const valueOf = (name) => [name, ranges.get(name).at(shares[names.indexOf(name)])];
+    return withCells(rows[i], blankOf[i].map(valueOf));
   };
-  for (const setting of range(most(settings.map((own) => own.length)))) {
-    model.predict(shown.map((i) => filled(i, setting))).forEach((said, k) => {
-      if (setting < settings[shown[k]].length) tried[shown[k]].push(said);
+  for (const shares of blankOf.some((blank) => blank.length) ? rules.hypercube : []) {
+    model.predict(shown.map((i) => filled(i, shares))).forEach((said, k) => {
+      if (blankOf[shown[k]].length) tried[shown[k]].push(said);
     });
   }
   return tried;
-}
-
-// Shares of the training rows for so many inputs: a Latin hypercube, and its corners.
-function spreadOut(inputs) {
-  const corners = inputs > 1 && inputs <= rules.mostCornered ? range(2 ** inputs) : [];
-  const corner = (bits) => range(inputs).map((j) => (bits >> (inputs - 1 - j)) & 1);
-  return [...rules.hypercube, ...corners.map(corner)];
 }

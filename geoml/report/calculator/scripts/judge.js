@@ -1,28 +1,42 @@
-// geoml/apply/{limits,broken_band,judge}.py. People act on "clear", so it is earned.
+// geoml/data/limit.py and geoml/apply/{broken_band,judge}.py. People act on "clear", so it is earned.
 
 // The values from `low` to `high` are allowed. Classes go by their position.
-function readLimit(text, target) {
+function readLimit(text, { model: { classes }, field }) {
   if (!text.trim()) return null;
-  const { classes } = target.model;
-  if (classes.length) return { text, low: -Infinity, high: classes.indexOf(text) - 0.5 };
-  const { perCent, unit } = target.field;
-  const marked = plain(text).includes("%");
-  if (perCent && !marked) throw new Refusal("limitInPerCent");
-  if (marked && !perCent && unit !== "%") throw new Refusal("badLimit", { text });
-  const ends = plain(text)
-    .split(":")
-    .map((end) => end.trim());
-  const [first, second] = ends.map((end) => {
-    const [, digits] = /^([+-]?[\d.]+(?:e[+-]?\d+)?) ?%?$/i.exec(end) ?? [];
-    return Number(digits) / (perCent ? 100 : 1);
-  });
-  // Settlement is negative on some sites and positive on others.
-  const [low, high] =
-    ends.length === 1
-      ? [-Math.abs(first), Math.abs(first)]
-      : [ends[0] ? first : -Infinity, ends[1] ? second : Infinity];
-  if (ends.length > 2 || !ends.join("") || !(low <= high)) throw new Refusal("badLimit", { text });
-  return { text, low, high };
+  if (classes.length) {
+    const words = note("milderThan", { name: text });
+    return { words, low: -Infinity, high: classes.indexOf(text) - 0.5 };
+  }
+  const { low, high, unit } = parseLimit(text);
+  if (field.perCent && unit !== "%") throw new Refusal("limitInPerCent");
+  if (unit === "%" && !field.perCent && field.unit !== "%") throw new Refusal("badLimit", { text });
+  if (unit !== "%" && conflicts(unit, field))
+    throw new Refusal("otherUnit", { text, unit: field.unit });
+  const scale = field.perCent ? 100 : 1;
+  return { words: limitInWords(low, high, unit), low: low / scale, high: high / scale };
+}
+
+function parseLimit(text) {
+  for (const [form, pattern] of Object.entries(rules.limitForms)) {
+    const match = new RegExp(`^${pattern}$`, "i").exec(plain(text).replace(/\s+/g, " "));
+    if (!match) continue;
+    const [, first, firstUnit, second, secondUnit] = match;
+    let [low, high] = [Number(first ?? -Infinity), Number(second ?? Infinity)];
+    if (form === "size") [low, high] = [-Math.abs(low), Math.abs(low)];
+    if (form === "sides") [low, high] = ascending([low, high]);
+    const oneUnit = !firstUnit || !secondUnit || firstUnit === secondUnit;
+    if (low <= high && [low, high].some(Number.isFinite) && oneUnit)
+      return { low, high, unit: firstUnit ?? secondUnit ?? "" };
+  }
+  throw new Refusal("badLimit", { text });
+}
+
+function limitInWords(low, high, unit) {
+  const shown = (end) => (unit === "%" ? `${end}%` : `${end} ${unit}`.trim());
+  if (high === Infinity) return note("atLeast", { value: shown(low) });
+  if (low === -Infinity) return note("atMost", { value: shown(high) });
+  if (low === -high) return note("eitherWay", { value: shown(high) });
+  return note("fromTo", { low, high: shown(high) });
 }
 
 function judge(target, assessed, limit) {
@@ -31,14 +45,20 @@ function judge(target, assessed, limit) {
   return assessed.map((row, i) => {
     // Outside the training range an interval proves nothing either way, so that doubt comes first.
     const grounds = [
-      ["mayPass", note("measurementPast"), passed(row.measured, row.measured)],
+      ["mayExceed", note("measurementPast"), passed(row.measured, row.measured)],
       ...row.doubts.map((reason) => ["cannotTell", reason, true]),
-      ["mayPass", note("predictionPast"), passed(row.predicted, row.predicted)],
-      ["mayPass", note("intervalPast"), passed(row.lower, row.upper)],
+      ["mayExceed", note("predictionPast"), passed(row.predicted, row.predicted)],
+      ["mayExceed", note("intervalPast"), passed(row.lower, row.upper)],
+      ...row.blank.map((column) => ["cannotTell", note("blankInput", { column }), true]),
       ["cannotTell", note("bandBroken"), broken[i]],
     ];
     const [finding, reason] = grounds.find(([, , holds]) => holds) ?? ["clear", null];
-    return { finding, reason, chance: row.chanceBeyond(limit) };
+    const below = finding === "mayExceed" && limit.high === Infinity;
+    const verdict = note(below ? "mayFallBelow" : finding, { reason });
+    // Where geoml cannot tell, a small probability would read as a promise.
+    const unsure = finding === "cannotTell" || row.blank.length;
+    const chance = unsure ? NaN : target.model.chanceBeyond(row, limit);
+    return { finding, reason, verdict, limit, chance };
   });
 }
 

@@ -11,7 +11,6 @@ forms.NumberColumn = ({ median, low, high, deciles, accepted }) => {
   return {
     low,
     high,
-    typical: median,
     encode: (cell) => [isGap(cell) ? median : cell],
     outside: (cell) => cell < accepted[0] || cell > accepted[1],
     at: (share) => interpolate(share * (knots.length - 1), range(knots.length), knots),
@@ -20,7 +19,6 @@ forms.NumberColumn = ({ median, low, high, deciles, accepted }) => {
 
 forms.CategoryColumn = ({ categories, shares }) => ({
   categories,
-  typical: categories[shares.indexOf(most(shares))] ?? "",
   encode: (cell) =>
     categories.includes(cell) ? categories.map((name) => Number(name === cell)) : [...shares],
   outside: (cell) => cell !== "" && !categories.includes(cell),

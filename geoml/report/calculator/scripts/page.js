@@ -96,24 +96,12 @@ function button(id, text, changeState, attributes = {}) {
   return html("button", { id, onclick, ...attributes }, text);
 }
 
-function fillTypical() {
-  for (const field of inputFields.filter((each) => !state.typed.get(each))) {
-    state.typed.set(field, shownValue(trainedColumn(field).typical, field, 6));
-  }
-}
-
 const clearTyped = () => state.typed.forEach((_, field) => state.typed.set(field, ""));
 
 function typingForm() {
   return [
     html("div", { class: "fields" }, [...state.typed.keys()].map(inputBox)),
-    html(
-      "p",
-      {},
-      button("typical", note("typical"), fillTypical),
-      " ",
-      button("clear", note("clearAll"), clearTyped),
-    ),
+    html("p", {}, button("clear", note("clearAll"), clearTyped)),
   ];
 }
 

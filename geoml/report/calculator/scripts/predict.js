@@ -85,7 +85,7 @@ function predictionColumns(results) {
     if (has("finding")) {
       add("beyond_limit", (row) => row.finding !== "clear");
       add("p_beyond_limit", (row) => row.chance);
-      add("limit_reason", (row) => (row.reason ? verdictOf(row) : ""));
+      add("limit_reason", (row) => (row.reason ? row.verdict : ""));
     }
     return own;
   });
@@ -93,8 +93,6 @@ function predictionColumns(results) {
   const filled = flags("blank").some(Boolean) ? [["filled_inputs", flags("blank")]] : [];
   return [...columns, ["outside_range", flags("outside")], ...filled];
 }
-
-const verdictOf = ({ finding, reason }) => note(finding, { reason });
 
 // The inputs that any target marks on a row.
 const flagged = (results, i, key) => [...new Set(results.flatMap((rows) => rows[i][key]))];

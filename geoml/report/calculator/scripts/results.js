@@ -34,9 +34,9 @@ function resultCard(target, row) {
       row.probabilities?.map((chance, k) =>
         pair(note("chanceOf", { name: model.classes[k] }), shownChance(chance)),
       ),
-      row.finding && pair(note("chanceBeyond"), shownChanceBeyond(row)),
+      row.finding && pair(note("chanceBeyond"), shownChance(row.chance)),
     ),
-    row.finding && html("p", { class: `finding ${row.finding}` }, verdictOf(row)),
+    row.finding && html("p", { class: `finding ${row.finding}` }, row.verdict),
     outside.length &&
       html("p", { class: "banner" }, note("outsideInputs", { inputs: outside.join(", ") })),
     blank.length &&
@@ -44,9 +44,6 @@ function resultCard(target, row) {
     doubts.map((doubt) => html("p", { class: "banner" }, doubt)),
   );
 }
-
-// Where geoml cannot tell, a small probability would read as a promise.
-const shownChanceBeyond = (row) => (row.finding === "cannotTell" ? "–" : shownChance(row.chance));
 
 function resultsTable(predicted) {
   const { names, lines, results, unnamed } = predicted;
@@ -60,8 +57,8 @@ function resultsTable(predicted) {
         intervalHeading(target),
         (i) => cell("", shownInterval(rows[i], target)),
       ],
-      judged && [note("limit"), (i) => cell(`words ${rows[i].finding}`, verdictOf(rows[i]))],
-      judged && [note("chanceBeyond"), (i) => cell("", shownChanceBeyond(rows[i]))],
+      judged && [note("limit"), (i) => cell(`words ${rows[i].finding}`, rows[i].verdict)],
+      judged && [note("chanceBeyond"), (i) => cell("", shownChance(rows[i].chance))],
     ].filter(Boolean);
   });
   for (const key of ["outside", "blank"]) {
@@ -75,7 +72,7 @@ function resultsTable(predicted) {
     unnamed && html("p", { class: "banner" }, note("takenInOrder", { columns: names.join(", ") })),
     targets.map(
       (target, t) =>
-        results[t][0].finding && html("p", {}, tally(target, results[t], state.limits[t])),
+        results[t][0].finding && html("p", {}, tally(target, results[t])),
     ),
     html(
       "p",
@@ -109,16 +106,16 @@ function resultsTable(predicted) {
   ];
 }
 
-function tally(target, rows, limit) {
+function tally(target, rows) {
   const count = (finding) => rows.filter((row) => row.finding === finding).length;
   const counts = {
-    may_pass: count("mayPass"),
+    beyond: count("mayExceed"),
     unknown: count("cannotTell"),
     clear: count("clear"),
   };
   return note("about", {
     subject: target.field.label,
-    text: note("tally", { rows: rows.length, limit, ...counts }),
+    text: note("tally", { rows: rows.length, limit: rows[0].limit.words, ...counts }),
   });
 }
 

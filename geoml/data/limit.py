@@ -1,0 +1,96 @@
+"""A limit as people type it: for `--limit`, for a trigger, and in the calculator."""
+
+import math
+import re
+from dataclasses import dataclass
+from unicodedata import normalize
+
+import pandas as pd
+
+from geoml.arrays import Floats, Mask
+from geoml.messages import InputError, Note
+from geoml.reading.units import UNIT, units_conflict
+
+_END = rf"([+-]?(?:\d+(?:\.\d*)?|\.\d+)(?:e[+-]?\d+)?) ?({UNIT.pattern})?"
+# Each pattern captures a number and its unit for every end. The calculator uses them too.
+FORMS = {
+    "size": rf"(?:± ?|\+/?- ?)?{_END}",  # 30, ±20, 20 mm
+    "range": rf"(?:{_END})? ?(?::|~|to|至) ?(?:{_END})?",  # -30:10, :10, 95%:
+    "sides": rf"(?=\+.*/ ?-|-.*/ ?\+){_END} ?/ ?{_END}",  # +8/-24, -24/+8
+}
+
+
+@dataclass(frozen=True)
+class Limit:
+    """The values from `low` to `high` are allowed. Classes go by their position in the list."""
+
+    text: str  # as it was typed, or the name of the mildest class that is not allowed
+    low: float
+    high: float
+    unit: str = ""  # as it was typed
+    is_class: bool = False
+
+    @classmethod
+    def parse(cls, text: str) -> "Limit":
+        """Read any of the FORMS. A lone number holds both ways: sites differ in their signs."""
+        plain = " ".join(re.sub("[−–—]", "-", normalize("NFKC", text)).split())
+        for form, pattern in FORMS.items():
+            if not (match := re.fullmatch(pattern, plain, re.IGNORECASE)):
+                continue
+            numbers, units = match.groups()[::2], set(match.groups()[1::2]) - {None}
+            low, high = float(numbers[0] or "-inf"), float(numbers[-1] or "inf")
+            if form == "size":
+                low, high = -abs(low), abs(low)
+            elif form == "sides":
+                low, high = sorted([low, high])
+            # A limit without a number, as an empty shell variable gives, would clear every row.
+            if low <= high and (low, high) != (-math.inf, math.inf) and len(units) < 2:
+                return cls(text, low, high, "".join(units))
+        raise InputError(f"found '{text}'. Give a number, such as 30, or a range LOW:HIGH.")
+
+    def on_scale_of(self, column: str, unit: str | None, per_cent: bool) -> "Limit":
+        """The limit for a column's values, where `per_cent` cells such as 5% were read as 0.05."""
+        if per_cent:
+            if self.unit != "%":
+                raise InputError(f"'{column}' is in per cent. Write the sign too, as in 5%.")
+            return Limit(self.text, self.low / 100, self.high / 100, "%")
+        if self.unit == "%" != unit:
+            raise InputError(f"'{column}' has no per cent sign in the training data. Leave it out.")
+        if self.unit and unit and not _same_unit(self.unit, unit):
+            raise InputError(f"'{column}' is in {unit}, not {self.unit}. Give the limit in {unit}.")
+        return self
+
+    @property
+    def is_minimum(self) -> bool:
+        """Whether values can only fall below it, and never exceed it."""
+        return self.high == math.inf
+
+    def words(self) -> Note:
+        """What it allows, such as "at most 1800" or "-24 to 8 mm"."""
+        if self.is_class:
+            return Note("milder than {name}", name=self.text)
+        typed = Limit.parse(self.text) if self.unit == "%" else self
+        unit = self.unit if self.unit in ("", "%") else f" {self.unit}"
+        low, high = f"{typed.low:.10g}", f"{typed.high:.10g}{unit}"
+        if self.is_minimum:
+            return Note("at least {value}", value=low + unit)
+        if self.low == -math.inf:
+            return Note("at most {value}", value=high)
+        if self.low == -self.high:
+            return Note("{value} either way", value=high)
+        return Note("{low} to {high}", low=low, high=high)
+
+    def passed(self, lower: Floats, upper: Floats) -> Mask:
+        """Whether the values from `lower` to `upper` include any that is not allowed."""
+        return (lower < self.low) | (upper > self.high)
+
+    def reached_by(self, predictions: pd.DataFrame) -> Mask:
+        """The rows whose interval reaches past the limit."""
+        return self.passed(*predictions[["lower", "upper"]].to_numpy(float).T)
+
+
+def _same_unit(one: str, other: str) -> bool:
+    """Two spellings count as one unit only if both are understood, as mm and 毫米 are."""
+    understood = all(units_conflict(u, "m") or units_conflict(u, "s") for u in (one, other))
+    same_spelling = one.casefold() == normalize("NFKC", other).casefold()
+    return same_spelling or (understood and not units_conflict(one, other))
