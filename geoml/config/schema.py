@@ -154,7 +154,7 @@ class Config(ModelSettings):
     learning_curve: Annotated[
         tuple[Annotated[int, Ge(4)], ...] | None,
         BeforeValidator(partial(_switch, ())),
-        "Score again on only the last so many training rows: a list, or `true` for tenths",
+        "Score again on only so many training rows: a list, or `true` for tenths",
     ] = None
     sweep: Annotated[
         dict[str, Annotated[list[Any], MinLen(1)]] | None,

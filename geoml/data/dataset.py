@@ -91,6 +91,8 @@ class Dataset(Saveable, saved_as="Dataset"):
     drive: str | None = None  # the drives' names; there whenever `along` is
     interpolated: tuple[str, ...] = ()  # targets whose values between surveys were made blank
     contiguous: bool = False  # the rows run along a drive, although `along` does not name it
+    # Shuffled folds are drawn from the rows in order of their values, and not of the file.
+    folds_by_value: bool = False
 
     def column(self, name: str) -> str:
         """The column that the user means by a name."""

@@ -1,6 +1,6 @@
 """The rows of a data set from which one target can be learned."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Self
 
 import numpy as np
@@ -44,7 +44,14 @@ class Sample:
     def classes(self) -> tuple[str, ...]:
         return self.data.classes.get(self.target, ())
 
+    def with_folds_by_value(self) -> Self:
+        data = replace(self.data, folds_by_value=True)
+        return replace(self, data=data, groups=_linked_groups(data))
+
     def strata(self, rows: Ints) -> Floats | None:
+        """The classes that shuffled folds share out evenly; None for a numeric target."""
+        if self.classes and self.data.folds_by_value:  # whichever row of a group stands first
+            return pd.Series(self.y[rows]).groupby(self.groups[rows]).transform("max").to_numpy()
         return self.y[rows] if self.classes else None
 
     def by_point(self, rows: Ints | None = None) -> dict[str, Ints]:
@@ -68,12 +75,19 @@ class Sample:
 
 
 def _linked_groups(data: Dataset) -> Ints:
-    """Number the rows that are linked, directly or not, by a group or by identical inputs."""
+    """Number the rows that are linked, directly or not, by a group or by identical inputs.
+
+    Shuffled folds are drawn from these numbers. A group has that of its first row, counted down the
+    file or, with `folds_by_value`, in order of the rows' values.
+    """
     frame, inputs = data.frame, list(data.inputs)
     # With a handful of input combinations, identical rows are replicates, not copies.
     distinctive = inputs and (~frame.duplicated(inputs)).sum() >= FEWEST_ROWS
     copies = [*inputs, *filter(None, [data.point])] if distinctive else []
     rows = np.arange(len(frame))
+    if data.folds_by_value:
+        keys = [*data.groups, *inputs, *data.targets] if inputs else list(frame)
+        rows = np.argsort(frame.reset_index(drop=True).sort_values(keys).index.to_numpy())
     firsts = [
         pd.Series(rows).groupby([frame[name] for name in columns], dropna=False).transform("min")
         for columns in (data.groups, copies)

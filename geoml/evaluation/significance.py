@@ -2,9 +2,11 @@
 
 A model's test predictions pass as a data frame with the columns `seed, fold, point, row, order`
 and `error`. `order` runs with time, or along the drive or the file; rows that are no evidence
-apart from each other, such as a group's, share one value. For classes the error is 1 for a wrong
-class and 0 for the right one. A score is the RMSE, or the share of wrong classes, over all of a
-seed's rows, averaged over seeds: the same figure as in summary.csv.
+apart from each other, such as a group's, share one value. Where a further
+column `independent` is true, as for a table of tests, the sequence of `order` is not used.
+
+For classes the error is 1 for a wrong class and 0 for the right one. A score is the RMSE, or the
+share of wrong classes, over all of a seed's rows, averaged over seeds: as in summary.csv.
 """
 
 from dataclasses import dataclass
@@ -83,8 +85,9 @@ def compare(
     cases = _cases(pair, design)
     overlap = _overlap(pair[0], rows) if design in ("resampled", "blocks") else 0
     noise, alpha = _seed_noise(seeds, design, classes), ALPHA / comparisons
-    margins = [_drift_margin(cases, design, classes, alpha)]
-    for unit in _units(pair[0], cases, design):
+    independent = all("independent" in side and side["independent"].all() for side in pair)
+    margins = [_drift_margin(cases, design, classes, alpha, independent)]
+    for unit in _units(pair[0], cases, design, independent):
         sums = cases.groupby(unit)[LOSSES].sum()
         variance = jackknife(sums, classes) ** 2 * (1 + overlap) + noise
         margins.append(t_margin(np.sqrt(variance), len(sums), alpha))
@@ -147,16 +150,17 @@ def _cases(pair: list[pd.DataFrame], design: Design) -> pd.DataFrame:
     return cases.assign(block=steps * BLOCKS // (steps.max() + 1))
 
 
-def _units(tested: pd.DataFrame, cases: pd.DataFrame, design: Design) -> list[str]:
+def _units(
+    tested: pd.DataFrame, cases: pd.DataFrame, design: Design, independent: bool
+) -> list[str]:
     """The columns of `_cases` that each part the rows into units, which might be independent."""
     if design == "blocks":
         return ["order", "fold"]
     # Rows that the user chose may be in no order, and five blocks of those only waste evidence.
     runs = cases["our_error"], cases["their_error"], cases["ours"] - cases["theirs"]
-    if design == "fixed" and min(map(independent_share, runs)) > UNORDERED:
-        return ["order"]
+    independent |= design == "fixed" and min(map(independent_share, runs)) > UNORDERED
     enough = design == "resampled" and len(tested.groupby(["seed", "fold"])) >= ENOUGH_SPLITS
-    return ["order", "block", "splits"] if enough else ["order", "block"]
+    return ["order"] + ([] if independent else ["block"]) + (["splits"] if enough else [])
 
 
 def _overlap(tested: pd.DataFrame, rows: int) -> float:
@@ -175,16 +179,20 @@ def _seed_noise(seeds: list[pd.Series], design: Design, classes: bool) -> float:
     return sum(scores.var() / len(scores) for scores in seeds if len(scores) > 1)
 
 
-def _drift_margin(cases: pd.DataFrame, design: Design, classes: bool, alpha: float) -> Margin:
-    """Neighbours that err alike are worth fewer rows."""
+def _drift_margin(
+    cases: pd.DataFrame, design: Design, classes: bool, alpha: float, independent: bool
+) -> Margin:
+    """The margin from the errors' sizes. Neighbours that err alike are worth fewer rows."""
     if classes:
         steps = cases.groupby("order")[LOSSES].sum()
         share = independent_share((steps["ours"] - steps["theirs"]) / steps["count"])
-        worth = max(len(steps) * share, min(len(steps), BLOCKS))
+        worth = max(len(steps) * (1 if independent else share), min(len(steps), BLOCKS))
         return t_margin(jackknife(steps, classes) * np.sqrt(len(steps) / worth), worth, alpha)
     ours, theirs = cases["our_error"], cases["their_error"]
     counts = [independent_errors(side, cases) for side in (ours, theirs)]
-    if design == "resampled":  # a file sorted by its target makes only the mean's errors drift
+    if independent:
+        counts = [cases["order"].nunique()] * 2
+    elif design == "resampled":  # a file sorted by its target makes only the mean's errors drift
         counts = [max(counts)] * 2
     sizes = np.sqrt(ours @ ours) * np.sqrt(theirs @ theirs)
     return variance_ratio_margin(counts[0], counts[1], ours @ theirs / (sizes or 1), alpha)

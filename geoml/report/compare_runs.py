@@ -130,7 +130,7 @@ def _against(
     ours, theirs = sources[entry], sources[first]
     split = ours.run.info["split"]
     rows = [side.run.info["data"]["rows_used"][side.target] for side in (ours, theirs)]
-    if split != theirs.run.info["split"]:
+    if split | {"sort": None} != theirs.run.info["split"] | {"sort": None}:  # older runs lack it
         return None
     # Folds drawn otherwise overlap by chance alone; later rows stay later rows.
     if split["design"] in ("resampled", "blocks") and not _same_folds(ours, theirs):

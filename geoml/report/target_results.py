@@ -134,6 +134,7 @@ class TargetResults:
             order = errors.groupby(["fold", "point", "row"], sort=False).ngroup()
         if "group" in rows and not self.timed:
             order = order.groupby(rows["group"]).transform("min")
+        errors["independent"] = self.run.info["data"].get("independent_rows", False)
         by_model = errors.assign(order=order).groupby(rows["model"], sort=False)
         return {str(model): own for model, own in by_model}
 

@@ -1,4 +1,4 @@
-"""Which split a run uses, how its training rows are parted again, and what is wrong with it."""
+"""Choosing and checking a run's split, and finding whether the order of the rows means anything."""
 
 import numpy as np
 import pandas as pd
@@ -19,10 +19,15 @@ SLOW, VERY_SLOW = 0.55, 0.75  # the likeness at which inputs let a model recogni
 # Successive steps of a sorted random sample differ by about their own size. Those of a depth that
 # rises along a drive differ by less than this share of it.
 STEADY = 0.25
+# An input with at most so many values, each used three times on average, was set by the tester.
+MOST_LEVELS = 30
 
 
 def natural_scheme(sample: Sample, rows: Ints) -> Scheme:
-    """The scheme that some rows call for. A user's own groups say which rows are alike."""
+    """How rows should be parted: forward in time, in contiguous blocks, or shuffled.
+
+    Groups that the user named already say which rows are alike, so whole groups are shuffled.
+    """
     data = sample.data
     if data.time or data.along:
         return "forward"
@@ -40,7 +45,7 @@ def default_split(data: Dataset, schemes: list[Scheme]) -> Split:
         return WalkSplit()
     if "forward" in schemes:
         return TimeSplit()
-    return BlockSplit() if "blocks" in schemes else KFoldSplit()
+    return BlockSplit() if "blocks" in schemes else KFoldSplit(sort=True)
 
 
 def inner_scheme(split: Split, sample: Sample, fold: Fold) -> Scheme:
@@ -121,7 +126,8 @@ def neighbours_alike(X: Floats, y: Floats, classes: bool) -> bool:
 
     Then a shuffled split tests a model on near copies of its training rows. Likeness is the
     correlation of ranks between each row and the next. It must be large enough to matter and,
-    at three standard errors, unlikely by chance. `X` may have gaps.
+    at three standard errors, unlikely by chance. An input that was set at a few levels, such as a
+    dose or an age, shows only how the tests were listed, so it is no evidence. `X` may have gaps.
     """
     count = len(y)
     if count < LEAST_ROWS or not X.size:
@@ -131,7 +137,8 @@ def neighbours_alike(X: Floats, y: Floats, classes: bool) -> bool:
     target = y[:, None] == np.unique(y) if classes else _ranks(y[:, None])
     keys = _sort_keys(np.column_stack([inputs, y]))
     keys, by_target = keys[:-1], keys[-1]
-    if by_target or keys.all():
+    measured = pd.DataFrame(X).nunique().to_numpy() > min(MOST_LEVELS, count / 3)
+    if by_target or keys.all() or not measured.any():
         return False
     keys &= [not _moves_steadily(column) for column in X.T]
     order = _what_sorting_explains(inputs[:, keys])
@@ -141,10 +148,10 @@ def neighbours_alike(X: Floats, y: Floats, classes: bool) -> bool:
         return False
     if keys.sum() == 1 and len(np.unique(inputs[:, keys])) > count / 2:
         return True  # an input that only rises tells a model where each row lies
-    left = _without(order, inputs[:, ~keys])
+    left = _without(order, inputs[:, measured & ~keys])
     # A model recognises a place by one input that changes very slowly, or by several slow ones.
     each = np.sort(_lag_products(left) / ((left**2).sum(axis=0) + 1e-9))
-    return bool(each[-1] > VERY_SLOW or each[len(each) // 2 :].mean() > SLOW)
+    return bool(len(each) and (each[-1] > VERY_SLOW or each[len(each) // 2 :].mean() > SLOW))
 
 
 def _ranks(X: Floats) -> Floats:

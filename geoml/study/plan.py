@@ -11,7 +11,8 @@ from geoml.data.dataset import Dataset
 from geoml.data.load import columns_as_points, load_dataset, with_catalog
 from geoml.data.profile import input_warnings
 from geoml.data.sample import FEWEST_ROWS, Sample
-from geoml.evaluation.splits import BlockSplit
+from geoml.evaluation.partition import shuffled_ranks
+from geoml.evaluation.splits import BlockSplit, KFoldSplit
 from geoml.evaluation.splits.base import Fold, Split, joined
 from geoml.features.base import Features
 from geoml.features.hst import Hst
@@ -43,6 +44,7 @@ class Plan:
     dropped: dict[str, dict[str, int]]  # by target and reason
     trials: list[Trial]
     notes: list[Note]
+    independent_rows: bool  # a table of tests, whose order in the file means nothing
 
     @property
     def series(self) -> bool:
@@ -58,24 +60,27 @@ def make_plan(config: Config) -> Plan:
         raise InputError("ahead is for a drive: name dataset.along. A series has `horizon`.")
     models = recipes(config, data.task)
     notes = [*data.notes, *input_warnings(data)]
-    methods, dropped, schemes = {}, {}, {}
+    samples, dropped, schemes, methods = {}, {}, {}, {}
     for target in data.targets:
-        sample, dropped[target] = sample_of(config, data, target)
-        notes += sample_notes(sample, dropped[target])
-        methods[target] = [_method(config, recipe, sample) for recipe in models]
-        notes += [note for method in methods[target] for note in method.warnings()]
-        schemes[target] = design.natural_scheme(sample, sample.usable)
+        samples[target], dropped[target] = sample_of(config, data, target)
+        schemes[target] = design.natural_scheme(samples[target], samples[target].usable)
     split = config.split or design.default_split(data, list(schemes.values()))
     config = config.model_copy(update={"split": split})
     trials: list[Trial] = []
-    for target, own in methods.items():
-        trials += _trials(config, own, schemes[target])
-        folds = split.cut(own[0].sample, config.seeds[0])
-        notes += design.split_notes(own[0].sample, folds)
+    for target, sample in samples.items():
+        if isinstance(split, KFoldSplit) and split.sort:
+            sample = sample.with_folds_by_value()
+        methods[target] = [_method(config, recipe, sample) for recipe in models]
+        trials += _trials(config, methods[target], schemes[target])
+        notes += sample_notes(sample, dropped[target])
+        notes += [note for method in methods[target] for note in method.warnings()]
+        notes += design.split_notes(sample, split.cut(sample, config.seeds[0]))
     if "blocks" in schemes.values():
         notes += _neighbour_notes(split)
     numbered = [replace(trial, number=number) for number, trial in enumerate(trials)]
-    return Plan(config, data, models, methods, dropped, numbered, list(dict.fromkeys(notes)))
+    independent = {*schemes.values()} == {"shuffled"} and split.design in ("resampled", "fixed")
+    notes = list(dict.fromkeys(notes))
+    return Plan(config, data, models, methods, dropped, numbered, notes, independent)
 
 
 def _method(config: Config, recipe: Recipe, sample: Sample) -> Method:
@@ -138,16 +143,20 @@ def _fold_trials(
 def _learning_curve(
     methods: list[Method], split: Split, folds: list[Fold], seed: int, lengths: tuple[int, ...]
 ) -> Iterator[Trial]:
+    """Trials on ever fewer training rows: the latest or, where rows are shuffled, a random few."""
     sample = methods[0].sample
+    orders = [fold.train for fold in folds]
+    if split.design != "forward" and design.inner_scheme(split, sample, folds[0]) == "shuffled":
+        rng = np.random.default_rng(seed)
+        ranks = [shuffled_ranks(sample.groups[rows], sample.strata(rows), rng) for rows in orders]
+        orders = [r[np.lexsort([sample.y[r], k])] for r, k in zip(orders, ranks, strict=True)]
     longest = max(len(rows) for fold in folds for rows in sample.by_point(fold.train).values())
     tenths = {max(FEWEST_TRAINING_ROWS, round(longest * k / 10)) for k in range(1, 11)}
     shown = [m for m in methods if m.recipe.role != "comparator"]
     for history in sorted({min(length, longest) for length in lengths or tenths}):
         shortened = [
-            replace(
-                f, train=joined([rows[-history:] for rows in sample.by_point(f.train).values()])
-            )
-            for f in folds
+            replace(fold, train=joined([own[-history:] for own in sample.by_point(rows).values()]))
+            for fold, rows in zip(folds, orders, strict=True)
         ]
         for trial in _fold_trials(shown, split, shortened, seed, "learning_curve"):
             yield replace(trial, history=history)

@@ -82,6 +82,7 @@ def _data(plan: Plan) -> dict[str, Any]:
         "ordered": data.ordered,
         "targets": list(data.targets),
         "along": data.along,
+        "independent_rows": plan.independent_rows,
         "inputs": list(data.inputs),
         "units": data.units,
         "rows_read": len(data.frame) + sum(data.dropped.values()),

@@ -28,6 +28,9 @@ class KFoldSplit(TimelessSplit):
     folds_are = "shuffled"
 
     folds: Annotated[int, Ge(2), "Number of folds"] = 5
+    sort: Annotated[
+        bool, "Sort the rows first, so that their order changes nothing. The default split does"
+    ] = False
 
     def cut(self, sample: Sample, seed: int) -> list[Fold]:
         rows = sample.usable

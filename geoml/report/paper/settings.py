@@ -14,7 +14,7 @@ Block = dict[str, Any]  # a component's `name` and settings
 
 PARTS = ("features", "reducer", "learner", "optimizer")
 # Settings that say nothing of how a model was fitted or tested.
-UNTOLD = ("name", "label", "design", "insist")
+UNTOLD = ("name", "label", "design", "insist", "sort")
 # A setting that another one overrides, and the kernels that have any use for a setting.
 OVERRIDDEN_BY = {"test": "test_from", "variance": "components"}
 KERNELS_WITH = {
