@@ -8,7 +8,7 @@ import pytest
 from scipy.signal import lfilter
 
 import geoml
-from geoml.report.question import questions
+from geoml.report.target_results import results_by_target
 from geoml.report.verdict import judge
 from tests.support import ROOT, main_rows, planned, study
 
@@ -22,7 +22,7 @@ def results(folder, frame, dataset=None, **settings):
     """The verdicts' intervals by rival, and the main model's learning curve."""
     settings = {"split": None, "learner": "ridge", "learning_curve": [8, 12]} | settings
     run = geoml.run(study(folder, frame, dataset, **settings), folder, jobs=1)
-    verdicts = {rival: found.interval for rival, found in judge(questions(run)[0]).items()}
+    verdicts = {rival: found.interval for rival, found in judge(results_by_target(run)[0]).items()}
     return verdicts, main_rows(run, "learning_curve").set_index(["metric", "history"])["value"]
 
 
