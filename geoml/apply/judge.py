@@ -1,6 +1,6 @@
-"""The one judge of whether a row is clear of a limit. People act on "clear", so it is earned."""
+"""Whether a row is clear of a limit. People act on "clear", so it is only said on evidence."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -13,24 +13,32 @@ from geoml.apply.broken_band import band_is_broken
 from geoml.arrays import Floats, Mask
 from geoml.data.limit import Limit
 from geoml.messages import Note
-from geoml.models.base import Doubt
+from geoml.models.base import Doubt, Model
+from geoml.predictors import in_blocks
 
 CLEAR, MAY_EXCEED, CANNOT_TELL = "clear", "may exceed", "cannot tell"
 BAND_BROKEN = Note("the latest measurements have broken the model's band")
 
+FEWEST_PAIRED = 30  # held-out rows that have an error in every target
+
 
 @dataclass(frozen=True)
 class Judgement:
-    """An entry for each row that was assessed."""
+    """The verdict on one limit. Each array has an entry for each row that was assessed."""
 
     limit: Limit
     findings: NDArray[Any]  # CLEAR, MAY_EXCEED or CANNOT_TELL
     reasons: NDArray[Any]  # a Note; None where it is clear
-    chances: Floats  # of exceeding the limit; NaN where geoml cannot tell
+    chances: Floats  # of exceeding the limit; NaN where it cannot be trusted
 
     @property
     def clear(self) -> Mask:
         return self.findings == CLEAR
+
+    @property
+    def doubted(self) -> Mask:
+        """The rows whose probability cannot be trusted."""
+        return np.isnan(self.chances)
 
     def columns(self) -> pd.DataFrame:
         wording = {MAY_EXCEED: "may fall below"} if self.limit.is_minimum else {}
@@ -63,12 +71,14 @@ def judge(
 ) -> Judgement:
     """A row is clear only if its interval stays inside the limit and nothing speaks against it.
 
-    A command adds what only it knows: rows whose point has `passed` the limit, and its `doubts`.
+    A command adds what only it knows: the rows whose point has already gone beyond the limit
+    (`passed`), and its own `doubts`.
     """
     chances = assessment.chance_beyond(limit.low, limit.high)
     findings, reasons = findings_of(assessment, limit, passed, doubts)
-    # Beside "cannot tell", a small probability would read as a promise.
-    return Judgement(limit, findings, reasons, np.where(findings == CANNOT_TELL, np.nan, chances))
+    # Beside a doubt, a small probability would read as a promise.
+    doubted = np.any([findings == CANNOT_TELL, *(marks for _, marks in doubts)], axis=0)
+    return Judgement(limit, findings, reasons, np.where(doubted, np.nan, chances))
 
 
 def findings_of(
@@ -100,7 +110,7 @@ def findings_of(
 
 
 def track_record(limit: Limit, held_out: pd.DataFrame | None) -> Note:
-    """How marking the intervals that reach the limit did on held-out rows."""
+    """Count how often, on held-out rows, an interval rightly or wrongly reached the limit."""
     if held_out is None or held_out.empty:
         return Note("This model has no intervals, so no row can be called clear.")
     measured = held_out["measured"].to_numpy(float)
@@ -114,3 +124,44 @@ def track_record(limit: Limit, held_out: pd.DataFrame | None) -> Note:
         misses=int(np.sum(beyond & ~marked)),
         false_alarms=int(np.sum(~beyond & marked)),
     )
+
+
+def chance_beyond_any(assessments: Mapping[str, Assessment], limits: Mapping[str, Limit]) -> Floats:
+    """The probability that at least one of several targets lies beyond its limit.
+
+    Each target keeps its own probability, and the ranks of held-out errors show how they overlap.
+    With too few held-out rows it is the sum of the probabilities, which is never too low.
+    """
+    tails = np.array(
+        [
+            [
+                assessments[name].chance_beyond(*side)
+                for side in ((limit.low, np.inf), (-np.inf, limit.high))
+            ]
+            for name, limit in limits.items()
+        ]
+    )  # (targets, 2, rows)
+    each = tails.sum(axis=1)
+    least, most = each.max(axis=0), each.sum(axis=0).clip(max=1)
+    errors = pd.concat([_errors(assessments[name].model) for name in limits], axis=1).dropna()
+    if len(limits) == 1 or len(errors) < FEWEST_PAIRED:
+        return most
+    ranks = (errors.rank().to_numpy() - 0.5) / len(errors)  # (held-out rows, targets)
+
+    def overlap(block: Floats) -> Floats:
+        """The share of the sum that is left when a row beyond two limits counts only once."""
+        beyond = (ranks < block[:, :1]) | (ranks > 1 - block[:, 1:])
+        return (beyond.any(axis=2).sum(axis=1) + 1e-9) / (beyond.sum(axis=(1, 2)) + 1e-9)
+
+    return (each.sum(axis=0) * in_blocks(overlap, tails.T, ranks.size)).clip(least, most)
+
+
+def _errors(model: Model) -> pd.Series:
+    """Each held-out row's error, as a share of the width of its interval."""
+    if model.held_out is None or model.classes:
+        return pd.Series(dtype=float)
+    keys = (
+        ["point", "place"] if model.one_row_a_place and "place" in model.held_out else ["position"]
+    )
+    held = model.held_out.drop_duplicates(keys, keep="last").set_index(keys)
+    return (held["measured"] - held["predicted"]) / (held["upper"] - held["lower"] + 1e-12)

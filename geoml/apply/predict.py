@@ -8,14 +8,15 @@ import pandas as pd
 from geoml.apply.abnormal import abnormal_columns
 from geoml.apply.assessment import Assessment, assess, marked_names
 from geoml.apply.given import Given, Source, read_given
-from geoml.apply.judge import judge, track_record
+from geoml.apply.judge import chance_beyond_any, judge, track_record
+from geoml.apply.latest_ring import latest_rings
 from geoml.apply.limits import limits_of
 from geoml.apply.matching import match_rows
-from geoml.apply.together import chance_beyond_any
 from geoml.arrays import Mask
 from geoml.data.limit import Limit
 from geoml.evaluation.intervals import too_few_errors
 from geoml.evaluation.probabilities import ClassCalibration
+from geoml.features.rockburst import contradicted_ratios, contradiction_notes
 from geoml.messages import InputError, Note, listing
 from geoml.models.saved import SavedModel
 from geoml.models.shapley import shapley_values
@@ -45,35 +46,45 @@ def predict(
     if explain and len(given.new.frame) > MOST_EXPLAINED:
         raise InputError(f"--explain takes {MOST_EXPLAINED:,} rows at most. Split the file.")
     assessments = {name: assess(model, given.rows[name]) for name, model in saved.targets.items()}
-    added, notes = prediction_columns(assessments, parsed)
+    added, notes = prediction_columns(saved, given, assessments, parsed)
     for name, assessment in assessments.items() if explain else ():
         added = added.join(_shapley_columns(assessment).add_prefix(f"{name}_"))
+    notes += contradiction_notes(given.new.shown, given.new.name_rows)
     return beside_the_input(saved, given, added), [*saved.provenance(), *given.new.notes, *notes]
 
 
 def prediction_columns(
-    assessments: dict[str, Assessment], limits: dict[str, Limit]
+    saved: SavedModel, given: Given, assessments: dict[str, Assessment], limits: dict[str, Limit]
 ) -> tuple[pd.DataFrame, list[Note]]:
-    """All that is said of some rows, for every target, under the rows' own numbers."""
-    parts, notes = [], []
+    """The columns and notes that `predict` adds for every target, indexed like the given rows."""
+    parts, notes, doubted = [], [], []
+    latest, contradicted = (
+        latest_rings(saved) if limits else {},
+        contradicted_ratios(given.new.shown),
+    )
     for name, assessment in assessments.items():
         own = _class_columns if assessment.model.classes else _number_columns
         columns, told = own(assessment)
         told += _why_not_predicted(assessment)
         if name in limits:
-            judgement = judge(assessment, limits[name])
+            doubts = [(why, marks[assessment.rows.frame.index]) for why, marks in contradicted]
+            if name in latest:
+                doubts.append(latest[name].doubt(assessment, limits[name]))
+            judgement = judge(assessment, limits[name], doubts=doubts)
+            doubted.append(judgement.doubted)
             columns = columns.join(judgement.columns())
             told += [judgement.summary(), track_record(limits[name], assessment.model.held_out)]
         parts.append(columns.set_axis(assessment.rows.frame.index).add_prefix(f"{name}_"))
         notes += [note.about(name) for note in told]
     flags, told = _flags(list(assessments.values()))
     if len(limits) > 1:
-        flags.insert(0, "p_beyond_any_limit", chance_beyond_any(assessments, limits))
+        chances = chance_beyond_any(assessments, limits)
+        flags.insert(0, "p_beyond_any_limit", np.where(np.any(doubted, axis=0), np.nan, chances))
     return pd.concat([*parts, flags], axis=1), notes + told
 
 
 def beside_the_input(saved: SavedModel, given: Given, added: pd.DataFrame) -> pd.DataFrame:
-    """The user's own columns, less those of an earlier output, and then the `added` ones."""
+    """Put the `added` columns after the user's own, and drop those of an earlier output."""
     shown, stale = given.new.shown.reset_index(drop=True), [*FLAGS]
     for name, model in saved.targets.items():
         own = [*(f"p_{c}" for c in model.classes), *(f"from_{i}" for i in model.inputs())]
@@ -178,6 +189,6 @@ def _flags(assessments: list[Assessment]) -> tuple[pd.DataFrame, list[Note]]:
 
 
 def _of_any(marks: list[dict[str, Mask]]) -> dict[str, Mask]:
-    """By input, the rows that any target marks; without the inputs that none does."""
+    """Join the targets' marks by input, leaving out the inputs that no target marks."""
     names = dict.fromkeys(name for own in marks for name, marked in own.items() if marked.any())
     return {name: np.any([own[name] for own in marks if name in own], axis=0) for name in names}

@@ -101,7 +101,7 @@ def _evenly(items: Ints, most: int) -> Ints:
 
 
 def _all_sets(inputs: int, size: int) -> tuple[Mask, Floats]:
-    """Every set of inputs, for each of `size` background rows; and its weight in each value."""
+    """Every set of inputs for each of `size` background rows, and its weight in each value."""
     kept = np.arange(2**inputs)[:, None] >> np.arange(inputs) & 1 == 1
     # An input joins a given set of k others in a share 1 / (n C(n - 1, k)) of all orders.
     shares = np.array([1 / (inputs * comb(inputs - 1, k)) for k in range(inputs)])
@@ -110,7 +110,7 @@ def _all_sets(inputs: int, size: int) -> tuple[Mask, Floats]:
 
 
 def _in_orders(inputs: int, size: int) -> tuple[Mask, Floats]:
-    """The same for the sets along one random order for each background row, and its reverse."""
+    """The sets met along one random order for each background row, and along its reverse."""
     turns = np.random.default_rng(0).permuted(np.tile(np.arange(inputs), (size, 1)), axis=1)
     turns = np.stack([turns, inputs - 1 - turns])[:, None]  # (2, 1, size, inputs)
     brought = np.arange(inputs + 1)[:, None, None]
@@ -119,7 +119,7 @@ def _in_orders(inputs: int, size: int) -> tuple[Mask, Floats]:
 
 
 def _worth(model: Model, rows: Rows, chosen: Floats, background: Inputs, kept: Mask) -> Floats:
-    """(Rows, sets) predictions. The sets take the background rows in turn."""
+    """Predict each row with each set of its inputs kept, and the rest from a background row."""
     mixed = {
         name: np.where(keep, cells[:, None], np.resize(background[name], len(kept))).ravel()
         for keep, (name, cells) in zip(

@@ -1,10 +1,13 @@
 """The final fits and their calibration, as the model that a run saves."""
 
+from dataclasses import replace
+
 import pandas as pd
 
 from geoml.evaluation.intervals import too_few_errors
 from geoml.messages import Note
 from geoml.models.saved import SavedModel
+from geoml.models.shapley import shapley_summary
 from geoml.study.plan import Plan
 from geoml.study.trial import Results
 
@@ -30,3 +33,13 @@ def final_model(plan: Plan, results: Results) -> tuple[SavedModel | None, list[N
             notes.append(too_few_errors(level))
         targets[target] = model
     return SavedModel.of(plan.data, targets), notes
+
+
+def with_classes_explained(results: Results, saved: SavedModel) -> Results:
+    """Add the Shapley values of classes, on the calibrated scale that `--explain` uses too."""
+    return [
+        (trial, replace(outcome, tables=shapley_summary(saved.targets[trial.method.sample.target])))
+        if trial.purpose == "final" and trial.method.sample.classes
+        else (trial, outcome)
+        for trial, outcome in results
+    ]

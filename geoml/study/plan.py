@@ -16,6 +16,7 @@ from geoml.evaluation.splits import BlockSplit, KFoldSplit
 from geoml.evaluation.splits.base import Fold, Split, joined
 from geoml.features.base import Features
 from geoml.features.hst import Hst
+from geoml.features.rockburst import contradiction_notes
 from geoml.messages import InputError, Note
 from geoml.models.dam.method import DamMethod
 from geoml.models.drive.method import DriveMethod, too_close
@@ -234,7 +235,8 @@ def sample_notes(sample: Sample, dropped: dict[str, int]) -> list[Note]:
         Note("{count} rows lack a full history and are left out.", count=dropped.get(NO_PAST, 0)),
         Note("{count} blank input cells are filled from the training rows.", count=filled),
     ]
-    return [note.about(sample.target) for note in counted if note.values["count"]]
+    notes = [note.about(sample.target) for note in counted if note.values["count"]]
+    return notes + contradiction_notes(data.frame, data.name_rows)
 
 
 def _conditions(config: Config, data: Dataset, target: str) -> dict[str, Mask]:

@@ -79,7 +79,9 @@ def _thread_pools() -> ThreadpoolController:
 def _final(trial: Trial) -> Outcome:
     fit = trial.method.fit(trial.training)
     held_out = _held_out(trial, fit)
-    return Outcome(shapley_summary(fit.model), notes=fit.notes, model=fit.model, held_out=held_out)
+    # Classes are explained by their probabilities, which must wait for the calibration.
+    tables = {} if fit.model.classes else shapley_summary(fit.model)
+    return Outcome(tables, notes=fit.notes, model=fit.model, held_out=held_out)
 
 
 def _scored(trial: Trial) -> Outcome:

@@ -104,10 +104,7 @@ def test_a_failed_try_gets_a_change_only_if_the_model_foresaw_it(model):
 
 def test_a_row_of_blanks_gets_no_advice(model):
     rows = pd.DataFrame({"depth": [None, 5], "grout": None, "speed": None})
-    assert list(model.advise(rows, "pressure", 90).reason) == [
-        "every other input is blank",
-        "'grout' is blank",
-    ]
+    assert list(model.advise(rows, "pressure", 90).reason) == ["'speed' is blank"] * 2
 
 
 def test_doubtful_rows_get_no_advice_and_say_why(model):

@@ -60,3 +60,11 @@ def test_a_model_of_format_1_is_explained(name):
     for target in model.saved.targets:
         added = found.filter(like=f"{target}_from_").sum(axis=1)
         assert np.allclose(found[f"{target}_base"] + added, found[f"{target}_predicted"])
+
+
+def test_the_report_explains_classes_on_the_same_scale(tmp_path, run):
+    frame = pd.read_csv(ROOT / "tests/faults/burst80.csv").rename(columns={"Grade": "y"})[:60]
+    fitted = run(study(tmp_path, frame, learner="kelm", interval=0.9))
+    reported = fitted.table("shapley").contribution.abs().groupby(fitted.table("shapley").input)
+    explained = parts(geoml.load(fitted).predict(frame, explain=True)).abs()
+    assert reported.mean().to_dict() == pytest.approx(explained.mean().to_dict(), rel=0.15)

@@ -15,8 +15,9 @@ from geoml import registry
 from geoml.learners.base import Learner
 from geoml.predictors import OPERATIONS, Chain, Predictor
 from geoml.report.calculator import page
-from geoml.report.calculator.forms import EXPORTED, Export
+from geoml.report.calculator.contents import EXPORTED, Export
 from geoml.report.calculator.words import WORDS
+from tests.apply.test_clear_rules import WALK, blanked, bursts, rings, settlement
 from tests.browser import browser_tab
 from tests.data.test_limit import TYPED, UNCLEAR
 from tests.drives import drive, drive_study
@@ -213,6 +214,27 @@ def test_a_drive_with_auto(run, agrees, tab, tmp_path):
     assert "not clear which drive" in tab.evaluate("paste('a\\tb\\tring\\n0\\t0\\t1')")
     tab.evaluate("enter('input-drive', NEW_DRIVE)")
     assert "nothing has been measured on this drive" in tab.evaluate("shown('results')")
+
+
+def test_worse_ground_holds_at_every_setting(run, agrees, tmp_path):
+    driven = rings(30, np.random.default_rng(0))
+    driven.loc[22:, ["cover", "pressure"]] = 15.5, 2
+    driven["y"] = (
+        settlement(driven) + np.interp(driven.ring, [22, 30], [0, 18]) + np.sin(driven.ring)
+    )
+    ahead = pd.DataFrame({"ring": 31, "cover": 15.5, "pressure": np.linspace(1.2, 2.4, 13)})
+    # A line takes no notice of the ground, and so differs from the latest ring at every setting.
+    fitted = run(drive_study(tmp_path, driven, split=WALK["split"]))
+    found = agrees(fitted, ahead, "30")
+    assert found["y_p_beyond_limit"][:8].isna().all() and found["y_beyond_limit"][:8].all()
+
+
+def test_blanks_and_contradicted_ratios_are_never_clear(run, agrees, tmp_path):
+    rows = blanked(table(30, seed=1).drop(columns="y"), seed=0).assign(note="ring")
+    assert agrees(run(study(tmp_path, interval=0.9)), rows, "90")["y_beyond_limit"].all()
+    rows = bursts(6, seed=0).drop(columns="y").assign(SCF=0.4)
+    found = agrees(run(study(tmp_path, bursts(60, seed=0), interval=0.9)), rows, "10")
+    assert found["y_limit_reason"].str.contains("'SCF' contradicts").any()
 
 
 def test_drives_named_by_their_chainage(run, agrees, tmp_path):

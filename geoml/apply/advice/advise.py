@@ -2,27 +2,32 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
-from geoml.apply.advice.controls import read_controls
-from geoml.apply.advice.effects import Effect, effects_of
-from geoml.apply.advice.search import best_settings, working_range
-from geoml.apply.advice.support import Support
-from geoml.apply.advice.trier import Trier
-from geoml.apply.assessment import assess
+from geoml.apply.advice.evidence import Effect, TrainingRegion, effects_of
+from geoml.apply.advice.search import Control, best_settings, read_controls, working_range
+from geoml.apply.assessment import Assessment, assess
+from geoml.apply.broken_band import band_is_broken
 from geoml.apply.given import Source, read_given
+from geoml.apply.judge import BAND_BROKEN, CANNOT_TELL, Judgement, chance_beyond_any, judge
+from geoml.apply.latest_ring import LatestRings, latest_rings
 from geoml.apply.limits import limits_of
 from geoml.apply.predict import ADVICE_ENDINGS, beside_the_input, prediction_columns
+from geoml.arrays import Floats, Ints, Mask
 from geoml.data.limit import Limit
 from geoml.data.rows import Rows
 from geoml.evaluation.intervals import rows_needed
+from geoml.features.rockburst import contradicted_ratios
 from geoml.messages import InputError, Note, listing
 from geoml.models.base import Model
 from geoml.models.saved import SavedModel
 from geoml.reading.names import match_column
 
+AT_ONCE = 50_000  # predictions
 MOST_ROWS = 2000  # each costs about a thousand predictions
 STRETCHES = (0.75, 1.0)  # shares of the allowed risk, tried in turn where no setting is clear
 
@@ -42,6 +47,103 @@ class Request:
     limits: Sequence[str]
     confidence: float = 0.9
     minimise: str | None = None
+
+
+@dataclass(frozen=True)
+class Candidates:
+    """Tries candidate settings on the given rows, with the same judge as `geoml predict`.
+
+    Each mapping is by target. In its methods, `positions` pick given rows, and `settings` has
+    a row of the varied inputs for each position.
+    """
+
+    models: dict[str, Model]
+    rows: dict[str, Rows]
+    limits: dict[str, Limit]
+    controls: list[Control]
+    latest: dict[str, LatestRings]
+    region: TrainingRegion
+    confidence: float
+    # NaN for a row whose setting must be clear. Else the share of the allowed risk that it may use.
+    stretched: Floats
+
+    def works(self, positions: Ints, settings: Floats) -> Mask:
+        """Whether every interval at the asked confidence is clear, and all limits hold together.
+
+        A 90% interval that stays under a limit leaves a risk of only 5%. The other 5% is a margin,
+        since a search stops wherever the model happens to be too hopeful. A `stretched` row gives
+        up some of that margin.
+        """
+        works = self.is_like_training(positions, settings)
+        like = np.flatnonzero(works)
+        for part in np.array_split(like, len(like) // AT_ONCE + 1) if len(like) else ():
+            found = {
+                name: assess(
+                    replace(model, level=self.confidence),
+                    self._set_to(name, positions[part], settings[part]),
+                )
+                for name, model in self.models.items()
+            }
+            shares = self.stretched[positions[part]]
+            clear = [
+                self._is_acceptable(name, each, np.isnan(shares)) for name, each in found.items()
+            ]
+            risk = np.nan_to_num(shares, nan=1) * (1 - self.confidence)
+            works[part] = np.all(clear, axis=0) & (chance_beyond_any(found, self.limits) <= risk)
+        return works
+
+    def obstacles(self) -> tuple[NDArray[Any], Mask]:
+        """The reason to give if a row gets no advice, and the rows that must get none."""
+        count, varied = len(next(iter(self.rows.values()))), [each.name for each in self.controls]
+        middle = np.tile([(each.low + each.high) / 2 for each in self.controls], (count, 1))
+        too_risky = Note(
+            "no setting like those in the data meets every limit with {confidence:.0%} confidence",
+            confidence=self.confidence,
+        )
+        reasons, ruled_out = np.full(count, too_risky), np.zeros(count, bool)
+        like = best_settings(self.is_like_training, self.controls, middle, ~ruled_out, None)
+        reasons[np.isnan(like[:, 0])] = Note("no training rows are like this one, at any setting")
+        for name, model in self.models.items():
+            limit, measured = self.limits[name], self.rows[name].measured
+            # Any setting within range will do to see what is wrong with the rest of a row.
+            found = self._judge(name, assess(model, self._set_to(name, np.arange(count), middle)))
+            reasons = np.where(found.findings == CANNOT_TELL, found.reasons, reasons)
+            given = assess(replace(model, level=self.confidence), self.rows[name])
+            broken = band_is_broken(model, assess(model, self.rows[name]).predictions)
+            reasons[broken] = BAND_BROKEN
+            # A measurement beyond the limit allows advice only if the model foresaw it.
+            foreseen = given.predictions.eval("lower <= measured <= upper").to_numpy()
+            passed = limit.passed(measured, measured) & ~foreseen
+            reasons[passed] = Note("the measurement is past the limit")
+            ruled_out |= broken | passed
+            for column, blank in given.blank.items():
+                # A setting may be left open, unless there is a measurement to check against it.
+                unknown = blank & np.isfinite(measured) if column in varied else blank
+                reasons[unknown] = Note("'{column}' is blank", column=column)
+                ruled_out |= unknown
+        return reasons, ruled_out
+
+    def is_like_training(self, positions: Ints, settings: Floats) -> Mask:
+        like = np.isfinite(settings.sum(axis=1))
+        rows = self._set_to(next(iter(self.rows)), positions[like], settings[like])
+        like[like] = self.region.contains(rows.frame)
+        return like
+
+    def _judge(self, target: str, assessment: Assessment) -> Judgement:
+        limit, latest = self.limits[target], self.latest.get(target)
+        return judge(assessment, limit, doubts=[latest.doubt(assessment, limit)] if latest else [])
+
+    def _is_acceptable(self, target: str, assessment: Assessment, with_margin: Mask) -> Mask:
+        found = self._judge(target, assessment)
+        clear = found.clear
+        if assessment.model.classes:  # a set of classes has no margin of its own, so it gets one
+            clear = clear & (found.chances <= (1 - self.confidence) / 2)
+        return np.where(with_margin, clear, ~found.doubted)
+
+    def _set_to(self, target: str, positions: Ints, settings: Floats) -> Rows:
+        """Some rows as they would be at other settings, and so not yet measured."""
+        rows = replace(self.rows[target].take(positions), measured=np.full(len(positions), np.nan))
+        return rows.with_values({c.name: settings[:, j] for j, c in enumerate(self.controls)})
 
 
 def advise(
@@ -68,20 +170,33 @@ def advise(
     found = pd.DataFrame({f"{name}_advised": values for name, values in held.items()})
     if varied := [control for control in controls if control.name in shown]:
         rows = {name: given.rows[name].with_values(held) for name in models}
-        support = Support(training, [control.name for control in varied])
+        region = TrainingRegion(training, [control.name for control in varied])
         unstretched = np.full(len(frame), np.nan)
-        trier = Trier(models, rows, limits, varied, support, request.confidence, unstretched)
-        found = pd.concat([found, _searched(trier, frame, least)], axis=1)
+        candidates = Candidates(
+            models,
+            rows,
+            limits,
+            varied,
+            latest_rings(saved),
+            region,
+            request.confidence,
+            unstretched,
+        )
+        found = pd.concat([found, _searched(candidates, frame, least)], axis=1)
     else:
         reason = Note("the data shows no effect of {inputs}", inputs=listing(names))
         found = found.assign(none=True, reason=str(reason))
-    advice = _advice(found.set_axis(frame.index), frame[names])
+    found = found.set_axis(frame.index)
+    for contradiction, marks in contradicted_ratios(given.new.shown):
+        found.loc[marks[frame.index], ["none", "reason"]] = [True, str(contradiction)]
+    advice = _advice(found, frame[names])
 
     assessments = {
         name: assess(model, _as_advised(given.rows[name], advice, names))
         for name, model in saved.targets.items()
     }
-    table = beside_the_input(saved, given, advice.join(prediction_columns(assessments, limits)[0]))
+    predicted, _ = prediction_columns(saved, given, assessments, limits)
+    table = beside_the_input(saved, given, advice.join(predicted))
     counts = Note(
         "Of {rows} rows, {keep} can keep their settings, {change} should change them, and {none} "
         "have no advice.",
@@ -100,28 +215,34 @@ def _directions(effects: list[Effect], model: Model) -> list[Note]:
     return [effect.note() for effect in effects] + [BELOW_ZERO] * bool(is_negative)
 
 
-def _searched(trier: Trier, frame: pd.DataFrame, least: str | None) -> pd.DataFrame:
+def _searched(candidates: Candidates, frame: pd.DataFrame, least: str | None) -> pd.DataFrame:
     """The best setting and its range for each varied input, or else the `reason` for `none`."""
-    names = [control.name for control in trier.controls]
+    names = [control.name for control in candidates.controls]
     lowest = names.index(least) if least in names else None
     current = frame[names].to_numpy(float)
-    reasons, ruled_out = trier.obstacles()
+    reasons, ruled_out = candidates.obstacles()
     best = np.full(current.shape, np.nan)
     for share in (np.nan, *STRETCHES):
         if (lacking := np.isnan(best[:, 0]) & ~ruled_out).any():
-            trier = replace(trier, stretched=np.where(lacking, share, trier.stretched))
-            best[lacking] = best_settings(trier.works, trier.controls, current, lacking, lowest)
+            candidates = replace(
+                candidates, stretched=np.where(lacking, share, candidates.stretched)
+            )
+            best[lacking] = best_settings(
+                candidates.works, candidates.controls, current, lacking, lowest
+            )
     none = np.isnan(best[:, 0])
-    # Else a change from a setting that `predict` calls clear would look like a whim.
+    # `predict` may call the current setting clear, so a change from it needs its reason.
     unlike = np.isfinite(current.sum(axis=1))
-    unlike &= ~trier.is_like_training(np.arange(len(current)), current)
+    unlike &= ~candidates.is_like_training(np.arange(len(current)), current)
     why = np.where(unlike, str(Note("the current setting is unlike those in the data")), "")
     only_just = Note("no setting is clear of the limit, but this one just reaches the confidence")
-    why = np.where(np.isfinite(trier.stretched), str(only_just), why)
+    why = np.where(np.isfinite(candidates.stretched), str(only_just), why)
     found = pd.DataFrame({"none": none, "reason": np.where(none, list(map(str, reasons)), why)})
-    for j, (name, control) in enumerate(zip(names, trier.controls, strict=True)):
+    for j, (name, control) in enumerate(zip(names, candidates.controls, strict=True)):
         found[f"{name}_advised"] = best[:, j]
-        found[f"{name}_from"], found[f"{name}_to"] = working_range(trier.works, control, j, best)
+        found[f"{name}_from"], found[f"{name}_to"] = working_range(
+            candidates.works, control, j, best
+        )
     return found
 
 
@@ -134,7 +255,7 @@ def _advice(found: pd.DataFrame, current: pd.DataFrame) -> pd.DataFrame:
 
 
 def _as_advised(rows: Rows, advice: pd.DataFrame, names: list[str]) -> Rows:
-    """A row without advice stays as it is. A measurement says nothing of another setting."""
+    """The rows at their advised settings. A changed row loses its measurement, made at another."""
     values = {n: advice[f"{n}_advised"].fillna(rows.frame[n]).to_numpy() for n in names}
     measured = np.where(advice["advice"] == "change", np.nan, rows.measured)
     return replace(rows, measured=measured).with_values(values)

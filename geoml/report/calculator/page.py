@@ -1,4 +1,4 @@
-"""The calculator's one file."""
+"""Writing the calculator's one file, with what it says of its own model."""
 
 import json
 from base64 import b64encode
@@ -9,15 +9,16 @@ from pathlib import Path
 
 from geoml.apply.limits import limits_of
 from geoml.messages import InputError, Note
-from geoml.report.calculator.contents import contents
-from geoml.report.calculator.facts import cautions, disclosure, facts
-from geoml.report.calculator.forms import Export
+from geoml.models.saved import SavedModel
+from geoml.report.calculator.contents import Export, contents
 from geoml.report.calculator.words import WORDS
+from geoml.report.formatting import SYNTHETIC, score
 from geoml.report.language import LANGUAGES, catalog, speaker
 from geoml.report.page import render
+from geoml.report.target_results import TargetResults, results_by_target
 from geoml.store.files import write_page
 from geoml.store.results import Run
-from geoml.store.updates import load_model
+from geoml.store.updates import load_model, updates
 
 # In the order in which they run.
 SCRIPTS = """numbers stored predictors calibration models drives assessment cells judge
@@ -47,8 +48,8 @@ def write_calculator(
 
     given = contents(saved, limits_of(saved, limits), export) | {
         "lang": lang,
-        "facts": in_each_language(facts(stored)),
-        "cautions": in_each_language(cautions(saved)),
+        "facts": in_each_language(_facts(stored)),
+        "cautions": in_each_language(_cautions(saved)),
         "words": {
             key: {each: own.get(note.template, note.template) for each, own in catalogs.items()}
             for key, note in WORDS.items()
@@ -68,10 +69,81 @@ def write_calculator(
         script_hash=b64encode(sha256(code.encode()).digest()).decode(),
     )
     write_page(page, out)
-    return [*saved.provenance(), disclosure(export)]
+    return [*saved.provenance(), _disclosure(export)]
 
 
 def script() -> str:
     folder = files(__package__) / "scripts"
     parts = ((folder / f"{name}.js").read_text("utf-8") for name in SCRIPTS.split())
     return "\n".join(['"use strict";', *parts])
+
+
+def _facts(run: Run) -> list[Note]:
+    """What stands at the top of the page: the model's age, its data and its scores."""
+    asked = results_by_target(run)
+    told = [
+        Note(
+            "{model}, trained on {data} on {date}.",
+            model=asked[0].main,
+            data=run.info["data"]["name"],
+            date=run.info["started"][:10],
+        )
+    ]
+    if made := updates(run.path):
+        told.append(
+            Note(
+                "Last updated on {date}. The scores are from before that.", date=made[-1].time[:10]
+            )
+        )
+    if credit := run.info["data"]["credit"]:
+        told.append(Note("Source: {credit}", credit=credit))
+    return told + [_scores(results).about(results.label) for results in asked]
+
+
+def _cautions(saved: SavedModel) -> list[Note]:
+    told = [SYNTHETIC] if saved.synthetic else []
+    for name, model in saved.targets.items():
+        own = model.cautions()
+        if model.calibration is None:
+            own = [Note("This model has no intervals, so no row can be called clear.")]
+        told += [note.about(name) for note in own]
+    return told
+
+
+def _disclosure(export: Export) -> Note:
+    """What a person who gets the file can learn of the training data."""
+    if export.training_rows:
+        return Note(
+            "The file holds training rows (at least {count}), which this model needs in order to "
+            "predict. Share it only with those who may see the data.",
+            count=export.training_rows,
+        )
+    if export.training_values:
+        return Note(
+            "The file holds no whole training row, but this model keeps single values of them. "
+            "Share it only with those who may see those."
+        )
+    return Note(
+        "The file holds no training rows: only the model, its errors and the inputs' ranges."
+    )
+
+
+def _scores(results: TargetResults) -> Note:
+    shown = {
+        metric: str(score(metric, found["mean"]))
+        for (model, metric), found in results.scores.items()
+        if model == results.main
+    }
+    if results.metric not in shown:
+        return Note("no rows were held out, so the model has no score.")
+    if results.classes:
+        return Note("on held-out rows, accuracy {accuracy}.", accuracy=shown["accuracy"])
+    rmse, r2 = shown["rmse"], shown.get("r2", "-")
+    if "coverage" not in shown:
+        return Note("on held-out rows, RMSE {rmse} and R2 {r2}.", rmse=rmse, r2=r2)
+    return Note(
+        "on held-out rows, RMSE {rmse} and R2 {r2}; the intervals held {coverage}.",
+        rmse=rmse,
+        r2=r2,
+        coverage=shown["coverage"],
+    )

@@ -59,6 +59,10 @@ WORDS = {
     "intervalPast": Note("the interval reaches past the limit"),
     "bandBroken": Note("the latest measurements have broken the model's band"),
     "blankInput": Note("'{column}' is blank"),
+    "contradicted": Note("'{column}' contradicts the stresses given"),
+    "worseGround": Note(
+        "the latest ring shows worse ground than the model expects at this setting"
+    ),
     "gapCode": Note("a cell holds a gap code, such as -9999"),
     "everyInputBlank": Note("every input is blank"),
     "outsideRange": Note("'{column}' is outside the training range"),

@@ -32,6 +32,7 @@ function assess(model, rows) {
       lower,
       upper,
       possible: said.possible?.map((_, k) => every.some((each) => each.possible?.[k])),
+      cells,
       measured,
       outside,
       blank: blankOf[i],

@@ -1,4 +1,4 @@
-// geoml/data/limit.py and geoml/apply/{broken_band,judge}.py. People act on "clear", so it is earned.
+// geoml/data/limit.py and geoml/apply/{broken_band,judge,latest_ring}.py: whether a row is clear.
 
 // The values from `low` to `high` are allowed. Classes go by their position.
 function readLimit(text, { model: { classes }, field }) {
@@ -43,6 +43,8 @@ function judge(target, assessed, limit) {
   const passed = (lower, upper) => lower < limit.low || upper > limit.high;
   const broken = bandIsBroken(target, assessed);
   return assessed.map((row, i) => {
+    const doubts = contradictedRatios(row.cells).map((column) => note("contradicted", { column }));
+    if (groundIsWorse(target.latestRings, row, passed)) doubts.push(note("worseGround"));
     // Outside the training range an interval proves nothing either way, so that doubt comes first.
     const grounds = [
       ["mayExceed", note("measurementPast"), passed(row.measured, row.measured)],
@@ -51,15 +53,40 @@ function judge(target, assessed, limit) {
       ["mayExceed", note("intervalPast"), passed(row.lower, row.upper)],
       ...row.blank.map((column) => ["cannotTell", note("blankInput", { column }), true]),
       ["cannotTell", note("bandBroken"), broken[i]],
+      ...doubts.map((reason) => ["cannotTell", reason, true]),
     ];
     const [finding, reason] = grounds.find(([, , holds]) => holds) ?? ["clear", null];
     const below = finding === "mayExceed" && limit.high === Infinity;
     const verdict = note(below ? "mayFallBelow" : finding, { reason });
     // Where geoml cannot tell, a small probability would read as a promise.
-    const unsure = finding === "cannotTell" || row.blank.length;
+    const unsure = finding === "cannotTell" || row.blank.length || doubts.length;
     const chance = unsure ? NaN : target.model.chanceBeyond(row, limit);
     return { finding, reason, verdict, limit, chance };
   });
+}
+
+// Whether the latest measurement, carried over to this ring's inputs, contradicts an all-clear.
+function groundIsWorse(check, { cells, point, predicted }, passed) {
+  if (!check?.drives.has(point)) return false;
+  const { encoder, centre, spread, weights, error, drives } = check;
+  const [[first, latest, level], place] = [drives.get(point), cells.get(contents.along)];
+  const z = encoder.encode(cells).map((x, j) => (x - centre[j]) / spread[j]);
+  const carried = level + dot([...z, ...z.map((each) => each ** 2)], weights);
+  const isAhead = place !== latest && (place - latest) * (latest - first) >= 0;
+  const disagrees = Math.abs(carried - predicted) > error;
+  return isAhead && disagrees && passed(carried - error, carried + error);
+}
+
+// geoml/features/rockburst.py: the columns of ratios that differ from what the stresses give.
+function contradictedRatios(cells) {
+  const columns = rules.stressColumns;
+  const given = (key) => cells.get(columns[key]) ?? NaN;
+  const { SCF, B1, B2 } = stressRatios(...["tangential", "compressive", "tensile"].map(given));
+  const differs = (key) => (value) =>
+    Math.abs(given(key) - value) > rules.ratioRounding * (1 + Math.abs(value));
+  return Object.entries({ scf: [SCF], b1: [B1, B2], b2: [B1, B2] })
+    .filter(([key, allowed]) => allowed.every(differs(key)))
+    .map(([key]) => columns[key]);
 }
 
 // For each row, whether the measurements up to its own show that the intervals no longer hold.

@@ -33,12 +33,15 @@ forms.Encoder = ({ columns }) => ({
 
 forms.RowModel = (fields) => fields;
 
-forms.Rockburst = ({ tangential, compressive, tensile }) => {
+function stressRatios(stress, c, t) {
   const ratio = (above, below) => (below === 0 ? NaN : above / below);
+  return { SCF: ratio(stress, c), B1: ratio(c, t), B2: ratio(c - t, c + t) };
+}
+
+forms.Rockburst = ({ tangential, compressive, tensile }) => {
   const derive = (row) => {
-    const [stress, c, t] = [tangential, compressive, tensile].map((name) => row.cells.get(name));
-    const ratios = { SCF: ratio(stress, c), B1: ratio(c, t), B2: ratio(c - t, c + t) };
-    return withCells(row, Object.entries(ratios));
+    const stresses = [tangential, compressive, tensile].map((name) => row.cells.get(name));
+    return withCells(row, Object.entries(stressRatios(...stresses)));
   };
   return { derive: (rows) => rows.map(derive), doubts: () => [] };
 };

@@ -1,0 +1,87 @@
+"""What the latest ring of a drive showed holds at every setting, until a ring shows otherwise.
+
+When the ground worsens while the crew keeps one pressure, a flexible model may blame that
+pressure, and promise good results at any other. This check does not use the model's law. It learns
+what the inputs do from the differences between neighbouring rings, in which the ground cancels out
+and rings at one setting say nothing. It then carries the latest measurement over to a new setting.
+"""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+import pandas as pd
+
+from geoml.apply.assessment import Assessment
+from geoml.arrays import Floats
+from geoml.data.limit import Limit
+from geoml.messages import Note
+from geoml.models.base import Doubt, Model
+from geoml.models.encoding import Encoder, as_inputs
+from geoml.models.saved import SavedModel
+
+WORSE_GROUND = Note("the latest ring shows worse ground than the model expects at this setting")
+ERROR_QUANTILE = 0.9
+
+
+@dataclass(frozen=True)
+class LatestRings:
+    """A ring's value is its ground's level, plus a parabola in each standardised input."""
+
+    encoder: Encoder
+    centre: Floats
+    spread: Floats
+    weights: Floats  # of the inputs, and then of their squares
+    error: float  # how far off it may be when it carries one ring over to the next
+    # By drive: the positions of its first and latest measured rings, and the latest one's level.
+    drives: dict[str, tuple[float, float, float]]
+
+    @classmethod
+    def fit(cls, model: Model) -> Self | None:
+        """None if no two measured rings follow each other."""
+        rings = model.known()
+        assert rings is not None and rings.places is not None
+        rings = rings.take(np.isfinite(rings.measured))
+        assert rings.places is not None
+        by_drive = rings.by_point()
+        later = np.concatenate([own[1:] for own in by_drive.values()])
+        earlier = np.concatenate([own[:-1] for own in by_drive.values()])
+        if not len(later) or not model.inputs():
+            return None
+        encoder = Encoder(dict(model.inputs()))
+        X = encoder(as_inputs(rings.frame[list(encoder.columns)]))
+        centre, spread = X.mean(axis=0), np.where(np.ptp(X, axis=0) > 0, X.std(axis=0), 1)
+        terms = _with_squares((X - centre) / spread)
+        steps = terms[later] - terms[earlier]
+        changes = rings.measured[later] - rings.measured[earlier]
+        # Ridge regression, with its leave-one-out errors in closed form.
+        solver = np.linalg.solve(steps.T @ steps + np.eye(steps.shape[1]), steps.T)
+        weights, leverages = solver @ changes, np.sum(steps * solver.T, axis=1)
+        errors = np.abs(changes - steps @ weights) / (1 - leverages)
+        levels = rings.measured - terms @ weights
+        drives = {
+            name: (rings.places[own[0]], rings.places[own[-1]], levels[own[-1]])
+            for name, own in by_drive.items()
+        }
+        return cls(encoder, centre, spread, weights, np.quantile(errors, ERROR_QUANTILE), drives)
+
+    def doubt(self, assessment: Assessment, limit: Limit) -> Doubt:
+        """The rings ahead where this check clearly disagrees with the model, and is not clear."""
+        rows = assessment.rows
+        first, latest, level = pd.DataFrame(self.drives).T.reindex(rows.points).to_numpy().T
+        is_ahead = (rows.places != latest) & ((rows.places - latest) * (latest - first) >= 0)
+        X = self.encoder(as_inputs(rows.frame[list(self.encoder.columns)]))
+        carried = level + _with_squares((X - self.centre) / self.spread) @ self.weights
+        disagrees = np.abs(carried - assessment.predictions["predicted"].to_numpy()) > self.error
+        reaches = limit.passed(carried - self.error, carried + self.error)
+        return WORSE_GROUND, is_ahead & disagrees & reaches
+
+
+def latest_rings(saved: SavedModel) -> dict[str, LatestRings]:
+    """The check of each target of a drive. Other data has no ground to carry over."""
+    models = saved.targets if saved.layout.along else {}
+    return {name: check for name, model in models.items() if (check := LatestRings.fit(model))}
+
+
+def _with_squares(Z: Floats) -> Floats:
+    return np.hstack([Z, Z**2])
