@@ -62,12 +62,20 @@ class Kernel(Saveable, saved_as="Kernel"):
                 values = pairs * (-1 / self.width)
                 return np.exp(np.maximum(values, LEAST_EXPONENT, out=values), out=values)
             case "matern":
-                r = np.sqrt(pairs * (3 / self.width))
-                return (1 + r) * np.exp(-r)
+                return self.with_decline(pairs)[0]
             case "polynomial":
                 return (pairs / self.width + self.offset) ** self.degree
             case "linear":
                 return pairs.copy()
+
+    def with_decline(self, distances: Floats) -> tuple[Floats, Floats]:
+        """The values of a kernel of distance, and minus their derivatives by distance / width."""
+        if self.kind != "matern":
+            values = self.of(distances)
+            return values, values
+        r = np.sqrt(distances * (3 / self.width))
+        decay = np.exp(-r)
+        return (1 + r) * decay, 1.5 * decay
 
 
 def usual_width(X: Floats) -> float:

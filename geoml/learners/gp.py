@@ -1,23 +1,22 @@
 """Gaussian process regression (Rasmussen & Williams 2006)."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Annotated, Any, ClassVar
+from typing import Annotated, ClassVar
 
 import numpy as np
 from annotated_types import Gt
 
 from geoml.arrays import Floats
-from geoml.kernels import Kernel, check_rows, usual_width
+from geoml.kernels import check_rows, usual_width
 from geoml.learners.base import Learner, Solution
-from geoml.learners.library import fit_quietly
-from geoml.predictors import Chain, KernelExpansion, Rescale
+from geoml.learners.gaussian_process import Likelihood, Posterior, Prior, Process, Term
 from geoml.tuning.problem import Problem
 from geoml.tuning.space import Range, Space
 
 MOST_ROWS = 2000
-MOST_NUMBERS = 40_000_000  # in the kernel's gradient, rows x rows x inputs, which is held thrice
 MOST_STEPS = 30  # later steps of the likelihood's ascent change the predictions little
+# How far each hyperparameter may move, as multiples of its first guess.
+VARIANCE_REACH, RELEVANCE_REACH, NOISE_REACH = (1e-2, 1e3), (300**-2, 30**2), (1e-4, 1e2)
 JITTER = 1e-8  # added to the kernel's diagonal, so that copied rows leave it invertible
 
 
@@ -37,19 +36,15 @@ class GP(Learner):
     ] = None
 
     def check(self, rows: int, inputs: tuple[str, ...], classes: tuple[str, ...]) -> None:
-        most = min(MOST_ROWS, int((MOST_NUMBERS / max(1, len(inputs))) ** 0.5))
-        check_rows(f"gp on {len(inputs)} inputs", rows, most, "Use auto, which has no such limit.")
+        check_rows("gp", rows, MOST_ROWS, "Use auto, which has no such limit.")
 
     def solve(self, problem: Problem) -> Solution:
-        from sklearn.gaussian_process import GaussianProcessRegressor
-
-        X, level = problem.X, problem.Y.mean(axis=0)
-        model = GaussianProcessRegressor(self._prior(X), alpha=JITTER, optimizer=_brief_descent)
-        signal = fit_quietly(model, X, problem.Y - level).kernel_.k1
-        stretch = Rescale(factor=1 / np.asarray(signal.k2.length_scale))
-        weights = signal.k1.constant_value * model.alpha_.reshape(problem.Y.shape)
-        expansion = KernelExpansion(Kernel("matern"), stretch(X), weights, level)
-        return Solution(Chain((stretch, expansion)))
+        prior, level = self._prior(problem.X), problem.Y.mean(axis=0)
+        process = prior.start
+        if len(prior.free):
+            likelihood = Likelihood(prior, problem.X, problem.Y - level)
+            process = process.with_logs(likelihood.mode(tolerance=2e-9, steps=MOST_STEPS)[0])
+        return Solution(Posterior(process, problem.X).mean(problem.Y, level))
 
     def space(self, problem: Problem) -> Space:
         usual = usual_width(problem.X)
@@ -58,22 +53,12 @@ class GP(Learner):
             "noise": Range(1e-6, 3, log=True, grid=0),
         }
 
-    def _prior(self, X: Floats) -> Any:
-        """The kernel: a signal plus noise, each with a first guess and the range to search."""
-        from sklearn.gaussian_process.kernels import ConstantKernel, Matern, WhiteKernel
-
-        noise = WhiteKernel(self.noise, "fixed") if self.noise else WhiteKernel(0.1, (1e-5, 10))
-        if self.width:
-            return ConstantKernel(1, "fixed") * Matern(self.width**0.5, "fixed", nu=1.5) + noise
-        usual = usual_width(X) ** 0.5
-        shape = Matern(np.full(X.shape[1], usual), (usual / 30, usual * 300), nu=1.5)
-        return ConstantKernel(1, (1e-2, 1e3)) * shape + noise
-
-
-def _brief_descent(loss: Callable[..., Any], start: Floats, bounds: Floats) -> tuple[Floats, float]:
-    """The library's own optimizer, stopped before the long tail of steps that change little."""
-    from scipy.optimize import minimize
-
-    options = {"maxiter": MOST_STEPS}
-    found = minimize(loss, start, method="L-BFGS-B", jac=True, bounds=bounds, options=options)
-    return found.x, found.fun
+    def _prior(self, X: Floats) -> Prior:
+        """A flat prior within limits. A setting that is given stays fixed."""
+        inputs = X.shape[1]
+        curve = Term("matern", relevance=np.full(inputs, 1 / (self.width or usual_width(X))))
+        start = Process((curve,), noise=(self.noise or 0.1) + JITTER, constant=0.0)
+        reach = np.log([VARIANCE_REACH, *[RELEVANCE_REACH] * inputs, NOISE_REACH])
+        reach[:-1] *= self.width is None
+        reach[-1] *= self.noise is None
+        return Prior(start, reach, precision=np.zeros((len(reach), len(reach))))

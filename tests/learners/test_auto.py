@@ -2,11 +2,10 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from scipy.optimize import approx_fprime
 
 from geoml.learners.auto import SHRINKAGE, Auto, Portfolio, stacking_weights
 from geoml.learners.forests import ExtraTrees, RandomForest
-from geoml.learners.portfolio import process
+from geoml.learners.portfolio import processes
 from geoml.learners.portfolio.trees import forest
 from geoml.learners.portfolio.warps import logged, logged_target, unskewed, unskewed_target
 from geoml.tuning.problem import Problem, Validation
@@ -27,26 +26,22 @@ def rmse(predictor, rows, truth):
     return np.sqrt(np.mean((predictor(rows) - truth) ** 2))
 
 
-@pytest.mark.parametrize("kind", ["gaussian", "matern", "laplacian"])
-def test_the_posteriors_gradient_equals_differences(kind):
-    posterior, logs = process.Posterior(kind, True, X, Y), np.array([-1, -2, -3, -2, -2, -1.0])
-    differences = approx_fprime(logs, lambda at: posterior(at)[0], 1e-3)
-    assert posterior(logs)[1] == pytest.approx(differences, abs=0.03)
-
-
 def test_landmarks_come_close_to_the_exact_process(monkeypatch):
-    learned = process.learn_process("gaussian", False, PROBLEM, 0)
-    exact = learned.fit(PROBLEM, 0)
-    monkeypatch.setattr(process, "MOST_EXACT_ROWS", 10)
-    monkeypatch.setattr(process, "LANDMARKS", 60)
-    assert rmse(learned.fit(PROBLEM, 0), X, exact(X)) < 0.03
+    fit, rows = processes.LearnedProcess("gaussian", False, PROBLEM, 0), np.arange(80)
+    exact = fit(rows)
+    monkeypatch.setattr(processes, "MOST_EXACT_ROWS", 10)
+    monkeypatch.setattr(processes, "LANDMARKS", 60)
+    assert rmse(fit(rows), X, exact(X)) < 0.03
 
 
 @pytest.mark.parametrize("kind", ["gaussian", "matern"])
 def test_one_newton_step_comes_close_to_learning_without_a_fold(kind):
-    learned, rows = process.LearnedProcess(kind, False, PROBLEM, 0), np.arange(60)
-    afresh = np.log(process.learn_process(kind, False, PROBLEM.on(rows), 0).stretch)
-    stepped, kept = (np.log(learned.on(each).stretch) for each in (rows, np.arange(80)))
+    def log_relevance(problem, rows):
+        return np.log(processes.LearnedProcess(kind, False, problem, 0).on(rows).terms[0].relevance)
+
+    rows = np.arange(60)
+    afresh = log_relevance(PROBLEM.on(rows), rows)
+    stepped, kept = log_relevance(PROBLEM, rows), log_relevance(PROBLEM, np.arange(80))
     assert np.linalg.norm(stepped - afresh) < 0.5 * np.linalg.norm(kept - afresh)
 
 

@@ -12,7 +12,7 @@ from geoml.learners import gp
 from geoml.learners.base import Learner, class_columns
 from geoml.learners.boosting import GradientBoosting
 from geoml.learners.forests import Forest
-from geoml.learners.portfolio import process
+from geoml.learners.portfolio import processes
 from geoml.tuning.problem import Problem, Validation
 from geoml.tuning.tuner import tune
 
@@ -42,8 +42,8 @@ REDUCERS = [estimator_of(registry.get("reducer", name))() for name in registry.n
 def test_scikit_learns_checks(estimator, monkeypatch):
     # The checks fit some sixty times and test the contract, so each fit is cut short.
     monkeypatch.setattr(gp, "MOST_STEPS", 1)
-    monkeypatch.setattr(process, "MOST_STEPS", 1)
-    monkeypatch.setattr(process, "MOST_LEARNING_ROWS", 50)
+    monkeypatch.setattr(processes, "MOST_STEPS", 1)
+    monkeypatch.setattr(processes, "MOST_LEARNING_ROWS", 50)
     if estimator.name == "auto":
         for kind in (Forest, GradientBoosting):
             monkeypatch.setattr(kind, "solve", with_one_tree(kind.solve))

@@ -3,7 +3,6 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pytest
-from scipy.optimize import approx_fprime
 from scipy.special import expit
 from sklearn.linear_model import Ridge
 
@@ -11,11 +10,9 @@ import geoml
 from geoml import InputError
 from geoml.models.drive.bands import RecentBands
 from geoml.models.drive.blending import _weights
-from geoml.models.drive.process import USUAL_SIZES, DriveProcess
 from geoml.models.drive.surveys import Surveys
 from geoml.predictors import Chain
 from geoml.study.trial import run_trial
-from geoml.tuning.problem import Problem, Validation
 from tests.drives import drive, drive_study
 from tests.support import QUICK_HHO, planned
 
@@ -156,19 +153,6 @@ def test_the_distance_is_to_the_nearest_measurement_of_the_same_drive():
     surveys = Surveys.of(np.array(list("aaab"), object), np.array([10.0, 15, 20, 31]))
     places = np.array([[0.0], [12], [14], [20], [30]])
     assert np.allclose(surveys.distance("a")(places)[:, 0], [2, 0.4, 0.2, 0, 2])
-
-
-@pytest.mark.parametrize("monotone", [None, np.array([1, 0, 0, 0])])
-def test_the_process_is_its_covariance_solved(monotone):
-    frame = drive(30).assign(number=lambda rings: rings.ring // 20)
-    X, Y = frame[["a", "b", "ring", "number"]].to_numpy(float), frame[["y"]].to_numpy()
-    process = DriveProcess(Problem(X, Y, Validation.on_training_rows(30), monotone=monotone), 1.0)
-    logs = np.linspace(-1, 1, len(USUAL_SIZES))
-    slopes = approx_fprime(logs, lambda at: process._cost(at)[0], 1e-6)
-    assert np.allclose(process._cost(logs)[1], slopes, atol=1e-3)
-    if monotone is None:  # at a measured ring, the mean is the measurement less its noise
-        noise = USUAL_SIZES[-1] * np.linalg.solve(process._covariance(USUAL_SIZES)[0], Y - Y.mean())
-        assert np.allclose(process.fit(USUAL_SIZES)[0](X), Y - noise)
 
 
 def test_auto_keeps_to_monotone_although_the_rings_do_not(tmp_path):

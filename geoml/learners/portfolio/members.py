@@ -8,12 +8,10 @@ import numpy as np
 
 from geoml.arrays import Ints
 from geoml.features.hst import AGEING, SEASON, WATER
-from geoml.kernels import KernelKind
 from geoml.learners.base import Learner
 from geoml.learners.linear import Logistic, Ridge, least_squares
-from geoml.learners.portfolio.monotone import MonotoneProcess
 from geoml.learners.portfolio.network import networks
-from geoml.learners.portfolio.process import LearnedProcess
+from geoml.learners.portfolio.processes import LearnedProcess, MonotoneProcess
 from geoml.learners.portfolio.trees import boosting, forest
 from geoml.learners.portfolio.warps import (
     ThereAndBack,
@@ -51,7 +49,9 @@ def members_for(problem: Problem) -> dict[str, Member]:
 
 
 def _for_tables(problem: Problem) -> dict[str, Member]:
-    matern = partial(_process, "matern", True) if problem.monotone is None else MonotoneProcess
+    matern = (
+        partial(LearnedProcess, "matern", True) if problem.monotone is None else MonotoneProcess
+    )
     members = {
         "power law and Matern": _on_target(logged_target, _on_inputs(logged, matern)),
         NETWORKS: _on_inputs(as_measured, _ensemble(networks, 2, 1)),
@@ -65,7 +65,7 @@ def _for_tables(problem: Problem) -> dict[str, Member]:
     kernels = _kernels()
     return members | {
         "Gaussian": kernels["Gaussian"],
-        "Laplacian and linear": _on_inputs(as_measured, partial(_process, "laplacian", True)),
+        "Laplacian and linear": _on_inputs(as_measured, partial(LearnedProcess, "laplacian", True)),
         "Laplacian on ranks": _on_target(unskewed_target, kernels["Laplacian on ranks"]),
     }
 
@@ -110,15 +110,10 @@ def _for_dams(problem: Problem) -> dict[str, Member]:
 
 def _kernels() -> dict[str, Member]:
     return {
-        "Gaussian": _on_inputs(as_measured, partial(_process, "gaussian", False)),
-        "Matern and linear": _on_inputs(unskewed, partial(_process, "matern", True)),
-        "Laplacian on ranks": _on_inputs(ranked, partial(_process, "laplacian", False)),
+        "Gaussian": _on_inputs(as_measured, partial(LearnedProcess, "gaussian", False)),
+        "Matern and linear": _on_inputs(unskewed, partial(LearnedProcess, "matern", True)),
+        "Laplacian on ranks": _on_inputs(ranked, partial(LearnedProcess, "laplacian", False)),
     }
-
-
-def _process(kind: KernelKind, linear: bool, problem: Problem, seed: int) -> Fitter:
-    learned = LearnedProcess(kind, linear, problem, seed)
-    return lambda rows: learned.on(rows).fit(problem.on(rows), seed)
 
 
 def _forest(bagged: bool, part: Problem, trees: int, seed: int) -> Predictor:

@@ -5,17 +5,16 @@ value of zero, or a wild one, never gives an infinite prediction.
 """
 
 import numpy as np
-from scipy.linalg import cho_factor, cho_solve
 
 from geoml.arrays import Floats
 from geoml.kernels import landmark_rows
-from geoml.learners.portfolio.process import MOST_LEARNING_ROWS, Process
+from geoml.learners.gaussian_process import Posterior, Process, Term
+from geoml.learners.portfolio.processes import FAR, MOST_LEARNING_ROWS
 from geoml.predictors import Chain, Piecewise, Predictor, Rescale
 from geoml.scaling import fit_scaler
 from geoml.tuning.problem import Problem
 
 INDICATOR_STEP = 1.5  # as a z-score, a rare category would lie far from every other row
-FAR = 1e6  # a z-score that no input reaches
 KNOTS = 200  # of a logarithm's broken line
 # The candidates for c in log(x - min + c). For an input they are shares of its range; for the
 # target, multiples of the way from its minimum to its median, and the last is as good as straight.
@@ -66,13 +65,13 @@ def unskewed_target(problem: Problem) -> ThereAndBack:
     heights = sign * y - np.min(sign * y)
     # A process with everyday settings stands in for the models that will be fitted.
     rows, inputs = landmark_rows(len(y), MOST_LEARNING_ROWS, seed=0), problem.X.shape[1]
-    pilot = Process("matern", np.full(inputs, (4 * inputs) ** -0.5), slope=0.1 / inputs, noise=0.03)
-    root = cho_factor(pilot.covariance(ranked(problem)(problem.X[rows])))
+    terms = Term("matern", relevance=np.array([1 / (4 * inputs)])), Term("linear", 0.1 / inputs)
+    pilot = Posterior(Process(terms, noise=0.03), ranked(problem)(problem.X[rows]))
 
     def cost(shift: float) -> float:
         logs = np.log(heights[rows] + shift)
         centred = logs - logs.mean()
-        return np.log(centred @ cho_solve(root, centred) + 1e-300) / 2 + logs.mean()  # Box-Cox
+        return np.log(centred @ pilot.weights(centred) + 1e-300) / 2 + logs.mean()  # Box-Cox
 
     shift = min(np.multiply(TARGET_SHIFTS, np.median(heights) + 0.1), key=cost)
     return _target_logarithm(y, sign, shift)
