@@ -2,6 +2,7 @@
 
 from abc import abstractmethod
 from dataclasses import dataclass, replace
+from math import ceil, log
 from typing import Annotated, Any, ClassVar, Self
 
 import numpy as np
@@ -17,12 +18,15 @@ from geoml.predictors import Chain, Rescale, Trees
 from geoml.tuning.problem import Problem
 from geoml.tuning.space import Range, Space
 
-STAND_IN_TREES = 20  # fewer would need steps so long that the errors grow
+# With fewer trees or a higher rate, a stand-in would err more than the model that it stands for.
+STAND_IN_TREES, STAND_IN_RATE = 20, 0.35
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
 class Boosting(Learner):
     """A sum of trees that a library fits, and that is saved as `Trees` to predict without it."""
+
+    usual_rate: ClassVar[float] = 0.1  # the library's own default
 
     trees: Annotated[int, Ge(1), Le(10_000), "Number of trees"] = 100
     rate: Annotated[
@@ -67,9 +71,13 @@ class Boosting(Learner):
         )
 
     def stand_in(self) -> Self:
-        """Fewer trees, each taking as long a step as those that it replaces."""
-        trees = min(self.trees, max(STAND_IN_TREES, self.trees // 4))
-        return replace(self, trees=trees, rate=1 - (1 - (self.rate or 0.1)) ** (self.trees / trees))
+        """Fewer trees at a higher rate, which together learn as much as all the trees do."""
+        rate = self.rate or self.usual_rate
+        if rate >= STAND_IN_RATE:
+            return self
+        needed = ceil(self.trees * log(1 - rate) / log(1 - STAND_IN_RATE))
+        trees = min(self.trees, max(STAND_IN_TREES, self.trees // 4, needed))
+        return replace(self, trees=trees, rate=1 - (1 - rate) ** (self.trees / trees))
 
     def space(self, problem: Problem) -> Space:
         return {
@@ -97,7 +105,7 @@ class GradientBoosting(Boosting):
         if problem.monotone is None:
             return super().solve(problem)
         # The library's boosting cannot be constrained, but its trees can.
-        rate, seed = self.rate or 0.1, self.random_state
+        rate, seed = self.rate or self.usual_rate, self.random_state
         return Solution(boosting(problem, self.trees, seed, rate, self.sample, **self._each_tree()))
 
     def estimator(self, rows: int) -> Any:
@@ -106,7 +114,7 @@ class GradientBoosting(Boosting):
         regression = self.task == "regression"
         return (GradientBoostingRegressor if regression else GradientBoostingClassifier)(
             n_estimators=self.trees,
-            learning_rate=self.rate or 0.1,
+            learning_rate=self.rate or self.usual_rate,
             subsample=self.sample if rows > 1 else 1.0,  # one row cannot be sampled
             random_state=self.random_state,
             **self._each_tree(),

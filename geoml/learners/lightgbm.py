@@ -33,7 +33,7 @@ class LightGBM(Boosting):
         lightgbm = import_extra(self.extra, self.name)
         return (lightgbm.LGBMRegressor if self.task == "regression" else lightgbm.LGBMClassifier)(
             n_estimators=self.trees,
-            learning_rate=self.rate or 0.1,
+            learning_rate=self.rate or self.usual_rate,
             max_depth=self.depth or NO_LIMIT,
             num_leaves=self.leaves,
             subsample=self.sample,

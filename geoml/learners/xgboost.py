@@ -21,6 +21,7 @@ class XGBoost(Boosting):
     name: ClassVar[str] = "xgboost"
     reference: ClassVar[tuple[str, ...]] = ("chen2016",)
     extra: ClassVar[str] = "xgboost"
+    usual_rate: ClassVar[float] = 0.3
 
     rate: Annotated[
         Annotated[float, Gt(0), Le(1)] | None, "Weight of each tree; 0.3 unless tuned"
@@ -33,7 +34,7 @@ class XGBoost(Boosting):
         xgboost = import_extra(self.extra, self.name)
         return (xgboost.XGBRegressor if self.task == "regression" else xgboost.XGBClassifier)(
             n_estimators=self.trees,
-            learning_rate=self.rate or 0.3,
+            learning_rate=self.rate or self.usual_rate,
             max_depth=self.depth or 6,
             subsample=self.sample,
             colsample_bynode=self.share,

@@ -1,5 +1,6 @@
 """The tree-structured Parzen estimator (Bergstra et al. 2011), by the `optuna` package."""
 
+import warnings
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Annotated, ClassVar
@@ -9,6 +10,15 @@ from annotated_types import Ge, Le
 
 from geoml.extras import import_extra
 from geoml.optimizers.base import Moves, Optimizer
+
+# Optuna's defaults change between releases, so all that it still lets a caller set is set here.
+SAMPLER = {
+    "n_startup_trials": 10,  # drawn at random, before there is a density to follow
+    "n_ei_candidates": 24,  # drawn from the good density; the most promising is scored
+    "multivariate": True,  # one joint density, since settings such as C and width act together
+    "group": False,
+    "constant_liar": True,  # a point that awaits its score counts as bad, so a batch spreads out
+}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -24,7 +34,9 @@ class TPE(Optimizer):
     def moves(self, dimensions: int, schedule: Iterator[float], rng: np.random.Generator) -> Moves:
         optuna = import_extra(self.extra, self.name)
         optuna.logging.set_verbosity(optuna.logging.WARNING)  # or it logs every point
-        sampler = optuna.samplers.TPESampler(seed=int(rng.integers(2**32)))
+        # Optuna 4 warns that some of the settings are experimental.
+        with warnings.catch_warnings(action="ignore"):
+            sampler = optuna.samplers.TPESampler(seed=int(rng.integers(2**32)), **SAMPLER)
         study = optuna.create_study(sampler=sampler)
         box = {str(j): optuna.distributions.FloatDistribution(-1, 1) for j in range(dimensions)}
         for _ in schedule:

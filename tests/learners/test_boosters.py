@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 from sklearn.base import clone
+from sklearn.datasets import make_friedman1
 
 from geoml.estimators import LightGBM, XGBoost
 
@@ -56,3 +57,19 @@ def test_a_table_too_small_to_split_is_said():
     model = LightGBM().fit(X[:30], y[:30])
     assert model.predict(NEW) == pytest.approx(y[:30].mean())
     assert "found no split" in str(*model.solution_.notes)
+
+
+@pytest.mark.parametrize(("ours", "rate"), [(XGBoost, 0.3), (LightGBM, 0.1)])
+def test_the_stand_in_leaves_as_much_unlearned_as_the_librarys_default_rate(ours, rate):
+    stand_in = ours(trees=100).stand_in()
+    assert stand_in.trees < 100
+    assert stand_in.trees * np.log(1 - stand_in.rate) == pytest.approx(100 * np.log(1 - rate))
+
+
+def test_xgboosts_stand_in_errs_as_much_as_xgboost():
+    def error(learner, seed):
+        rows, target = make_friedman1(1300, noise=1, random_state=seed)
+        return np.std(learner.fit(rows[:300], target[:300]).predict(rows[300:]) - target[300:])
+
+    ratios = [error(XGBoost().stand_in(), seed) / error(XGBoost(), seed) for seed in range(4)]
+    assert np.mean(ratios) == pytest.approx(1, abs=0.08)

@@ -1,3 +1,5 @@
+from functools import partial
+
 import numpy as np
 import pytest
 from scipy.optimize import differential_evolution
@@ -189,3 +191,18 @@ def test_each_setting_matters(name, setting):
 def test_bounds_must_be_finite_and_in_order(bounds):
     with pytest.raises(InputError, match="bounds of 'C'"):
         registry.get("optimizer", "hho")(bounds={"C": bounds})
+
+
+@pytest.mark.parametrize(
+    "default",
+    [
+        {"multivariate": False},
+        {"constant_liar": False},
+        {"n_startup_trials": 3, "n_ei_candidates": 5},
+    ],
+)
+def test_tpe_does_not_follow_optunas_defaults(default, monkeypatch):
+    samplers = pytest.importorskip("optuna").samplers
+    usual = search("tpe", bowl, 3, evaluations=30)
+    monkeypatch.setattr(samplers, "TPESampler", partial(samplers.TPESampler, **default))
+    assert search("tpe", bowl, 3, evaluations=30).history == usual.history
