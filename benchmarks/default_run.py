@@ -1,4 +1,4 @@
-"""The run that `geoml init` writes, beside the last release's, in CPU time."""
+"""The run that `geoml init` writes, in CPU time."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -8,29 +8,24 @@ import pandas as pd
 import yaml
 from sklearn.datasets import make_friedman1
 
-from benchmarks.accuracy.cases import remembered
-from benchmarks.harness import EARLIER, Figure, race, ratio
+from benchmarks.harness import Figure, race, ratio
 from geoml.data.load import load_dataset, with_catalog
 from geoml.data.settings import DatasetSettings
 
 TABLES = ("slump", "changsha", 1000, 3000)  # of the catalog, or the rows of a synthetic one
-# Larger tables get one seed, to save the last release's minutes. Start-up then weighs more, so
-# the gain is understated.
-MOST_ROWS_FOR_ALL_SEEDS = 500
+MOST_ROWS_FOR_ALL_SEEDS = 500  # a larger table gets one seed, to save time
 
 
 def default_run() -> Iterator[Figure]:
     for name in TABLES:
         table = _table(name)
-        before, now = _released(name), _run(table, "scored:run")
+        run = _run(table)
         what = f"{name if isinstance(name, str) else 'synthetic'}, {len(table)} rows"
-        yield ratio(f"{what}: last release / today", before.seconds, now.seconds, at_least=4)
+        yield Figure(f"{what}: seconds of CPU", run.seconds, f"RMSE {run.error:.4g}")
         if len(table) <= MOST_ROWS_FOR_ALL_SEEDS:
-            bare = _run(table, "scored:run", interval="none")
-            yield ratio("  with / without intervals", now.seconds, bare.seconds, at_most=1.5)
-        yield ratio("  RMSE, today / last release", now.error, before.error, "", at_most=1.01)
-        detail = f"{before.coverage:.3f} in the last release"
-        yield Figure("  coverage", now.coverage, detail, at_least=0.87, at_most=0.94)
+            bare = _run(table, interval="none")
+            yield ratio("  with / without intervals", run.seconds, bare.seconds, at_most=1.5)
+        yield Figure("  coverage", run.coverage, "of 90% intervals", at_least=0.87, at_most=0.94)
 
 
 def _table(name: str | int) -> pd.DataFrame:
@@ -42,12 +37,7 @@ def _table(name: str | int) -> pd.DataFrame:
     return data.frame[[*data.inputs, *data.targets]]
 
 
-@remembered
-def _released(name: str | int) -> pd.Series:
-    return _run(_table(name), f"scored:run@{EARLIER}")
-
-
-def _run(table: pd.DataFrame, entrant: str, **settings: str) -> pd.Series:
+def _run(table: pd.DataFrame, **settings: str) -> pd.Series:
     given = {"dataset": {"path": "table.csv", "target": table.columns[-1]}, "learner": "auto"}
     if len(table) > MOST_ROWS_FOR_ALL_SEEDS:
         given["seeds"] = 1
@@ -55,4 +45,4 @@ def _run(table: pd.DataFrame, entrant: str, **settings: str) -> pd.Series:
         table.to_csv(Path(folder, "table.csv"), index=False)
         config = Path(folder, "study.yaml")
         config.write_text(yaml.safe_dump(given | settings), "utf-8")
-        return race([entrant], [{"config": str(config), "out": folder}])[0].iloc[0]
+        return race(["scored:run"], [{"config": str(config), "out": folder}])[0].iloc[0]

@@ -12,7 +12,7 @@ from sklearn.decomposition import PCA
 from sklearn.model_selection import KFold
 from sklearn.preprocessing import StandardScaler, scale
 
-from benchmarks.harness import EARLIER, Figure, race, ratio
+from benchmarks.harness import Figure, race, ratio
 from geoml.data import synthetic
 from geoml.data.load import load_dataset, with_catalog
 from geoml.data.settings import DatasetSettings
@@ -36,15 +36,13 @@ def hho_elm_tables() -> dict[str, dict]:
 
 def hho_elm() -> Iterator[Figure]:
     """As published: 20 nodes, 30 hawks, 100 iterations. Mean times over 15 seeds."""
-    entrants = ["peers.swarms:hho_elm", "ours:plain_hho_elm", f"ours:plain_hho_elm@{EARLIER}"]
+    entrants = ["peers.swarms:hho_elm", "ours:plain_hho_elm"]
     for name, table in hho_elm_tables().items():
         cases = [table | {"seed": seed} for seed in range(15)]
-        peer, ours, earlier = (result.mean() for result in race(entrants, cases))
+        peer, ours = (result.mean() for result in race(entrants, cases))
         yield ratio(f"HHO-ELM, {name}: IntelELM / geoml", peer.seconds, ours.seconds, at_least=20)
-        yield ratio(f"  IntelELM / geoml at {EARLIER}", peer.seconds, earlier.seconds)
         yield ratio("  evaluations: IntelELM / geoml", peer.evaluations, ours.evaluations, "")
         yield ratio("  training MSE: geoml / IntelELM", ours.error, peer.error, "")
-        yield ratio(f"  training MSE: geoml / geoml at {EARLIER}", ours.error, earlier.error, "")
 
 
 def default_hho_elm() -> Iterator[Figure]:
@@ -84,12 +82,10 @@ def cs_kelm() -> Iterator[Figure]:
     factors = np.column_stack([depth, depth**2, depth**3, *waves, day, np.log(day)])
     X, Y = scale(PCA(0.95).fit_transform(scale(factors))), scale(table[["X (mm)"]])
     cases = [{"X": X, "Y": Y, "fitted": 800, "seed": 0}]
-    entrants = ["peers.swarms:cuckoo_kelm", "ours:cuckoo_kelm", f"ours:cuckoo_kelm@{EARLIER}"]
-    peer, ours, earlier = (result.mean() for result in race(entrants, cases))
+    entrants = ["peers.swarms:cuckoo_kelm", "ours:cuckoo_kelm"]
+    peer, ours = (result.mean() for result in race(entrants, cases))
     yield ratio("CS-KELM: mealpy / geoml", peer.seconds, ours.seconds, at_least=15)
-    yield ratio(f"  mealpy / geoml at {EARLIER}", peer.seconds, earlier.seconds)
     yield ratio("  validation MSE: geoml / mealpy", ours.error, peer.error, "", at_most=1.01)
-    yield ratio(f"  validation MSE: geoml / geoml at {EARLIER}", ours.error, earlier.error, "")
     yield ratio("  evaluations: geoml / mealpy", ours.evaluations, peer.evaluations, "")
 
 

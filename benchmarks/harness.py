@@ -2,7 +2,6 @@
 
 import json
 import os
-import shutil
 import subprocess
 import sys
 import time
@@ -18,7 +17,6 @@ import pandas as pd
 
 ROOT = Path(__file__).resolve().parents[1]
 ONE_THREAD = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"], "1")
-EARLIER = "a1e287f"  # the commit that today's code is measured against
 
 Command = Sequence[str | Path]
 
@@ -61,25 +59,11 @@ def python_for(module: str) -> Path:
     return python
 
 
-def code_of(commit: str) -> Path:
-    """A folder that holds the geoml package of an earlier commit, unpacked on first use."""
-    folder = ROOT / f".venv-code-{commit}"
-    if not folder.exists():
-        with TemporaryDirectory() as scratch:
-            archive = Path(scratch, "geoml.zip")
-            execute(["git", "archive", "--output", archive, commit, "geoml"])
-            shutil.unpack_archive(archive, folder)
-    return folder
-
-
-def execute(command: Command, folder: Path = ROOT) -> str:
-    """Run a command with one BLAS thread a process, and return what it printed.
-
-    `python -m` looks in the working folder first, so it runs the geoml that `folder` holds.
-    """
+def execute(command: Command) -> str:
+    """Run a command with one BLAS thread a process, and return what it printed."""
     done = subprocess.run(
         command,
-        cwd=folder,
+        cwd=ROOT,
         env=os.environ | ONE_THREAD | {"PYTHONUTF8": "1", "PYTHONPATH": str(ROOT)},
         capture_output=True,
         encoding="utf-8",
@@ -92,7 +76,6 @@ def execute(command: Command, folder: Path = ROOT) -> str:
 def race(entrants: Sequence[str], cases: Sequence[dict], rounds: int = 1) -> list[pd.DataFrame]:
     """For each `module:function`, a row a case: its least CPU `seconds`, and what it returned.
 
-    `module:function@commit` calls today's function with the geoml of that commit.
     Entrants take turns, so that a busy spell of the machine falls on all of them.
     """
     results: dict[str, list[dict]] = {entrant: [] for entrant in entrants}
@@ -101,10 +84,9 @@ def race(entrants: Sequence[str], cases: Sequence[dict], rounds: int = 1) -> lis
         for file, case in zip(files, cases, strict=True):
             np.savez(file, **case)
         for entrant in [*entrants] * rounds:
-            name, _, commit = entrant.partition("@")
-            module, function = name.split(":")
+            module, function = entrant.split(":")
             command = [python_for(module), "-m", "benchmarks.job", module, function, *files]
-            printed = execute(command, code_of(commit) if commit else ROOT)
+            printed = execute(command)
             results[entrant] += json.loads(printed.splitlines()[-1])
     return [pd.DataFrame(rows).groupby("case").min() for rows in results.values()]
 

@@ -1,4 +1,4 @@
-"""A whole run and its scores. It uses nothing that the last release lacks."""
+"""A whole run and its scores."""
 
 import geoml
 

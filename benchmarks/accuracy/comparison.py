@@ -1,4 +1,4 @@
-"""The test error of `auto` beside single learners, the last release and AutoGluon."""
+"""The test error of `auto` beside single learners and AutoGluon."""
 
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from benchmarks.accuracy.cases import AUTO, SEEDS, Case, calibrated, remembered, tested
-from benchmarks.harness import EARLIER, race
+from benchmarks.harness import race
 from geoml.messages import InputError
 
 
@@ -28,15 +28,6 @@ def error(case: Case, model: dict[str, Any]) -> float:
         return np.nan
     misses = rows["predicted"] - rows["measured"]
     return (misses != 0).mean() if "score_0" in rows else (misses**2).mean() ** 0.5
-
-
-@remembered
-def released_error(case: Case) -> float:
-    """Of the last release's `auto`, on the first seed's folds."""
-    with TemporaryDirectory() as folder:
-        config = case.config(folder, **AUTO, seeds=[SEEDS[0]], interval="none")
-        (found,) = race([f"scored:run@{EARLIER}"], [{"config": str(config), "out": folder}])
-    return found["error"].item()
 
 
 @remembered

@@ -9,11 +9,6 @@ from benchmarks.accuracy.scoring import finished_run, geometric_mean
 
 LEVEL, HORIZONS = 0.9, (1, 6)
 SETS = ("tunnel-points", "rods", "baishuihe", "piezometers")
-# The yardstick: `figures` of the predictions that geoml at commit a1e287f made of the same rows.
-EARLIER_INTERVAL_SCORES = {
-    1: (4.575, 9.972, 5.959, 1.4),
-    6: (5.11, 11.684, 5.896, 2.791),
-}
 
 
 def measure() -> Iterator[tuple[str, pd.DataFrame]]:
@@ -26,7 +21,6 @@ def measure() -> Iterator[tuple[str, pd.DataFrame]]:
     for steps in HORIZONS:
         rows = {name: figures(own[own["horizon"] == steps]) for name, own in tested.items()}
         table = pd.DataFrame(rows).T.rename_axis("Set")
-        table["over the earlier score"] = table["interval score"] / EARLIER_INTERVAL_SCORES[steps]
         table.loc["geometric mean"] = geometric_mean(table)
         yield f"Forecasts of `auto`, last 30%, {steps} ahead", table
 

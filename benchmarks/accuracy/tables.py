@@ -2,14 +2,12 @@
 
 from collections.abc import Iterator
 
-import numpy as np
 import pandas as pd
 
-from benchmarks.accuracy.cases import TABLES, Case
-from benchmarks.accuracy.comparison import autogluon, errors, released_error
+from benchmarks.accuracy.cases import TABLES
+from benchmarks.accuracy.comparison import autogluon, errors
 
 SINGLE = ("ridge", "random_forest", "extra_trees", "gradient_boosting", "gp", "kelm")
-TOO_LARGE = (Case("clay-su"),)  # for the last release, whose run takes minutes
 
 
 def measure() -> Iterator[tuple[str, pd.DataFrame]]:
@@ -17,11 +15,7 @@ def measure() -> Iterator[tuple[str, pd.DataFrame]]:
     for half, cases in TABLES.items():
         rmse = errors(cases, SINGLE)
         auto = rmse.pop("auto")
-        others = {
-            "best": rmse.min(axis=1),
-            "random forest": rmse["random_forest"],
-            "last release": [np.nan if c in TOO_LARGE else released_error(c) for c in cases],
-        }
+        others = {"best": rmse.min(axis=1), "random forest": rmse["random_forest"]}
         if half == "set apart":  # it is slow, and on the other half auto has the advantage
             others["AutoGluon"] = [autogluon(case)["error"] for case in cases]
         halves[half] = pd.DataFrame(others).rdiv(auto, axis=0)
