@@ -51,11 +51,14 @@ class Layout(Saveable, saved_as="Layout"):
     along: str | None = None
     drives: DriveLayout | None = None  # there whenever `along` is
     columns: tuple[str, ...] = ()  # all that the file had values in, used or not
+    gap_codes: dict[str, tuple[float, ...]] = field(default_factory=dict)  # such as -99
+    unread_sheets: tuple[str, ...] = ()  # of the training workbook
     id: tuple[str, ...] = ()  # the text columns that together identify a row of a table
 
     def trained(self, name: str) -> Trained:
         unit, span, labels = self.units.get(name), self.spans.get(name), self.labels.get(name)
-        return Trained(unit, span or (), labels or (), name in self.per_cents)
+        codes = self.gap_codes.get(name, ())
+        return Trained(unit, span or (), labels or (), name in self.per_cents, codes)
 
 
 @dataclass(frozen=True)

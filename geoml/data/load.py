@@ -312,6 +312,8 @@ def _layout(data: Dataset, table: Table, settings: DatasetSettings) -> Layout:
         labels={name: tuple(own.dropna().unique()) for name, own in labels.items()} | data.classes,
         per_cents=tuple(name for name in numbers if name in table.columns and table[name].per_cent),
         spans={name: (float(own.min()), float(own.max())) for name, own in numbers.items()},
+        gap_codes={n: table[n].gap_codes for n in numbers if n in table.columns},
+        unread_sheets=table.unread_sheets,
         zero_if_blank=_zero_if_blank(table, settings),
         clock=data.layout.clock,
         point_columns=points,

@@ -1,7 +1,6 @@
 """New rows for a trained model, from files or a data frame, read as its training data was."""
 
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -24,9 +23,9 @@ from geoml.reading.times import read_times
 Kinds = Mapping[str, Kind]
 Source: TypeAlias = Path | str | pd.DataFrame
 
-# Settings that say what cells mean hold for new rows too. Those that say where the table is hold
-# only while they fit. The training data's sheet is never assumed.
-_MEANING = ("date_format", "decimal", "hidden", "ignore_sheets")
+# Keys that say what cells mean hold for new rows too. Those that say where the table is hold only
+# while they fit.
+_MEANING = ("date_format", "decimal", "gaps", "hidden", "ignore_sheets")
 _PLACE = ("header", "encoding")
 
 
@@ -39,6 +38,18 @@ class NewRows:
     sources: tuple[str, ...] = ()  # for each row of a file: its name, or its sheet's
     coded: Mask | None = None  # the rows where a number that was asked for is a gap code
     unknown: tuple[str, ...] = ()  # columns of numbers that the training data did not have
+    cut: Mask | None = None  # the rows of a last line that was only half written
+
+    def take(self, positions: Ints) -> "NewRows":
+        return replace(
+            self,
+            shown=self.shown.iloc[positions].reset_index(drop=True),
+            frame=self.frame.iloc[positions].reset_index(drop=True),
+            rows=self.rows[positions],
+            sources=tuple(self.sources[i] for i in positions) if self.sources else (),
+            coded=None if self.coded is None else self.coded[positions],
+            cut=None if self.cut is None else self.cut[positions],
+        )
 
     def name_rows(self, which: Mask) -> str:
         return name_rows(self.rows, self.sources, which)
@@ -82,11 +93,10 @@ def new_rows(
             for name, column in columns.items()
         }
         new = NewRows(pd.DataFrame(shown), frame, table.rows, told, tuple(table.labels))
-    coded = np.zeros(len(frame), bool)
-    for name in (name for name in frame if asked[name] == "number" and name in columns):
-        coded |= np.isfinite(columns[name].as_written) & frame[name].isna().to_numpy()
-    new = replace(new, coded=coded)
-    new = _joined(new, table, layout) if layout.time in frame else new
+    numbers = [columns[name] for name in frame if asked[name] == "number" and name in columns]
+    coded = np.any([np.zeros(len(frame), bool), *(column.coded for column in numbers)], axis=0)
+    new = replace(new, coded=coded, cut=table.cut)
+    new = _dated(_joined(new, table, layout), layout) if layout.time in frame else new
     others = [n for n in columns if n not in (*asked, *clocks) and not closest(n, layout.columns)]
     return replace(new, unknown=tuple(n for n in others if columns[n].kind == "number"))
 
@@ -94,7 +104,11 @@ def new_rows(
 def _table(
     source: Source, needed: Kinds, optional: Kinds, layout: Layout, given: dict[str, Any]
 ) -> tuple[Table, Sequence[str]]:
-    """The table, and the columns that give its time."""
+    """Return the table, and the columns that give its time.
+
+    Whatever training could read must be read here too, so each way of finding the table that
+    training knew is tried in turn. If none works, the error is that of the plainest way.
+    """
     meaning = {key: layout.settings[key] for key in _MEANING if key in layout.settings}
     meaning["point"] = "sheet" if layout.settings.get("point") == "sheet" else None
     place = {key: value for key in _PLACE if (value := layout.settings.get(key))}
@@ -108,16 +122,20 @@ def _table(
 
     name = (layout.time,) if layout.time else ()
     clocks = layout.clock.columns if layout.clock else name
-    if place:
-        with suppress(InputError):
-            return read(clocks, place)
-    try:
-        return read(clocks, {})
-    except InputError:
-        if clocks != name:  # geoml's own outputs give the time in one column
-            with suppress(InputError):
-                return read(name, {})
-        raise
+    # Sheets that training passed over are passed over again. But beside a chosen sheet of cases,
+    # the others may well hold the cases to predict, so then the user is asked.
+    unread = layout.unread_sheets if layout.time or layout.along else ()
+    same_sheets = {"ignore_sheets": (*meaning.get("ignore_sheets", ()), *unread)}
+    ways = [(clocks, place), (clocks, {}), (name, {})]  # geoml's outputs have one column of times
+    ways.append((clocks, place | same_sheets) if unread else ways[1])
+    errors = []
+    for number, way in enumerate(ways):
+        try:
+            if way not in ways[:number]:
+                return read(*way)
+        except InputError as error:
+            errors.append(error)
+    raise errors[1 if place else 0]
 
 
 def _wanted(needed: Kinds, optional: Kinds, layout: Layout, clocks: Sequence[str]) -> Wanted:
@@ -183,20 +201,28 @@ def _points(table: Table, layout: Layout, shared: bool) -> pd.Series:
 
 
 def _joined(new: NewRows, table: Table, layout: Layout) -> NewRows:
+    """Where readings and drivers came in separate files or sheets, make one row for each time."""
     assert layout.time
-    if (blank := new.frame[layout.time].isna().to_numpy()).any():
-        raise InputError(f"'{layout.time}' is blank in row {new.name_rows(blank)}. Fill it in.")
     point = layout.point if layout.point in new.frame else None
     kinds = table.column_sets()
     if not kinds.any() and not (point and new.frame[point].hasnans):
         return new
     known = layout.labels.get(point or "", ())
     join = Join.of(new.frame, layout.time, point, kinds, table.rows_with(layout.targets), known)
-    return NewRows(
-        join.apply(new.shown.replace("", np.nan)).astype(object).fillna(""),
-        join.apply(new.frame, point),
-        new.rows[join.sources],
-        new.notes,
-        tuple(new.sources[i] for i in join.sources) if new.sources else (),
-        None if new.coded is None else new.coded[join.sources],
+    shown = join.apply(new.shown.replace("", np.nan)).astype(object).fillna("")
+    return replace(new.take(join.sources), shown=shown, frame=join.apply(new.frame, point))
+
+
+def _dated(new: NewRows, layout: Layout) -> NewRows:
+    """Leave out and name the rows without a time, as training does. A ring needs no date."""
+    undated = new.frame[layout.time].isna().to_numpy()
+    if layout.along or not undated.any():
+        return new
+    if undated.all():
+        raise InputError(f"'{layout.time}' is blank in row {new.name_rows(undated)}. Fill it in.")
+    note = Note(
+        "{count} row(s) without a time were left out: row(s) {rows}.",
+        count=int(undated.sum()),
+        rows=new.name_rows(undated),
     )
+    return replace(new.take(np.flatnonzero(~undated)), notes=(*new.notes, note))

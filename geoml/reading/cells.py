@@ -14,7 +14,8 @@ Cell = str | float | datetime
 Row = list[Cell]
 
 UNCALCULATED = "#UNCALCULATED"  # stands for a formula whose result the workbook does not hold
-SHEET_ERRORS = {"#DIV/0!", "#VALUE!", "#REF!", "#NUM!", "#NAME?", "#NULL!"}
+SHEET_ERRORS = {"#DIV/0!", "#VALUE!", "#REF!", "#NUM!", "#NAME?", "#NULL!", "#CALC!", "#SPILL!"}
+SHEET_ERRORS |= {"#FIELD!", "#BLOCKED!", "#CONNECT!", "#BUSY!", "#UNKNOWN!", "#GETTING_DATA"}
 GAPS = {
     *["", "-", "--", "---", "–", "—", "——", "−", "－", "/", "／", "\\", "?"],
     *["缺测", "未测", "待测", "漏测", "停测", "待定", "待补", "暂无", "暂缺", "缺失", "无数据"],
@@ -25,11 +26,14 @@ GAPS = {
 _PLAIN = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)} | str.maketrans(
     "−–—‐‑\xa0\u2009\u202f\u3000’", "-----    '"
 )
-_MONTH = "(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
+MONTH = "(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
 _VALUE = re.compile(
-    rf"(?:[<>≤≥~≈]?[ +\-.,]*\d|{_MONTH}[ .\-]+\d)"
-    rf"(?:[\d+\-.,:/' %‰°×^⁻⁰¹²³⁴-⁹年月日时分秒etz]|[ap]m|utc|gmt|{_MONTH})*",
+    rf"(?:[<>≤≥~≈]?[ +\-.,]*\d|{MONTH}[ .\-]+\d)"
+    rf"(?:[\d+\-.,:/' %‰°×^⁻⁰¹²³⁴-⁹年月日时分秒etz]|[ap]m|utc|gmt|{MONTH})*",
     re.IGNORECASE,
+)
+_DATE = re.compile(
+    rf"\d{{1,4}}[-/.年]\d\d?[-/.月]\d{{1,4}}|\d{{4}}[-/年]\d\d?月?$|.*{MONTH}", re.IGNORECASE
 )
 
 
@@ -47,6 +51,11 @@ class Grid:
     separator: str | None = None  # of a text file; " " stands for any run of spaces
     notes: tuple[Note, ...] = ()
     index: Sequence[object] | None = None  # of a data frame, whose names are in `rows[0]`
+    open_ended: bool = False  # the last line of a text file has no line break
+    # Formats such as TOA5 fix where the names are (the units follow), and where the data begins.
+    names_row: int | None = None
+    data_row: int = 0
+    gaps: tuple[str, ...] = ()  # what the format writes in place of a reading
 
     def place(self, number: int) -> str:
         """Where the user finds the row with this number."""
@@ -59,12 +68,21 @@ def is_gap(cell: Cell) -> bool:
 
 
 def look(cell: Cell) -> Literal["gap", "value", "text"]:
-    """A value is anything like a number or a date, a faulty one such as 12.3.4 included."""
+    """Classify a cell. A value is anything like a number or date, even a faulty one: 12.3.4."""
     if is_gap(cell):
         return "gap"
     if not isinstance(cell, str) or cell == UNCALCULATED:
         return "value"
     return "value" if _VALUE.fullmatch(plain(cell)) else "text"
+
+
+def is_date(cell: Cell, compact: bool = True) -> bool:
+    """Whether a cell starts like a date. With `compact`, a number such as 20240301 counts too."""
+    text = plain(as_text(cell))
+    if compact and re.fullmatch(r"(19|20)\d\d[01]\d[0-3]\d", text):
+        return True
+    day = re.split(r" (?=\S*\d:\d)", text)[0]  # the time of day may hold any word
+    return bool(_DATE.match(day)) and look(day) == "value"
 
 
 def plain(text: str) -> str:

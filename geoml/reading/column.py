@@ -14,7 +14,16 @@ import pandas as pd
 
 from geoml.arrays import Floats, Mask
 from geoml.messages import InputError, Note, listing
-from geoml.reading.cells import SHEET_ERRORS, UNCALCULATED, Cell, as_text, is_gap, look, plain
+from geoml.reading.cells import (
+    SHEET_ERRORS,
+    UNCALCULATED,
+    Cell,
+    as_text,
+    is_date,
+    is_gap,
+    look,
+    plain,
+)
 from geoml.reading.dates import Dates, read_dates
 from geoml.reading.names import spellings
 from geoml.reading.numbers import Numbers, gap_codes, read_numbers
@@ -23,7 +32,6 @@ from geoml.reading.units import split_unit, units_conflict
 
 Kind = Literal["number", "text", "time"]
 
-_DATE = re.compile(r"\d{1,4}[-/.年]\d\d?[-/.月]\d{1,4}|\d{4}[-/年]\d\d?月?$|.*[A-Za-z]{3}")
 _FAULTY_NUMBER = re.compile(r"[<>≤≥~≈].*|[+-]?[\d.,]+")
 _WORDED_NUMBER = re.compile(r"[<>≤≥~≈]?[+-]?\d+[.,]\d+[^\d.,].{0,11}")  # as 1.5 kgf is
 MOST_WORDED = 10  # more different ones are measurements in an unknown unit, and no labels
@@ -43,6 +51,7 @@ class Notation:
     decimal: DecimalMark | None = None  # as the user gives it
     usual_decimal: DecimalMark | None = None  # as the table shows it
     date_format: str | None = None
+    gaps: tuple[str, ...] = ()  # words and numbers that stand for no reading
 
 
 @dataclass(frozen=True)
@@ -53,10 +62,13 @@ class Trained:
     span: tuple[float, ...] = ()  # the lowest and the highest number
     labels: tuple[str, ...] = ()
     per_cent: bool = False
+    gap_codes: tuple[float, ...] = ()
 
 
 @dataclass(frozen=True)
 class Column:
+    """Raw cells that can be read as numbers, labels or dates, each with its own checks."""
+
     name: str
     cells: Sequence[Cell]
     where: Callable[[int], str]  # the file and row of the cell at a position
@@ -66,7 +78,7 @@ class Column:
 
     @cached_property
     def kind(self) -> Kind | None:
-        """What most cells are; None for an empty column. A few faulty cells do not change it."""
+        """The type of most cells, or None if all are gaps. A few faulty cells do not change it."""
         numbers = self._numbers
         sound = int(np.isfinite(numbers.values).sum())
         others = Counter(self.cells[i] for i in np.flatnonzero(numbers.faulty).tolist())
@@ -75,8 +87,10 @@ class Column:
         if UNCALCULATED in others:  # so that it is refused when it is read
             return "number"
         values = {cell: count for cell, count in others.items() if look(cell) == "value"}
-        dates = sum(count for cell, count in values.items() if _DATE.match(plain(as_text(cell))))
-        if dates > (sound + others.total()) / 2:
+        if (
+            sum(n for cell, n in others.items() if is_date(cell, compact=False))
+            > (sound + others.total()) / 2
+        ):
             return "time"
         if sum(bool(_WORDED_NUMBER.fullmatch(str(cell))) for cell in others) > MOST_WORDED:
             return "number"
@@ -104,6 +118,11 @@ class Column:
         """Each cell's number before any check, gap codes too; NaN where it has none."""
         return self._numbers.values
 
+    @property
+    def gap_codes(self) -> tuple[float, ...]:
+        """The different numbers that were taken for gaps."""
+        return tuple(np.unique(self.as_written[self.coded & np.isfinite(self.as_written)]).tolist())
+
     def read(self, kind: Kind) -> pd.Series:
         return {"number": self.numbers, "text": self.labels, "time": self.times}[kind]()
 
@@ -111,7 +130,11 @@ class Column:
         """Floats, with NaN for gaps and gap codes. 14.1% is 0.141, as it is in a workbook."""
         numbers = self._numbers
         if numbers.faulty.any():
-            self.refuse(numbers.faulty, f"is not a number. Correct it or leave it blank{remedy}")
+            self.refuse(
+                numbers.faulty,
+                f"is not a number. Correct it or leave it blank{remedy}. If it stands for no "
+                "reading, list it in dataset.gaps",
+            )
         if unclear := numbers.unclear:
             self.refuse(
                 np.array([plain(str(cell)).startswith(unclear) for cell in self.cells]),
@@ -127,7 +150,7 @@ class Column:
         return pd.Series([self._spellings.get(text or "") for text in self._texts], dtype="str")
 
     def times(self) -> pd.Series:
-        """Dates, or plain numbers. `reading.times` knows the other ways to give a time."""
+        """Dates, or numbers as they stand, for a model that stored no `Clock`."""
         values = self._numbers.values[np.isfinite(self._numbers.values)]
         if not len(values) or self.kind == "time" or (values > 1.8e7).all():  # as 20200201 is
             return self.dates().values
@@ -140,7 +163,7 @@ class Column:
         """Dates in a time zone. `usual_order` settles day and month where the cells do not."""
         date_format = self.notation.date_format
         try:
-            dates = read_dates(self.cells, date_format, zone, usual_order)
+            dates = read_dates(self.cells, date_format, zone, usual_order, bool(self.trained))
         except (ValueError, re.error) as error:
             raise InputError(
                 f"dataset.date_format '{date_format}' is not a format like '%d/%m/%Y': {error}."
@@ -172,7 +195,7 @@ class Column:
         return dates
 
     def notes(self, kind: Kind | None = None) -> list[Note]:
-        """What was not taken as it stands, when the column is read as this kind or as its own."""
+        """Tell the user of failed formulas, gap codes, merged labels and per cents."""
         notes = []
         others = np.flatnonzero(np.isnan(self._numbers.values)).tolist()
         if errors := [i for i in others if self.cells[i] in SHEET_ERRORS]:
@@ -184,9 +207,7 @@ class Column:
                 )
             )
         labels = (kind or self.kind) == "text"
-        if codes := np.flatnonzero(
-            self._codes_among_labels if labels else self._gap_codes
-        ).tolist():
+        if codes := np.flatnonzero(self._codes_among_labels if labels else self.coded).tolist():
             notes.append(
                 Note(
                     "Column '{column}' has {count} gap code(s), read as gaps: {cell} in {where}.",
@@ -215,6 +236,7 @@ class Column:
         return notes
 
     def refuse(self, faulty: Mask, complaint: str) -> NoReturn:
+        """Stop with a message that names the first of the `faulty` cells."""
         self._check_calculated()
         first, count = int(faulty.argmax()), int(faulty.sum())
         more = f" The column has {count} such cells." if count > 1 else ""
@@ -223,23 +245,37 @@ class Column:
 
     @cached_property
     def _numbers(self) -> Numbers:
-        return read_numbers(self.cells, self.notation.decimal, self.notation.usual_decimal)
+        cells = list(self.cells)
+        for i in np.flatnonzero(self._declared_words).tolist():
+            cells[i] = ""
+        return read_numbers(cells, self.notation.decimal, self.notation.usual_decimal)
 
     @cached_property
-    def _gap_codes(self) -> Mask:
-        return gap_codes(self._numbers.values, self.trained.span if self.trained else ())
+    def _declared_words(self) -> Mask:
+        words = {word.casefold() for word in self.notation.gaps if look(word) == "text"}
+        if not words:
+            return np.zeros(len(self.cells), bool)
+        return np.array([str(cell).casefold() in words for cell in self.cells], bool)
+
+    @cached_property
+    def coded(self) -> Mask:
+        """The cells that hold a gap code: one that is declared, met in training, or far out."""
+        values, trained = self._numbers.values, self.trained or Trained()
+        declared = read_numbers(self.notation.gaps, None, None).values.tolist()
+        known = self._declared_words | np.isin(values, [*declared, *trained.gap_codes])
+        return known | gap_codes(np.where(known, np.nan, values), trained.span)
 
     @cached_property
     def _codes_among_labels(self) -> Mask:
         """9999 may be an id, but -9999 is none, unless an old model learned it as a label."""
-        codes = self._gap_codes & (self._numbers.values < 0)
+        codes = self.coded & (self._numbers.values < 0)
         known = self.trained.labels if self.trained else ()
         codes[codes] = [as_text(cell) not in known for cell in compress(self.cells, codes)]
         return codes
 
     @cached_property
     def _values(self) -> Floats:
-        values = np.where(self._gap_codes, np.nan, self._numbers.values)
+        values = np.where(self.coded, np.nan, self._numbers.values)
         return _shifted(values, 0.01) if self._numbers.unit == "%" else values
 
     @cached_property
@@ -259,7 +295,7 @@ class Column:
         """The values on the scale of training, where a per cent may have been 14.1 or 0.141."""
         values, marked = self._values, self._numbers.per_cents
         if not trained.span:
-            return np.where(self._gap_codes, np.nan, self._numbers.values)
+            return np.where(self.coded, np.nan, self._numbers.values)
         if self.per_cent == trained.per_cent:
             return values
         low, high = trained.span
@@ -310,6 +346,10 @@ class Column:
         return {"column": self.name, "count": len(positions), "cell": cell, "where": where}
 
 
+def kind_of(cells: Sequence[Cell]) -> Kind | None:
+    return Column("", cells, str, Notation()).kind
+
+
 def excel_dates(days: pd.Series) -> pd.Series:
     """A date that has lost its format in Excel is a count of days."""
     return (_EXCEL_EPOCH + pd.to_timedelta(days, unit="D").dt.round("s")).astype("datetime64[us]")
@@ -325,7 +365,7 @@ class Label(str):
 
 
 def as_typed(column: Column, labels: bool) -> pd.Series:
-    """Cells stay as they are, but for numbers that a spreadsheet elsewhere would take for text."""
+    """Return a column as it was typed, for writing back. A number such as 12,5 becomes 12.5."""
     values = column.as_written.tolist()
 
     def shown(cell: Cell, value: float) -> object:

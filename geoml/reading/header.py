@@ -62,7 +62,7 @@ def name_columns(parts: list[tuple[str, ...]], units: dict[int, str]) -> list[He
 
 
 class HeaderFinder:
-    """Reads the top of a grid. A header is text that stands over columns of values."""
+    """Finds the header among the top rows of a grid: text that stands over columns of values."""
 
     def __init__(self, grid: Grid) -> None:
         self.grid = grid
@@ -88,11 +88,16 @@ class HeaderFinder:
         first = next((i for i in wide if self._count(i, "value") > self._count(i, "text")), None)
         worded = [i for i in wide if self._count(i, "text")]
         above = [i for i in worded if first is None or i <= first]
-        above.sort(key=lambda i: (self._units(i) is not None, -self.looks[i].count("text"), -i))
+        above.sort(key=lambda i: (self._is_unlikely(i), -self.looks[i].count("text"), -i))
         yield from map(self._around, above)
         yield self._header([], first or 0, {})
         if first is not None:  # names such as 551 and 552 look like data
             yield from map(self._around, [first, *(i for i in worded if i > first)])
+
+    def fixed(self, names_row: int, data_row: int) -> Header:
+        """The header of a format that fixes its rows: the names, and the units below them."""
+        units = [cell for row in self.grid.rows[names_row + 1 : names_row + 2] for cell in row]
+        return self._header([names_row], data_row, dict(enumerate(map(as_text, units))))
 
     def given(self, numbers: Sequence[int]) -> Header:
         """The header on the rows that the user names; none, if there are none."""
@@ -112,14 +117,14 @@ class HeaderFinder:
         return self._header(rows, body, units)
 
     def _around(self, main: int) -> Header:
-        """The header with this row in it, and the rows next to it that tell columns apart."""
+        """Build a header from row `main`, and the rows next to it that help tell columns apart."""
         rows, units, body, passed = [main], {}, main + 1, []
         for i in islice((i for i in self.looks if i > main), 4):
             if (found := self._units(i)) is not None:
                 units = found
             elif "value" in self.looks[i] or not self._count(i, "text"):
                 break
-            elif self._faults([*rows, i]) < self._faults(rows):
+            elif self._unnamed([*rows, i]) < self._unnamed(rows):
                 rows.append(i)
             elif self._count(i, "text") > max(1, len(self.valued) / 2):
                 passed.append(i)
@@ -128,7 +133,7 @@ class HeaderFinder:
             body = i + 1
         while (above := rows[0] - 1) in self.looks and len(rows) < 5:
             is_title = set(self.looks[above][1:]) <= {"gap"}
-            if is_title or self._faults([above, *rows]) >= self._faults(rows):
+            if is_title or self._unnamed([above, *rows]) >= self._unnamed(rows):
                 break
             rows.insert(0, above)
         return replace(self._header(rows, body, units), passed=tuple(passed))
@@ -153,7 +158,7 @@ class HeaderFinder:
                 line[j] = label or group
         return [tuple(k for k, _ in groupby(filter(None, c))) for c in zip(*lines, strict=True)]
 
-    def _faults(self, rows: list[int]) -> int:
+    def _unnamed(self, rows: list[int]) -> int:
         """How many columns with data these rows leave without a name of their own."""
         parts = self._parts(rows)
         return len(self.used) - len({parts[j] for j in self.used if j < len(parts)} - {()})
@@ -173,6 +178,11 @@ class HeaderFinder:
         if self.grid.separator == " " and len(row) != len(self.used):
             return {}  # which column each stands under is lost
         return {j: text.strip("()（）[] ") for j, text in texts.items()}
+
+    def _is_unlikely(self, i: int) -> bool:
+        """Whether a row holds units, or is a sentence above a table of spaced text."""
+        is_sentence = self.grid.separator == " " and len(self.looks[i]) > len(self.used)
+        return is_sentence or self._units(i) is not None
 
     def _count(self, i: int, kind: str) -> int:
         return sum(seen == kind for j, seen in enumerate(self.looks[i]) if j in self.valued)

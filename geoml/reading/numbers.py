@@ -1,4 +1,4 @@
-"""Numbers as people write them."""
+"""Numbers as people write them, and the codes such as -9999 that loggers write for a gap."""
 
 import math
 import re
@@ -14,8 +14,21 @@ from geoml.reading.cells import Cell, PerCent, is_gap, plain
 from geoml.reading.settings import DecimalMark
 from geoml.reading.units import as_unit
 
-_EITHER_SIGN = [8888, 9999, 9999.9, 9999.99, 32767, 99999, 99999.9, 99999.99, 999999, 9999999, 1e30]
-GAP_CODES = [-999, -999.25, -999.9, -999.99, -6999, -7999, -32768, 65535, *_EITHER_SIGN]
+_EITHER_SIGN = [
+    7999,
+    8888,
+    9999,
+    9999.9,
+    9999.99,
+    32767,
+    99999,
+    99999.9,
+    99999.99,
+    999999,
+    9999999,
+    1e30,
+]
+GAP_CODES = [-999, -999.25, -999.9, -999.99, -6999, -32768, 65535, *_EITHER_SIGN]
 GAP_CODES += [-code for code in _EITHER_SIGN]
 # These are too often real, so they count only where training data repeats them.
 IF_REPEATED = [999, 999.9, 999.99, -99, -99.9, -99.99]
@@ -59,7 +72,7 @@ class Numbers:
 def read_numbers(
     cells: Sequence[Cell], given: DecimalMark | None, usual: DecimalMark | None
 ) -> Numbers:
-    """`given` is the user's decimal mark, and `usual` that of the table as a whole."""
+    """Read a column. `given` is the user's decimal mark, and `usual` that of the whole table."""
     text = _joined(cells)
     mark, unclear = (given, None) if given else _column_mark(text, usual)
     if mark == "comma":
@@ -72,7 +85,7 @@ def read_numbers(
     faulty = np.zeros(len(places), bool)
     units = np.full(len(places), "", object)
     for i in np.flatnonzero(~np.isfinite(values)).tolist():
-        values[i], units[i], faulty[i] = _elaborate(distinct[i])
+        values[i], units[i], faulty[i] = _with_unit(distinct[i])
     values, units, faulty = values[each], units[each], faulty[each]
 
     counted = np.isfinite(values) & ((units != "") | ~np.isin(values, _NEED_NO_UNIT))
@@ -93,6 +106,7 @@ def usual_mark(cells: Sequence[Cell]) -> DecimalMark | None:
 
 
 def _column_mark(text: str, usual: DecimalMark | None) -> tuple[DecimalMark, str | None]:
+    """Return a column's decimal mark, and a number that leaves it in doubt, if there is one."""
     if "," not in text and usual != "comma":
         return "point", None
     if "." not in text and usual == "comma":
@@ -105,7 +119,7 @@ def _column_mark(text: str, usual: DecimalMark | None) -> tuple[DecimalMark, str
 
 
 def _proofs(text: str) -> Counter[DecimalMark]:
-    """How many numbers can be read with only the one mark."""
+    """Count, for each decimal mark, the numbers that can be read with that mark alone."""
     proofs: Counter[DecimalMark] = Counter()
     proofs["point"] = len(_PROVES_POINT.findall(text))
     proofs["comma"] = len(_PROVES_POINT.findall(text.translate(_SWAP)))
@@ -128,8 +142,8 @@ def _simple(cells: Sequence[Any]) -> Floats:
     return np.array(values)
 
 
-def _elaborate(cell: Cell) -> tuple[float, str, bool]:
-    """The value, the unit after it, and whether the cell is faulty."""
+def _with_unit(cell: Cell) -> tuple[float, str, bool]:
+    """Read a cell such as `1,200 kN`. Return the value, the unit, and whether it is faulty."""
     if isinstance(cell, float) and math.isfinite(cell):
         return cell, "", False
     if isinstance(cell, str):

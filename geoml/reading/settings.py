@@ -1,4 +1,4 @@
-"""What a user can say of how a file is to be read."""
+"""The keys that say how a file is read, the limits on its size, and hints that name the keys."""
 
 import re
 from collections.abc import Collection, Iterator
@@ -9,6 +9,7 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, field_valida
 
 from geoml.messages import InputError
 
+# The most that geoml reads. docs/files.md states the same figures.
 MOST = {
     "megabytes": 100,
     "megabytes when unpacked": 600,
@@ -54,6 +55,7 @@ class ReadingSettings(BaseModel):
     header: Header | None = Field(None, description="The header's row numbers, or `none`")
     encoding: str | None = Field(None, description="Default: UTF-8, UTF-16, GB18030 or cp1252")
     decimal: DecimalMark | None = Field(None, description="The decimal mark, where it is unclear")
+    gaps: Names = Field((), description="Words or numbers that mean no reading, as in [Ice, -1]")
     hidden: Literal["keep", "drop"] = Field("keep", description="For hidden rows and columns")
 
     @property

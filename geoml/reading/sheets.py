@@ -1,4 +1,4 @@
-"""Which sheets of a file hold the named columns, and the table in each."""
+"""Choosing the sheets of a file that hold the wanted columns, and the table in each."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -8,9 +8,10 @@ from functools import cached_property
 from itertools import zip_longest
 
 from geoml.messages import InputError, Note, listing, suggestion
-from geoml.reading.body import split_body
+from geoml.reading import layouts
+from geoml.reading.body import Body, ends_half_written, split_body
 from geoml.reading.cells import Cell, Grid
-from geoml.reading.column import Column, Notation
+from geoml.reading.column import kind_of
 from geoml.reading.header import Header, HeaderFinder, Heading
 from geoml.reading.names import closest, closest_columns
 from geoml.reading.settings import ReadingSettings, refuse_beyond
@@ -30,6 +31,7 @@ class Wanted:
     measured: Sequence[str] = ()
     new: bool = False  # rows for a trained model, in which every optional column counts
     unused: Sequence[str] = ()  # the other columns of its training data
+    exploring: bool = False  # the columns have no roles yet, and `needed` starts with the target
 
     @cached_property
     def names(self) -> list[str]:
@@ -49,6 +51,8 @@ class Part:
     grid: Grid
     header: Header
     wanted: Wanted
+    reshaped: Body | None = None  # where the rows or columns are not simply those of the grid
+    day: str = ""  # the date in the title of a daily sheet
 
     @cached_property
     def found(self) -> dict[str, list[Heading]]:
@@ -61,11 +65,22 @@ class Part:
         return {name: headings for name, headings in found.items() if headings}
 
     @cached_property
-    def body(self) -> tuple[list[int], list[int]]:
-        """The positions of the data rows, and of the rows that are left out."""
-        if self.grid.index is not None:
-            return list(range(1, len(self.grid.rows))), []
-        return split_body(self.grid, self.header, self.wanted.new and not self.wanted.time)
+    def body(self) -> Body:
+        if self.reshaped:
+            return self.reshaped
+        grid, wanted, width = self.grid, self.wanted, len(self.header.headings)
+        if grid.index is None:
+            rows, left_out = split_body(grid, self.header, wanted.new and not wanted.time)
+        else:  # every row of a data frame is data
+            rows, left_out = list(range(1, len(grid.rows))), []
+        cut = rows[-1] if ends_half_written(grid, rows, width, bool(wanted.time)) else None
+        # A new row that is cut is kept, to be held, unless its time or point is cut too.
+        keys = [h.position for n in self.held([*wanted.time, *wanted.point]) for h in self.found[n]]
+        if cut is not None and not (wanted.new and max(keys, default=-1) < len(grid.rows[cut]) - 1):
+            rows.pop()
+        refuse_beyond("cells", len(rows) * width, grid.source, "Remove what you do not need.")
+        columns = list(zip_longest(*(grid.rows[i][:width] for i in rows), fillvalue=""))
+        return Body(rows, [*columns, *[("",) * len(rows)] * (width - len(columns))], left_out, cut)
 
     @cached_property
     def headings(self) -> dict[str, Heading]:
@@ -87,7 +102,7 @@ class Part:
         }
 
     def cells(self, heading: Heading) -> Sequence[Cell]:
-        return self._columns[heading.position]
+        return self.body.columns[heading.position]
 
     def holds(self, names: Sequence[str]) -> bool:
         return all(name in self.found for name in names)
@@ -101,7 +116,7 @@ class Part:
                 raise InputError(self._no_column(name))
 
     def refuse_misspelt(self) -> None:
-        """A measurement under a slightly wrong name would be passed over as an extra column."""
+        """Refuse a column whose name is nearly a wanted one, as it would be passed over."""
         for name in self.wanted.values:
             if name in self.found:
                 continue
@@ -120,16 +135,9 @@ class Part:
         """Whether there are numbers under a measured name, or beside dates under any name."""
         measured = self.held(self.wanted.measured or self.wanted.values)
         positions = {heading.position for name in measured for heading in self.found[name]}
-        kinds = [Column("", cells, str, Notation()).kind for cells in self._columns]
+        kinds = list(map(kind_of, self.body.columns))
         numbers = {position for position, kind in enumerate(kinds) if kind == "number"}
-        return bool(numbers & positions or (numbers and "time" in kinds and self.body[0][2:]))
-
-    @cached_property
-    def _columns(self) -> list[Sequence[Cell]]:
-        rows, width = self.body[0], len(self.header.headings)
-        refuse_beyond("cells", len(rows) * width, self.grid.source, "Remove what you do not need.")
-        columns = list(zip_longest(*(self.grid.rows[i][:width] for i in rows), fillvalue=""))
-        return [*columns, *[("",) * len(rows)] * (width - len(columns))]
+        return bool(numbers & positions or (numbers and "time" in kinds and self.body.rows[2:]))
 
     def _free(self, taken: list[Heading]) -> list[Heading]:
         """The columns that are neither wanted nor known to be something else."""
@@ -163,21 +171,27 @@ class Part:
 
 
 def choose_parts(
-    grids: list[Grid], file: str, settings: ReadingSettings, wanted: Wanted
+    grids: list[Grid], file: str, settings: ReadingSettings, wanted: Wanted, alone: bool
 ) -> tuple[list[Part], list[Note]]:
-    """The sheet with the named columns; all such, if they are points; or those that share them."""
+    """Choose the sheets to read, and note those that are passed over.
+
+    That is the one sheet with the wanted columns; all such sheets, if each is a point or a day; or
+    the sheets that share the columns out. `alone` says that no other file is read with this one.
+    """
     grids = [grid for grid in grids if any(row.count("") < len(row) for row in grid.rows)]
     if not grids:
         raise InputError(f"{file} is empty.")
     ranked = [_best_part(grid, settings, wanted) for grid in grids]
+    may_be_days = wanted.exploring and settings.point != "sheet" and (grids[1:] or not alone)
+    ranked = [(_dated_by_title(part, bool(may_be_days)), rank) for part, rank in ranked]
     parts = [part for part, _ in ranked]
     if len(parts) == 1:
         return parts, []
     by_sheet = settings.point == "sheet"
     useful = [(p, rank) for p, rank in ranked if p.held(wanted.values) and p.holds(wanted.time)]
-    useful = [(part, rank) for part, rank in useful if part.body[0]]
+    useful = [(part, rank) for part, rank in useful if part.body.rows]
     if not by_sheet:  # a sheet that explains the columns names them too, but not in its header
-        useful = [pair for pair in useful if pair[1] == 0] or useful
+        useful = [pair for pair in useful if pair[1] == 0 or pair[0].day] or useful
     chosen = [part for part, _ in useful]
     if any(part.holds(wanted.needed) for part in chosen) or not wanted.time:
         needed = [name for name in wanted.needed if name in wanted.values]
@@ -186,18 +200,22 @@ def choose_parts(
         ]
     if not chosen:  # reading the nearest miss will name what it lacks
         return [max(parts, key=lambda part: (len(part.found), len(part.grid.rows)))], []
+    days = [part for part in chosen if part.day]
+    chosen = days if days[1:] and wanted.exploring else chosen
     if not by_sheet:
         _refuse_rivals(chosen, file, wanted)
     others = [part for part in parts if not any(part is one for one in chosen)]
-    if not by_sheet and not (wanted.new and wanted.time):
+    if not by_sheet and not days and not (wanted.new and wanted.time):
         return chosen, []
     for part in others:
-        if (by_sheet or part.held(wanted.measured)) and part.has_readings():
-            missing = next(name for name in [*wanted.names, ""] if name not in part.found)
+        if (by_sheet or part.held(wanted.measured or wanted.values[:1])) and part.has_readings():
+            missing = next((name for name in wanted.names if name not in part.found), layouts.DATE)
             raise InputError(
                 f"{part.grid.source} holds readings, but has no column '{missing}'. Its columns "
                 f"are {listing(heading.name for heading in part.header.headings)}. Head it like "
-                "the other sheets, or remove it. Or list it in dataset.ignore_sheets."
+                "the other sheets"
+                + (", with one date in its title" if days else "")
+                + ", or remove it. Or list it in dataset.ignore_sheets."
             )
     sheets = listing(part.grid.sheet for part in others)
     note = Note("Sheets without the named columns were left out: {sheets}.", sheets=sheets)
@@ -223,31 +241,65 @@ def check_parts(parts: list[Part], wanted: Wanted) -> None:
         for part in parts:
             part.require(wanted.needed)
     for part in parts:
-        if not part.body[0]:
+        if not part.body.rows:
             raise InputError(f"{part.grid.source} has no rows of data under its header.")
         if wanted.new:
             part.refuse_misspelt()
 
 
 def _best_part(grid: Grid, settings: ReadingSettings, wanted: Wanted) -> tuple[Part, int]:
-    """The table under the header with most of the needed names, and how many likelier ones lost."""
+    """Return the table whose header has most of the wanted names, and that header's rank."""
     finder = HeaderFinder(grid)
     given = () if settings.header == "none" else settings.header
+    headers = finder.candidates() if given is None else iter([finder.given(given)])
+    if grid.names_row is not None:
+        headers = iter([finder.fixed(grid.names_row, grid.data_row)])
     options = []
-    for rank, header in enumerate(finder.candidates() if given is None else [finder.given(given)]):
+    for rank, header in enumerate(headers):
         options.append((part := Part(grid, header, wanted), rank))
         if part.holds(wanted.needed):
             break
-    return max(options, key=lambda option: len(option[0].held(wanted.needed)))
+    part, rank = max(options, key=lambda option: len(option[0].found))
+    return (across, 0) if (across := _with_dates_across(part, finder)) else (part, rank)
+
+
+def _with_dates_across(part: Part, finder: HeaderFinder) -> Part | None:
+    """Read the columns of dates as the measured quantity, if no column or row has its name."""
+    grid, wanted = part.grid, part.wanted
+    quantities = (wanted.needed[:1] or ["Reading"]) if wanted.exploring else wanted.measured
+    if len(quantities) != 1 or part.held(quantities) or wanted.time[1:]:
+        return None
+    row = layouts.row_of_dates(grid, fewest=1 if wanted.new else 3)
+    if row is None or closest_columns(quantities[0], [str(r[0]) for r in grid.rows if r]):
+        return None
+    wide, time = Part(grid, finder.given([row + 1]), wanted), [*wanted.time, layouts.DATE][0]
+    header, body = layouts.one_row_a_date(grid.rows[row], wide.header, wide.body, time, *quantities)
+    return Part(grid, header, wanted, body)
+
+
+def _dated_by_title(part: Part, unasked: bool) -> Part:
+    """Give a daily sheet its column of dates, if that column is wanted or may be."""
+    wanted = part.wanted
+    time = [*wanted.time, layouts.DATE][0]
+    lacks_time = (unasked or time in wanted.names) and not part.header.find(time)
+    may_be_daily = lacks_time and part.held(wanted.values) and not wanted.time[1:]
+    if may_be_daily and (day := layouts.date_in_title(part.grid, part.header, part.body)):
+        header, body = layouts.with_date(part.header, part.body, time, day)
+        return Part(part.grid, header, wanted, body, day)
+    return part
 
 
 def _refuse_rivals(chosen: list[Part], file: str, wanted: Wanted) -> None:
-    """Sheets with the same columns may be points, years or versions, so none is picked."""
+    """Ask about sheets with the same columns, which may be points, years or versions."""
     alike = defaultdict(list)
     for part in chosen:
         if part.holds(wanted.needed) or part.held(wanted.measured):
-            alike[part.held(wanted.values if wanted.time else ())].append(part.grid.sheet)
-    for sheets in alike.values():
+            alike[part.day, part.held(wanted.values if wanted.time else ())].append(part.grid.sheet)
+    for (day, _), sheets in alike.items():
+        if sheets[1:] and day:
+            raise InputError(
+                f"{file}: the sheets {listing(sheets)} are all dated {day}. Correct their titles."
+            )
         if sheets[1:]:
             raise InputError(
                 f"{file} has the named columns on several sheets: {listing(sheets)}. Keep one, or "

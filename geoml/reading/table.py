@@ -4,7 +4,7 @@ import glob
 import hashlib
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date, timedelta
 from numbers import Real
 from pathlib import Path
@@ -18,6 +18,7 @@ from geoml.messages import InputError, Note, listing, suggestion
 from geoml.reading.cells import Cell, Grid, as_text
 from geoml.reading.column import Column, Notation
 from geoml.reading.header import Header, Heading, name_columns
+from geoml.reading.layouts import standard_tables
 from geoml.reading.names import closest, closest_columns, match_column
 from geoml.reading.numbers import usual_mark
 from geoml.reading.settings import ReadingSettings, refuse_beyond
@@ -41,6 +42,8 @@ class Table:
     checksum: str
     skipped: int
     notes: list[Note]
+    cut: Mask  # the rows of a half-written last line; only new rows keep these
+    unread_sheets: tuple[str, ...] = ()
 
     def __getitem__(self, name: str) -> Column:
         return self.columns[match_column(name, self.columns)]
@@ -90,8 +93,8 @@ def read_table(
     optional: Sequence[str] = (),
 ) -> Table:
     """Read files as `settings` say. The `needed` columns show which sheet and row to look at."""
-    wanted = needed if isinstance(needed, Wanted) else Wanted(needed, optional)
-    parts, labels, digests, notes = [], [], [], []
+    wanted = needed if isinstance(needed, Wanted) else Wanted(needed, optional, exploring=True)
+    parts, labels, digests, notes, unread = [], [], [], [], []
     size = sum(path.stat().st_size for path in paths) / 1e6
     refuse_beyond("megabytes", size, listing(paths, 2), "Remove what you do not need.")
     stems = Counter(path.stem for path in paths)
@@ -99,10 +102,13 @@ def read_table(
         content = _read_bytes(path)
         digests.append(hashlib.sha256(content).hexdigest())
         if is_workbook(content):
-            grids = read_sheets(content, path.name, settings)
+            grids, sheets = read_sheets(content, path.name, settings)
         else:
-            grids = [read_text(content, path.name, settings.encoding)]
-        chosen, passed_over = choose_parts(grids, path.name, settings, wanted)
+            grids, sheets = [read_text(content, path.name, settings.encoding)], []
+        grids = [table for grid in grids for table in standard_tables(grid)]
+        grids = [g for g in grids if closest(settings.sheet or "", [g.sheet or ""])] or grids
+        chosen, passed_over = choose_parts(grids, path.name, settings, wanted, not paths[1:])
+        unread += [name for name in sheets if all(name != part.grid.sheet for part in chosen)]
         parts += chosen
         notes += passed_over
         file = path.stem if stems[path.stem] == 1 else f"{path.parent.name}/{path.name}"
@@ -112,7 +118,7 @@ def read_table(
             else:
                 labels.append(file)
     checksum = digests[0] if len(paths) == 1 else hashlib.sha256(repr(digests).encode()).hexdigest()
-    return _stack(parts, labels, settings, checksum, notes)
+    return replace(_stack(parts, labels, settings, checksum, notes), unread_sheets=tuple(unread))
 
 
 def frame_table(frame: pd.DataFrame, settings: ReadingSettings, wanted: Wanted) -> Table:
@@ -136,12 +142,15 @@ def _stack(
     checksum: str,
     notes: list[Note],
 ) -> Table:
+    """Put the parts one below the other, with their columns matched by name."""
     wanted = parts[0].wanted
     check_parts(parts, wanted)
-    rows = np.concatenate([part.body[0] for part in parts]) + 1
-    owners = np.repeat(np.arange(len(parts)), [len(part.body[0]) for part in parts])
+    rows = np.concatenate([part.body.rows for part in parts]) + 1
+    owners = np.repeat(np.arange(len(parts)), [len(part.body.rows) for part in parts])
+    cut = rows - 1 == np.array([part.body.cut for part in parts])[owners]
     sample = [c for p in parts[:20] for h in p.headings.values() for c in p.cells(h)[:200]]
-    notation = Notation(settings.decimal, usual_mark(sample), settings.date_format)
+    gaps = (*settings.gaps, *{gap for part in parts for gap in part.grid.gaps})
+    notation = Notation(settings.decimal, usual_mark(sample), settings.date_format, gaps)
 
     def where(position: int) -> str:
         return parts[owners[position]].grid.place(rows[position])
@@ -157,23 +166,33 @@ def _stack(
         refuse_beyond("cells", len(rows) * (len(columns) + 1), "the data", "Narrow the pattern.")
         cells: list[Cell] = []
         for n, part in enumerate(parts):
-            cells += part.cells(headings[n]) if n in headings else [""] * len(part.body[0])
+            cells += part.cells(headings[n]) if n in headings else [""] * len(part.body.rows)
         units = {h.unit: parts[n].grid.source for n, h in headings.items() if h.unit}
         columns[name] = Column(name, cells, where, notation, units)
         spelt[name] = next(iter(headings.values())).name
         if all(parts[n].header.rows and not heading.parts for n, heading in headings.items()):
             unnamed.add(name)
     notes = [*dict.fromkeys(note for part in parts for note in part.grid.notes), *notes]
-    if skipped := [(i + 1, labels[n]) for n, part in enumerate(parts) for i in part.body[1]]:
+    if skipped := [(i + 1, labels[n]) for n, part in enumerate(parts) for i in part.body.left_out]:
         notes.append(
             Note(
                 "Remarks, totals or repeated headers were left out: {source}, row(s) {rows}.",
-                source=listing((part.grid.source for part in parts if part.body[1]), 2),
+                source=listing((part.grid.source for part in parts if part.body.left_out), 2),
                 rows=listing(f"{row} ({label})" if parts[1:] else row for row, label in skipped),
             )
         )
+    notes += [
+        Note(
+            "The last line of {source}, row {row}, looks half written, so it is not used. If it "
+            "is whole, end it with a line break.",
+            source=part.grid.source,
+            row=part.body.cut + 1,
+        )
+        for part in parts
+        if part.body.cut is not None and part.body.cut not in part.body.rows
+    ]
     sources = [labels[owner] for owner in owners.tolist()]
-    facts = (unnamed, dropped, spelt, parts, owners, checksum, len(skipped), notes)
+    facts = (unnamed, dropped, spelt, parts, owners, checksum, len(skipped), notes, cut)
     return Table(columns, rows, sources, *facts)
 
 
@@ -193,7 +212,7 @@ def _same_columns(parts: list[Part]) -> dict[str, dict[int, Heading]]:
 
 
 def read_points(table: Table, names: Sequence[str], role: str = "point") -> pd.Series:
-    """Labels such as K1/A, under the columns' names. Rows of a file without them have none."""
+    """Name each row's point from one or more columns, as K1/A. A file without them gives NaN."""
     columns = [table[name] for name in names]
     expected = table.rows_with(names)
     labels = [column.labels() for column in columns]

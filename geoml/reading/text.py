@@ -30,8 +30,14 @@ _WORD = re.compile(r'"([^"]*)"|([(\[]\S*|\S+(?: [(\[][^()\[\]]{1,20}[)\]]| \d\d?
 def read_text(content: bytes, source: str, encoding: str | None) -> Grid:
     text, used = decode(content, encoding, source)
     text = text.lstrip("\ufeff").rstrip("\x1a").replace("\u200b", "")
+    if "\0" in text:  # after a power cut, a logger's card holds these between lines or at the end
+        text = re.sub(r"(?<=[\r\n])\0+", "", text.rstrip("\0"))
     if "\0" in text:
-        raise InputError(f"{source} is not a table. Save it as CSV or xlsx.")
+        line = text.count("\n", 0, text.index("\0")) + 1
+        raise InputError(
+            f"{source} is not a table, or is damaged in line {line}. Save it as CSV or xlsx, or "
+            "remove that line."
+        )
     if _MARKUP.match(text):
         raise InputError(
             f"{source} is a web page or XML, whatever its name says. Open it in Excel, and save "
@@ -40,7 +46,10 @@ def read_text(content: bytes, source: str, encoding: str | None) -> Grid:
     if hint := re.match(r'"?sep=(.)"?\r?\n', text):  # a line that Excel obeys and hides
         separator, text = hint[1], text[hint.end() :]
     else:
-        separator = _separator(text)
+        separator = "," if text.lstrip().startswith('"GROUP",') else _separator(text)  # AGS4
+    open_ended = not text.endswith(("\n", "\r"))
+    if open_ended and text.count('"') % 2 and re.search(r'[\n,;\t]"[^"\r\n]*\Z', text[-1000:]):
+        text += '"'  # the last line was cut inside a quoted cell
     if separator == " ":
         cells = max(text.count("\n"), len(text.split(maxsplit=MOST["cells"])))
     else:
@@ -60,11 +69,12 @@ def read_text(content: bytes, source: str, encoding: str | None) -> Grid:
         ) from error
     guessed = Note("The text was read as {encoding}.", encoding=used)
     sure = encoding or text.isascii() or used.lower().startswith("utf")
-    return Grid(source, rows, separator=separator, notes=() if sure else (guessed,))
+    notes = () if sure else (guessed,)
+    return Grid(source, rows, separator=separator, notes=notes, open_ended=open_ended)
 
 
 def split_column(grid: Grid) -> Grid:
-    """A sheet with each row in one cell, as Excel leaves a CSV file whose separator it missed."""
+    """Split a sheet that has each row in one cell, as Excel leaves some CSV files."""
     if any(row[1:].count("") < len(row[1:]) for row in grid.rows):
         return grid
     text = "\n".join(str(row[0]) if row else "" for row in grid.rows)
@@ -129,7 +139,7 @@ def _split(text: str, separator: str, strict: bool = True) -> Iterator[Row]:
 
 
 def _spaced(lines: list[str]) -> Iterator[Row]:
-    """Words, or phrases between wider spaces where only those fill the table's columns."""
+    """Split each line at its spaces or, if only that fills the columns, at its wider spaces."""
     widths = Counter(len(_WORD.findall(line)) for line in lines[:100] if line.strip())
     phrase_widths = Counter(len(_phrases(line)) for line in lines[:100] if line.strip())
     del phrase_widths[1]

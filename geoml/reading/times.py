@@ -15,7 +15,7 @@ import pandas as pd
 
 from geoml.messages import InputError
 from geoml.reading.cells import as_text, is_gap, plain
-from geoml.reading.column import EXCEL_DAYS, Column, excel_dates
+from geoml.reading.column import EXCEL_DAYS, Column, Notation, excel_dates
 from geoml.reading.dates import time_of_day
 from geoml.reading.table import Table
 from geoml.reading.units import days_in, time_unit_in
@@ -26,6 +26,9 @@ UNIX_SECONDS = (3e8, 4.2e9)  # the years 1979 to 2103
 ELAPSED_DAYS = "Elapsed days"  # the name of a time that was converted to days
 _DIGITS_ONLY = {6: "%Y%m", 10: "%Y%m%d%H", 12: "%Y%m%d%H%M", 14: "%Y%m%d%H%M%S"}
 _FIELDS = ("year", "month", "day", "hour", "minute", "second")
+_ZONE_COLUMN = re.compile(r"tz(?:_cd)?|time[ _]?zone|时区", re.IGNORECASE)
+_DURATION = r"\d+:[0-5]\d:[0-5]\d(?:\.\d+)?"
+FINEST_STEP = pd.Timedelta(seconds=10)  # readings that are closer keep their fractions of a second
 _MONTHS = "jan feb mar apr may jun jul aug sep oct nov dec"
 
 
@@ -41,6 +44,7 @@ class Clock(Saveable, saved_as="Clock"):
     zone: float | None = None  # hours ahead of UTC, if the times said so
     order: str | None = None  # of day, month and year, where the dates showed it
     years: bool = False  # 2015.5 is the middle of 2015, and not May
+    rounded: bool = False  # readings are so far apart that fractions of a second mean nothing
 
 
 @dataclass(frozen=True)
@@ -67,11 +71,11 @@ def read_times(
     clock = replace(trained, columns=names) if trained else Clock(names)
     columns.sort(key=lambda column: column.kind != "time")  # the date, wherever it is listed
     first = columns[0]
+    groups = points if points is not None else pd.Series(table.labels)
     if columns[1:] and first.kind != "time" and any(map(_is_year, columns)):
         values = _from_fields(columns)
     else:
         unit = (units or {}).get(first.name) or first.unit or time_unit_in(first.name)
-        groups = points if points is not None else pd.Series(table.labels)
         values, clock = _from_one(first, unit, groups, clock, bool(trained))
         for column, field in zip(columns[1:], _FIELDS[3:], strict=False):
             days = _time_of_day(column, field)
@@ -82,15 +86,38 @@ def read_times(
     if trained and values.notna().any() and bool(clock.unit) != bool(trained.unit):
         form = f"an elapsed time in '{trained.unit}'" if trained.unit else "dates"
         raise InputError(f"'{first.name}' must hold {form}, as it did in the training data.")
-    if not clock.unit:
-        return Times(" ".join(names), values.astype("datetime64[us]"), clock)
-    return Times(first.name if days_in(clock.unit) == 1 else ELAPSED_DAYS, values, clock)
+    if clock.unit:
+        return Times(first.name if days_in(clock.unit) == 1 else ELAPSED_DAYS, values, clock)
+    if (zones := next(filter(_ZONE_COLUMN.fullmatch, table.columns), None)) is not None:
+        cells = values.dt.strftime("%Y-%m-%d %H:%M:%S.%f ") + table[zones].labels().fillna("")
+        zoned = replace(first, cells=cells.fillna("").str.strip().tolist(), notation=Notation())
+        values, moved = _from_dates(zoned, clock, bool(trained))
+        clock = replace(clock, zone=moved.zone)
+    if not trained:
+        steps = values.groupby(groups).diff().abs()
+        clock = replace(clock, rounded=not steps[steps > pd.Timedelta(0)].median() < FINEST_STEP)
+    values = _without_drift(values) if clock.rounded else values
+    return Times(" ".join(names), values.astype("datetime64[us]"), clock)
+
+
+def _without_drift(times: pd.Series) -> pd.Series:
+    """Round to the second, or to a minute that is under a second away.
+
+    Times that are filled down in Excel drift by some milliseconds a row, unseen.
+    """
+    minutes = times.dt.round("min")
+    return minutes.where((times - minutes).abs() < pd.Timedelta(seconds=1), times.dt.round("s"))
 
 
 def _from_one(
     column: Column, unit: str | None, points: pd.Series, clock: Clock, trained: bool
 ) -> tuple[pd.Series, Clock]:
+    """Read a single column as dates or as elapsed days, by what its cells and its name show."""
     written = pd.Series(column.as_written).dropna()
+    if column.kind == "text" and (texts := column.labels()).dropna().str.fullmatch(_DURATION).all():
+        days = pd.to_timedelta(texts) / timedelta(days=1)
+        if clock.unit or days.max() > 1:  # otherwise they may be the times of one day after another
+            return days, replace(clock, unit=clock.unit or "d")
     compact = not clock.unit and written.between(YEARS[0] * 1e4, YEARS[1] * 1e4).all()  # 20200201
     if column.kind == "time" or written.empty or compact:
         return _from_dates(column, clock, trained)
@@ -118,7 +145,7 @@ def _from_one(
 
 
 def _is_padded(column: Column) -> bool:
-    """Numbers such as 01, which are otherwise taken for labels."""
+    """Whether the cells are digits such as 01, which are otherwise taken for labels."""
     return bool(column.labels().dropna().str.isdecimal().all())
 
 
@@ -176,7 +203,7 @@ def _field(column: Column) -> str | None:
 
 
 def _is_year(column: Column) -> bool:
-    """Or a month, which shows that a year is meant to be there."""
+    """Whether a column holds years, or months, which imply that a year is meant too."""
     if field := _field(column):
         return field in ("year", "month")
     whole = column.kind == "number" and not column.has_fractions
@@ -184,7 +211,7 @@ def _is_year(column: Column) -> bool:
 
 
 def _from_fields(columns: list[Column]) -> pd.Series:
-    """Columns count as their names say, and else in the order year, month, day, hour."""
+    """Build dates from columns of years, months and so on: by name, or else in that order."""
     fields = {field: column for column in columns if (field := _field(column))}
     for column in columns:
         if not any(column is known for known in fields.values()):
@@ -227,7 +254,7 @@ def _counted(column: Column) -> pd.Series:
 
 
 def _time_of_day(column: Column, field: str) -> pd.Series:
-    """In days, from 06:30, or from a number: of hours, minutes or seconds, or Excel's fraction."""
+    """Return fractions of a day, from text such as 06:30 or from a count of hours or minutes."""
     if column.kind == "number" or _is_padded(column):
         numbers, named = column.numbers(), _field(column)
         if not named and field == "hour" and numbers.max() < 1:
@@ -236,14 +263,16 @@ def _time_of_day(column: Column, field: str) -> pd.Series:
         if not named and column.has_fractions and not (numbers % 1 > 0.595).any():
             remedy = "may be hours, or hours and minutes. Write it as 18:30"
             column.refuse((numbers % 1 > 0).to_numpy(), remedy)
-        if field == "hour" and column.labels().str.fullmatch(r"\d{3,4}").any():  # as 0630
-            return _checked(
-                column, (numbers // 100 + numbers % 100 / 60).where(numbers % 100 < 60) / 24
-            )
+        digits = column.labels().str.len().max()
+        if field == "hour" and digits > 2 and not (numbers % 1).any():  # as 0630, or 063000
+            packed = numbers * (100 if digits <= 4 else 1)
+            texts = packed.map("{:06.0f}".format)
+            times = pd.to_datetime(texts, format="%H%M%S", errors="coerce") - datetime(1900, 1, 1)
+            return _checked(column, (times / timedelta(days=1)).mask(packed == 240000, 1))
         return _checked(column, numbers * days_in(field))
-    texts = [f"{cell:%H:%M:%S}" if isinstance(cell, datetime) else cell for cell in column.cells]
-    known = {text: time_of_day(plain(as_text(text))) for text in set(texts)}
-    times = pd.Series([known[text] for text in texts], dtype="timedelta64[us]")
+    written = [f"{cell:%H:%M:%S}" if isinstance(cell, datetime) else cell for cell in column.cells]
+    known = {text: time_of_day(plain(as_text(text))) for text in set(written)}
+    times = pd.Series([known[text] for text in written], dtype="timedelta64[us]")
     return _checked(column, times / timedelta(days=1))
 
 

@@ -4,13 +4,11 @@ import io
 import re
 import zipfile
 import zlib
-from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from datetime import date, datetime, time, timedelta
-from html import unescape
 from typing import Any
-from zipfile import ZipFile
 
+from lxml import etree
 from python_calamine import (
     CalamineError,
     CalamineWorkbook,
@@ -18,6 +16,7 @@ from python_calamine import (
     SheetTypeEnum,
     SheetVisibleEnum,
 )
+from xlsxwriter.utility import xl_cell_to_rowcol
 
 from geoml.messages import InputError, Note, listing, suggestion
 from geoml.reading.cells import UNCALCULATED, Cell, Grid, PerCent, Row, as_text
@@ -31,13 +30,17 @@ _STRAY = "Delete any stray cells far from the table, or copy the table to a new 
 
 Place = tuple[int, int]  # row and column, from 0
 
-_CELL = rb'<c r="([A-Z]+)(\d+)"'
-_HIDDEN = rb'hidden="(?:1|true)"'
+_PARSER = etree.XMLParser(resolve_entities=False)
+_LINK = "string(@*[local-name() = 'id'])"
+_LAST_FILLED = etree.XPath("*[@r and *][last()]")
+_FORMULAS = etree.XPath("*[@r and not(@t = 'str') and *[local-name() = 'f']]")
 _BUILT_IN_PER_CENT_FORMATS = {"9", "10"}
 
 
 @dataclass(frozen=True)
 class Markup:
+    """What an xlsx file says of a sheet besides its values. calamine does not pass this on."""
+
     hidden_rows: list[int] = field(default_factory=list)  # from 0; also those that a filter hides
     hidden_columns: list[int] = field(default_factory=list)
     per_cents: list[Place] = field(default_factory=list)
@@ -45,18 +48,19 @@ class Markup:
 
 
 def is_workbook(content: bytes) -> bool:
-    """By content, because instruments often export text under the name .xls."""
+    """Judge by the content, because instruments often export text under the name .xls."""
     return content.startswith((ZIP, OLE))
 
 
-def read_sheets(content: bytes, file: str, settings: ReadingSettings) -> list[Grid]:
-    """The named sheet, or else every sheet that may hold data."""
+def read_sheets(
+    content: bytes, file: str, settings: ReadingSettings
+) -> tuple[list[Grid], list[str]]:
+    """Return the sheets that may hold the data, and the names of all that are not ignored."""
     try:
-        xml, has_merges = None, True
+        markups, has_merges = {}, True
         if content.startswith(ZIP):
             archive = zipfile.ZipFile(io.BytesIO(content))
-            _check_size(archive, file)
-            xml, has_merges = SheetXml(archive), "content.xml" not in archive.namelist()  # not ods
+            markups, has_merges = _markups(archive, file), "content.xml" not in archive.namelist()
         book = CalamineWorkbook.from_filelike(io.BytesIO(content))
         names = _chosen(book, file, settings)
         refuse_beyond("files or sheets", len(names), file, "Split the workbook.")
@@ -70,17 +74,24 @@ def read_sheets(content: bytes, file: str, settings: ReadingSettings) -> list[Gr
             refuse_beyond("cells", cells, file, f"Name one sheet in dataset.sheet. {_STRAY}")
             raw = found.to_python(skip_empty_area=False, preserve_errors=True)
             rows = [[c if type(c) is float else _cell(c) for c in row] for row in raw]
-            markup = xml.markup(name) if xml else Markup()
+            markup = markups.get(name, Markup())
             _mark(rows, markup)
             _fill_down(rows, found.merged_cell_ranges if has_merges else [])
             grid = _with_hidden(Grid(source, rows, sheet=name), markup, settings.hidden == "drop")
             grids.append(split_column(grid))
-    except (CalamineError, zipfile.BadZipFile, zlib.error, RuntimeError, OSError) as error:
+    except (
+        CalamineError,
+        zipfile.BadZipFile,
+        zlib.error,
+        etree.LxmlError,
+        RuntimeError,
+        OSError,
+    ) as error:
         raise InputError(
             f"{file} cannot be opened as a workbook ({error}). Save it again as xlsx, "
             "without a password."
         ) from error
-    return grids
+    return grids, [name for name in book.sheet_names if not closest(name, settings.ignore_sheets)]
 
 
 def _chosen(book: CalamineWorkbook, file: str, settings: ReadingSettings) -> list[str]:
@@ -105,9 +116,8 @@ def _cell(value: Any) -> Cell:
         return float(value)
     if isinstance(value, date):
         return value if isinstance(value, datetime) else datetime.combine(value, time())
-    if isinstance(value, timedelta):  # as Excel shows it, in hours that go past 24
-        minutes, seconds = divmod(round(value.total_seconds()), 60)
-        return f"{minutes // 60}:{minutes % 60:02}:{seconds:02}"
+    if isinstance(value, timedelta):
+        return f"{value / timedelta(days=1)!r} d"
     return value.value if isinstance(value, CellError) else str(value)
 
 
@@ -163,89 +173,57 @@ def _with_hidden(grid: Grid, markup: Markup, drop: bool) -> Grid:
     return replace(grid, rows=rows, notes=(note,))
 
 
-def _check_size(archive: zipfile.ZipFile, file: str) -> None:
-    """Refuse what would exhaust memory when opened."""
+def _markups(archive: zipfile.ZipFile, file: str) -> dict[str, Markup]:
+    """Read the markup of each sheet of an xlsx file, and refuse what would exhaust memory."""
     size = sum(member.file_size for member in archive.infolist()) / 1e6
     refuse_beyond("megabytes when unpacked", size, file, "Save the table alone, as CSV.")
-    for name in archive.namelist():
-        if re.fullmatch(r"xl/worksheets/[^/]+\.xml", name):
-            refuse_beyond("cells", sheet_area(archive, name), f"a sheet of {file}", _STRAY)
-
-
-class SheetXml:
-    """The XML inside a workbook. Kinds of workbook other than xlsx have no markup here."""
-
-    def __init__(self, archive: ZipFile) -> None:
-        self.archive = archive
-        book = self._read("xl/workbook.xml")
-        links = _tags("Relationship", self._read("xl/_rels/workbook.xml.rels"))
-        files = {link.get("Id"): link.get("Target", "").rpartition("/")[2] for link in links}
-        self.files = {tag.get("name"): files.get(tag.get("id")) for tag in _tags("sheet", book)}
-        self.to_be_calculated = b'fullCalcOnLoad="1"' in book
-        self.per_cent_styles = _per_cent_styles(self._read("xl/styles.xml"))
-
-    def markup(self, sheet: str) -> Markup:
-        xml = self._read(f"xl/worksheets/{self.files.get(sheet)}")
-        rows, columns = [], []
-        if re.search(_HIDDEN, xml):
-            rows = [int(n) - 1 for n in re.findall(rb'<row r="(\d+)"[^>]* ' + _HIDDEN, xml)]
-            spans = [tag for tag in _tags("col", xml) if tag.get("hidden") in ("1", "true")]
-            columns = [j for span in spans for j in _columns(span)]
-        styles = "|".join(map(str, self.per_cent_styles)).encode()
-        per_cents = _places(rb'[^>]* s="(?:%b)"' % styles, xml) if styles else []
-        return Markup(rows, columns, per_cents, self._uncalculated(xml) if b"<f" in xml else [])
-
-    def _uncalculated(self, xml: bytes) -> list[Place]:
-        """Programs that write formulas store no result for them, or a 0 for every one."""
-        formula = rb'(?![^>]* t="str")[^>/]*><f\b(?:[^>]*/>|[^>]*>[^<]*</f>)'
-        zeros = _places(formula + rb"<v>0</v>", xml) if self.to_be_calculated else []
-        if zeros and len(zeros) == len(_places(formula, xml)):
-            return zeros
-        return _places(formula + rb"(?:<v ?/>|<v></v>)?</c>", xml)
-
-    def _read(self, name: str) -> bytes:
-        return self.archive.read(name) if name in self.archive.NameToInfo else b""
-
-
-def sheet_area(archive: ZipFile, name: str) -> int:
-    """The cells of the rectangle that calamine would allocate for a sheet."""
-    with archive.open(name) as xml:
-        declared = re.search(rb'<dimension ref="\w+:([A-Z]+)(\d+)"', xml.read(2000))
-    if declared and (area := _column_number(declared[1]) * int(declared[2])) <= MOST["cells"]:
-        return area
-    # The declared range counts cells that are only formatted, so look for those with content.
-    height, letters = 0, {b"A"}
-    for cell in re.finditer(_CELL + rb"[^>/]*>", archive.read(name)):
-        height = max(height, int(cell[2]))
-        letters.add(cell[1])
-    return height * max(map(_column_number, letters))
-
-
-def _per_cent_styles(xml: bytes) -> list[int]:
+    book, links, styles = (
+        etree.fromstring(archive.read(name) if name in archive.NameToInfo else b"<none/>", _PARSER)
+        for name in ("xl/workbook.xml", "xl/_rels/workbook.xml.rels", "xl/styles.xml")
+    )
     formats = _BUILT_IN_PER_CENT_FORMATS | {
-        tag.get("numFmtId")
-        for tag in _tags("numFmt", xml)
-        if "%" in re.sub(r'"[^"]*"|\\.', "", tag.get("formatCode", ""))  # a quoted % is mere text
+        form.get("numFmtId")
+        for form in styles.iterfind("{*}numFmts/*")
+        if "%" in re.sub(r'"[^"]*"|\\.', "", form.get("formatCode", ""))  # a quoted % is mere text
     }
-    styles = _tags("xf", xml.partition(b"<cellXfs")[2].partition(b"</cellXfs>")[0])
-    return [number for number, style in enumerate(styles) if style.get("numFmtId") in formats]
+    numbered = enumerate(styles.iterfind("{*}cellXfs/*"))
+    per_cents = {str(number) for number, style in numbered if style.get("numFmtId") in formats}
+    stale = book.find("{*}calcPr[@fullCalcOnLoad='1']") is not None
+    paths = {link.get("Id"): link.get("Target", "").rpartition("/")[2] for link in links}
+    markups = {}
+    for sheet in book.iterfind("{*}sheets/*"):
+        path = f"xl/worksheets/{paths.get(sheet.xpath(_LINK))}"
+        if path in archive.NameToInfo:
+            markups[sheet.get("name")] = _markup(archive.read(path), per_cents, stale, file)
+    return markups
 
 
-def _tags(name: str, xml: bytes) -> Iterator[dict[str, str]]:
-    """The attributes of each tag of this name, without their namespaces."""
-    for tag in re.findall(rb"<%b ([^>]*)>" % name.encode(), xml):
-        pairs = re.findall(r'\b(\w+)="([^"]*)"', tag.decode("utf-8", "replace"))
-        yield {key: unescape(value) for key, value in pairs}
-
-
-def _columns(span: dict[str, str]) -> range:
-    return range(int(span["min"]) - 1, min(int(span["max"]), MOST["columns"]))
-
-
-def _places(pattern: bytes, xml: bytes) -> list[Place]:
-    cells = re.findall(_CELL + pattern, xml)
-    return [(int(row) - 1, _column_number(letters) - 1) for letters, row in cells]
-
-
-def _column_number(letters: bytes) -> int:
-    return sum((letter - 64) * 26**place for place, letter in enumerate(reversed(letters)))
+def _markup(xml: bytes, per_cent_styles: set[str], stale: bool, file: str) -> Markup:
+    """Scan a sheet's XML row by row. A `stale` workbook asks Excel to calculate it when opened."""
+    markup, results, height, width = Markup(), {}, 0, 0
+    # Most sheets have nothing to find, and a scan takes several times as long as reading them.
+    is_plain = not per_cent_styles and not any(word in xml for word in (b"hidden", b"f>", b"f "))
+    tags = ("{*}dimension", "{*}col", "{*}row")
+    for _, element in etree.iterparse(io.BytesIO(xml), tag=tags, resolve_entities=False):
+        hidden = element.get("hidden") in ("1", "true")
+        if "ref" in element.attrib:  # the declared range also counts cells that are only formatted
+            row, column = xl_cell_to_rowcol(element.get("ref").rpartition(":")[2])
+            if is_plain and (row + 1) * (column + 1) <= MOST["cells"]:
+                break
+        elif "min" in element.attrib and hidden:
+            last = min(int(element.get("max")), MOST["columns"])
+            markup.hidden_columns.extend(range(int(element.get("min")) - 1, last))
+        elif hidden:
+            markup.hidden_rows.append(int(element.get("r", 0)) - 1)
+        for cell in _LAST_FILLED(element):
+            row, column = xl_cell_to_rowcol(cell.get("r"))
+            height, width = max(height, row + 1), max(width, column + 1)
+        styled = (c for c in element if c.get("s") in per_cent_styles) if per_cent_styles else ()
+        markup.per_cents.extend(xl_cell_to_rowcol(cell.get("r")) for cell in styled)
+        results |= {cell.get("r"): cell.findtext("{*}v") for cell in _FORMULAS(element)}
+        element.clear()
+    refuse_beyond("cells", height * width, f"a sheet of {file}", _STRAY)
+    # Programs that write formulas store no result for them, or a 0 for every one.
+    all_zero = stale and set(results.values()) == {"0"}
+    blank = (place for place, result in results.items() if all_zero or not result)
+    return replace(markup, uncalculated=list(map(xl_cell_to_rowcol, blank)))

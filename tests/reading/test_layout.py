@@ -111,8 +111,27 @@ def test_the_sheet_with_the_named_columns_is_chosen(load):
 def test_a_last_row_that_only_resembles_a_total_is_kept(load):
     text = "Rock,y\nAverage,1.5\nGood,2.5\nPoor,3.5\nAverage,4.5\n"
     assert len(load(text).frame) == 4
-    data = load(text.replace("Average", "Fair", 1))
+    text = text.replace("Average", "Fair", 1)
+    assert len(load(text).frame) == 4
+    data = load(text.replace("4.5", "2.5"))
     assert (len(data.frame), data.dropped) == (3, {"remarks or totals": 1})
+
+
+@pytest.mark.parametrize(
+    ("last", "kept"),
+    [
+        ("CV,75,31.5", True),
+        ("CV,75,31.5\n合计,195,70", True),
+        ("Max,61,20.5", True),
+        ("CV,0.25,0.56", False),
+        ("CV (%),25,56", False),
+        ("Max,50,20.5", False),
+        ("SD,10,7.18", False),
+    ],
+)
+def test_a_label_alone_never_makes_a_statistic(load, last, kept):
+    data = load(f"Soil,x,y\nCL,30,6.25\nCI,40,11.75\nCH,50,20.5\n{last}\n")
+    assert len(data.frame) == 3 + kept
 
 
 @pytest.mark.parametrize(

@@ -163,6 +163,8 @@
 "remarks or totals": "备注或合计"
 "Row {row}, at {time}, is across a gap of {gap:g} days, where readings are usually {usual:g} apart. Check that its time is typed correctly.":
   "第 {row} 行（{time}）与相邻读数相隔 {gap:g} 天，而通常间隔为 {usual:g} 天。请检查该时间是否录入有误。"
+"The last line of {source}, row {row}, looks half written, so it is not used. If it is whole, end it with a line break.":
+  "{source} 的最后一行（第 {row} 行）似未写完，故未采用。若该行完整，请在行末换行。"
 "Remarks, totals or repeated headers were left out: {source}, row(s) {rows}.":
   "已略去备注、合计或重复的表头：{source}，第 {rows} 行。"
 "Rise in RMSE of {target}": "{target} 的 RMSE 增量"

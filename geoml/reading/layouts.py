@@ -1,0 +1,116 @@
+"""Tables that are not simply a header over one row for each reading.
+
+These are Campbell's TOA5 files, AGS4 files, tables with a column for each date, and daily sheets
+that give their date in the title. Each is turned into an ordinary table.
+"""
+
+import re
+from dataclasses import replace
+from itertools import islice
+
+from geoml.reading.body import Body
+from geoml.reading.cells import MONTH, Cell, Grid, Row, as_text, is_date, look, plain
+from geoml.reading.column import kind_of
+from geoml.reading.header import SAMPLE_ROWS, Header, Heading, name_columns
+
+DATE = "Date"  # the name of the column of dates that is added, unless the user gives another
+# A Campbell logger writes these when a sensor is out of range. 7999 is its largest short number.
+TOA5_GAPS = ("INF", "-INF", "7999", "-7999")
+
+_DATE_IN_TEXT = re.compile(
+    rf"(?:\d{{1,4}} ?[-/.年] ?\d\d? ?[-/.月] ?\d{{1,4}}(?: ?日)?|(?<!\d)\d{{8}}(?!\d)"
+    rf"|\d\d?[ -]{MONTH}[ -]\d{{4}}|{MONTH} \d\d?,? \d{{4}})"
+    r"(?: ?\d\d?:\d\d(?::\d\d)?(?: ?[ap]m)?)?",
+    re.IGNORECASE,
+)
+
+
+def standard_tables(grid: Grid) -> list[Grid]:
+    """Return the tables of a TOA5 or AGS4 file with their headers marked, or any other as it is."""
+    marks = [row[0] if row else "" for row in grid.rows]
+    if "TOA5" in marks[:SAMPLE_ROWS]:  # then come the names, the units, and Avg, Max or Smp
+        top = marks.index("TOA5")
+        return [replace(grid, names_row=top + 1, data_row=top + 4, gaps=TOA5_GAPS)]
+    starts = [
+        i for i, mark in enumerate(marks[:-2]) if (mark, marks[i + 1]) == ("GROUP", "HEADING")
+    ]
+    ends = [*starts[1:], len(marks)]
+    return [_ags_group(grid, *span) for span in zip(starts, ends, strict=False)] or [grid]
+
+
+def _ags_group(grid: Grid, start: int, end: int) -> Grid:
+    """One group of an AGS4 file, as a sheet. Its rows keep their line numbers in the file."""
+    group = str(grid.rows[start][-1])
+    names, units, *_ = rows = [row[1:] for row in grid.rows[start + 1 : end]]
+    if "MOND_UNIT" in names and "MOND_RDNG" in names:  # each reading gives its own unit
+        given = {row[names.index("MOND_UNIT")] for row in rows[3:] if len(row) == len(names)}
+        units[names.index("MOND_RDNG")] = given.pop() if len(given) == 1 else ""
+    return replace(
+        grid,
+        source=f"{grid.source}, group {group}",
+        rows=[*[[]] * (start + 1), *rows],
+        sheet=group,
+        names_row=start + 1,
+        data_row=start + 4,
+    )
+
+
+def row_of_dates(grid: Grid, fewest: int) -> int | None:
+    """Return the position of a header with at least `fewest` dates that stand over numbers."""
+    top = list(islice(((i, row) for i, row in enumerate(grid.rows) if any(row)), SAMPLE_ROWS))
+    for place, (i, row) in enumerate(top):
+        dated = [j for j, cell in enumerate(row) if is_date(cell)]
+        if len(dated) >= fewest and dated[0] > 0:
+            below = [[r[j] for j in dated if j < len(r)] for _, r in top[place + 1 : place + 6]]
+            cells = [cell for cells in below for cell in cells]
+            is_header = cells and set(map(look, below[0])) != {"text"}
+            if is_header and kind_of(cells) == "number" and not any(map(is_date, cells)):
+                return i
+    return None
+
+
+def one_row_a_date(
+    names: Row, header: Header, body: Body, time: str, quantity: str
+) -> tuple[Header, Body]:
+    """Unpivot a table whose header, `names`, has a column for each date.
+
+    A faulty date among the others is kept as a date, so that it is refused and not passed over.
+    """
+    first, *_, last = [j for j, cell in enumerate(names) if is_date(cell)] * 2
+    filled = [j for j, cell in enumerate(names) if cell != "" or any(body.columns[j])]
+    dated = [j for j in filled if first <= j <= last or (j > last and look(names[j]) == "value")]
+    kept = [header.headings[j] for j in filled if j not in dated]
+    columns = [[cell for cell in body.columns[h.position] for _ in dated] for h in kept]
+    columns.append([names[j] for j in dated] * len(body.rows))
+    columns.append([body.columns[j][k] for k in range(len(body.rows)) for j in dated])
+    labels = [*(h.name if h.parts or h.position else "Point" for h in kept), time, quantity]
+    header = replace(header, headings=name_columns([(label,) for label in labels], {}))
+    return header, replace(body, rows=[i for i in body.rows for _ in dated], columns=columns)
+
+
+def date_in_title(grid: Grid, header: Header, body: Body) -> str:
+    """Return the date of a daily sheet, or "" if the table is not one.
+
+    A daily sheet has a row for each point and no column of dates. It gives exactly one date above
+    its header or, failing that, in its name.
+    """
+    titles = [as_text(cell) for row in grid.rows[: min(header.rows, default=0)] for cell in row]
+    dates = _dates_in(" | ".join(titles)) or _dates_in(grid.sheet or grid.source)
+    if len(dates) != 1:
+        return ""
+    kinds = list(map(kind_of, body.columns))
+    texts = [cells for cells, kind in zip(body.columns, kinds, strict=True) if kind == "text"]
+    is_daily = "time" not in kinds and any(len(set(cells)) == len(cells) for cells in texts)
+    return dates.pop() if is_daily else ""
+
+
+def with_date(header: Header, body: Body, time: str, date: Cell) -> tuple[Header, Body]:
+    """Add a column that gives every row the same date."""
+    heading = Heading(len(header.headings), time, (time,))
+    columns = [*body.columns, [date] * len(body.rows)]
+    return replace(header, headings=[*header.headings, heading]), replace(body, columns=columns)
+
+
+def _dates_in(text: str) -> set[str]:
+    """A date must have its year in full, since 3.1.2 may be the number of a table."""
+    return {date for date in _DATE_IN_TEXT.findall(plain(text)) if re.search(r"(19|20)\d\d", date)}
