@@ -51,7 +51,7 @@ class Body:
     """The data under a header. Rows are given by their positions in the grid."""
 
     rows: list[int]
-    columns: list[Sequence[Cell]]  # one cell for each of `rows`
+    columns: Sequence[Sequence[Cell]]  # one cell for each of `rows`
     left_out: list[int]  # remarks, totals and repeated headers
     cut: int | None = None  # a half-written last line, which may or may not be among `rows`
 

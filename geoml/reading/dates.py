@@ -68,7 +68,9 @@ def read_dates(
     # One zone for all, so that summer time neither repeats nor skips an hour.
     offsets = _offsets([name for _, name in clocks if name is not None], zone)
     zone = next(iter(offsets.values()), None) if zone is None else zone
-    shifts = {name: (zone or timedelta()) - offset for name, offset in offsets.items()}
+    shifts: dict[Zone | None, timedelta] = {
+        name: (zone or timedelta()) - offset for name, offset in offsets.items()
+    }
     parsed += pd.to_timedelta([since + shifts.get(name, timedelta()) for since, name in clocks])
     if date_format:
         parsed = parsed.fillna(_parse(pd.Series(written, dtype=object), date_format))
@@ -171,7 +173,7 @@ def _offsets(zones: list[Zone], usual: timedelta | None) -> dict[Zone, timedelta
     written = list(dict.fromkeys(zones))
     found: dict[Zone, timedelta] = {zone: zone for zone in written if isinstance(zone, timedelta)}
     if names := [zone for zone in written if isinstance(zone, str)]:
-        fits = Counter(tuple(map(own.get, names)) for own in _places() if own.keys() >= {*names})
+        fits = Counter(tuple(own[n] for n in names) for own in _places() if own.keys() >= {*names})
         if len(fits) == 1 or (fits and (names[1:] or usual is not None)):
             near = [fit for fit in fits if usual is not None and abs(fit[0] - usual) <= SUMMER_TIME]
             best = max(near or fits, key=fits.__getitem__)

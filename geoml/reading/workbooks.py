@@ -200,7 +200,8 @@ def _markups(archive: zipfile.ZipFile, file: str) -> dict[str, Markup]:
 
 def _markup(xml: bytes, per_cent_styles: set[str], stale: bool, file: str) -> Markup:
     """Scan a sheet's XML row by row. A `stale` workbook asks Excel to calculate it when opened."""
-    markup, results, height, width = Markup(), {}, 0, 0
+    markup, height, width = Markup(), 0, 0
+    results: dict[str, str | None] = {}  # of the formulas, by cell
     # Most sheets have nothing to find, and a scan takes several times as long as reading them.
     is_plain = not per_cent_styles and not any(word in xml for word in (b"hidden", b"f>", b"f "))
     tags = ("{*}dimension", "{*}col", "{*}row")
