@@ -17,7 +17,7 @@ LEAST_EXPONENT = -100  # exp of it is as good as 0, and keeps clear of slow subn
 
 
 def squared_distances(A: Floats, B: Floats) -> Floats:
-    """Between each row of A and each of B, as (rows of A, rows of B)."""
+    """The squared distance between each row of A and each of B, as (rows of A, rows of B)."""
     squares = A @ (-2 * B.T)
     squares += np.einsum("ij,ij->i", A, A)[:, None]
     squares += np.einsum("ij,ij->i", B, B)
@@ -35,7 +35,7 @@ def manhattan_distances(A: Floats, B: Floats) -> Floats:
 
 @dataclass(frozen=True)
 class Kernel(Saveable, saved_as="Kernel"):
-    """A kernel whose `width` is Huang's s: the Gaussian is exp(-d^2 / s).
+    """A kernel of `width` s, as Huang et al. (2012) define it: the Gaussian is exp(-d^2 / s).
 
     The Laplacian is exp(-|d|_1 / s), the Matern 3/2 has r = sqrt(3 d^2 / s), and the polynomial
     is (x.x' / s + offset)^degree. Called on A and B, it gives (rows of A, rows of B).
@@ -56,7 +56,7 @@ class Kernel(Saveable, saved_as="Kernel"):
         return manhattan_distances(A, B) if self.kind == "laplacian" else A @ B.T
 
     def of(self, pairs: Floats) -> Floats:
-        """A new matrix of kernel values from `pairs`."""
+        """The kernel values for the result of `pairs`, in a new matrix."""
         match self.kind:
             case "gaussian" | "laplacian":
                 values = pairs * (-1 / self.width)
@@ -79,19 +79,29 @@ class Kernel(Saveable, saved_as="Kernel"):
 
 
 def usual_width(X: Floats) -> float:
-    """Half the mean squared distance between rows: the middle of any search for a width."""
+    """Half the mean squared distance between rows. Searches for a width are centred on it."""
     return float(X.var(axis=0).sum()) or 1.0
 
 
 def landmark_rows(rows: int, landmarks: int | None, seed: int) -> Ints:
-    """A random choice of rows, in their order; all of them where that is no more."""
+    """Choose `landmarks` of the rows at random, in ascending order, or all if there are no more."""
     if landmarks is None or landmarks >= rows:
         return np.arange(rows)
     return np.sort(np.random.default_rng(seed).choice(rows, landmarks, replace=False))
 
 
+def inverse_root(K: Floats, cutoff: float) -> Floats:
+    """R with R R' = pinv(K), which turns kernel values at landmarks into features (Nystrom).
+
+    Eigenvalues below the share `cutoff` of the largest are rounding error, and are left out.
+    """
+    values, vectors = np.linalg.eigh(K)
+    real = values >= min(cutoff * values[-1], values[-1])
+    return vectors[:, real] / np.sqrt(np.maximum(values[real], np.finfo(float).tiny))
+
+
 def moments(design: Callable[[Floats], Floats], X: Floats, Y: Floats) -> tuple[Floats, Floats]:
-    """D'D and D'Y for D = design(X), which is never held whole."""
+    """D'D and D'Y for D = design(X), a few rows at a time to save memory."""
     gram, cross = np.zeros(1), np.zeros(1)
     for start in range(0, len(X), ROWS_AT_ONCE):
         rows = slice(start, start + ROWS_AT_ONCE)

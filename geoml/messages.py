@@ -17,7 +17,7 @@ class Note:
         self.subject = ""
 
     def about(self, subject: str) -> "Note":
-        """The same note, said of one model or target."""
+        """A copy of the note that names the model or target that it concerns."""
         note = Note(self.template, **self.values)
         note.subject = subject
         return note

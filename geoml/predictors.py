@@ -1,4 +1,4 @@
-"""The few building blocks of every fitted model. Each maps (rows, inputs) to (rows, outputs).
+"""The building blocks of every fitted model. Each maps (rows, inputs) to (rows, outputs).
 
 NumPy alone evaluates them, so a saved model outlives upgrades of the libraries that fitted it.
 """
@@ -16,9 +16,9 @@ from geoml.kernels import Kernel
 from geoml.saveable import Saveable
 
 CELLS_AT_ONCE = 2_000_000  # numbers in a workspace: 16 MB
-CELLS_IN_CACHE = 100_000  # a kernel passes over its workspace often, which is quicker in the cache
+CELLS_IN_CACHE = 100_000  # a kernel makes many passes, which are quicker in the CPU cache
 
-# All that a formula can do. Angles are in radians.
+# The operations that a formula may use. Angles are in radians.
 OPERATIONS: dict[str, np.ufunc] = {
     "add": np.add,
     "subtract": np.subtract,
@@ -80,6 +80,10 @@ class WeightedSum(Predictor, saved_as="WeightedSum"):
         return np.sum(terms, axis=0)
 
 
+def sum_of(*parts: Predictor) -> Predictor:
+    return parts[0] if len(parts) == 1 else WeightedSum(parts, (1.0,) * len(parts))
+
+
 @dataclass(frozen=True)
 class Columns(Predictor, saved_as="Columns"):
     """Some of the inputs, by position."""
@@ -139,7 +143,7 @@ class Norm(Predictor, saved_as="Norm"):
 
 @dataclass(frozen=True)
 class Steps(Predictor, saved_as="Steps"):
-    """The row of `levels` whose position is the number of cuts that the one input has reached."""
+    """A step function of one input. After passing k of the cuts, it gives row k of `levels`."""
 
     cuts: Floats  # ascending
     levels: Floats  # (cuts + 1, outputs)
@@ -184,7 +188,7 @@ class Trees(Predictor, saved_as="Trees"):
     thresholds: Floats
     children: NDArray[np.int32]  # (nodes, 2): up to the threshold, and above it
     values: Floats  # (nodes, outputs)
-    single_precision: bool = True  # inputs are rounded so, as scikit-learn and XGBoost do
+    single_precision: bool = True  # round the inputs first, as scikit-learn and XGBoost do
 
     def __call__(self, X: Floats) -> Floats:
         return in_blocks(self._sum, X, 4 * len(self.roots) * self.values.shape[1])

@@ -72,7 +72,7 @@ def load_plugin(entry: EntryPoint) -> Any:
 
 
 def only_offer(kind: str, name: str, own: Any) -> Any:
-    """What a name stands for, given geoml's `own` meaning or None. A clash is never settled."""
+    """The one component with this name: geoml's `own`, a plug-in's, or None. Two are an error."""
     offers = plugins(kind).get(name, [])
     providers = ["geoml"] * (own is not None) + sorted(map(_provider, offers))
     if len(providers) > 1:

@@ -3,7 +3,6 @@
 from typing import Literal
 
 import numpy as np
-import pandas as pd
 
 from geoml.arrays import Floats
 from geoml.predictors import Piecewise, Predictor, Rescale
@@ -16,7 +15,7 @@ MAD_TO_SD = 1.4826  # for normal values, the deviation over the median absolute 
 
 
 def fit_scaler(X: Floats, scale: str) -> Predictor:
-    """The map of each column of X, (rows, columns), to z-scores, to [0, 1] or to its ranks."""
+    """Fit a transform of each column of X to z-scores, to [0, 1] or to its ranks."""
     if scale == "rank":
         return _ranks(X)
     span = np.ptp(X, axis=0)
@@ -30,11 +29,10 @@ def fit_scaler(X: Floats, scale: str) -> Predictor:
 
 
 def _ranks(X: Floats) -> Piecewise:
-    """Each value's share of the rows below it, counting half of its equals."""
+    """Map each value to the share of the rows that lie below it. A tie counts as a half."""
     knots, levels = [], []
     for column in X.T:
-        values, first = np.unique(column, return_index=True)
-        ranks = pd.Series(column).rank().to_numpy()[first]
+        values, counts = np.unique(column, return_counts=True)
         knots.append(values)
-        levels.append((ranks - 0.5) / len(X) * (len(values) > 1))
+        levels.append((counts.cumsum() - counts / 2) / len(X) * (len(values) > 1))
     return Piecewise(tuple(knots), tuple(levels))

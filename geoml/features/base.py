@@ -17,10 +17,13 @@ from geoml.saveable import Saveable
 
 @dataclass(frozen=True, kw_only=True)
 class Features(Saveable, ABC):
-    """Inputs computed from a whole table before it is split: nothing here may be fitted."""
+    """Derived inputs. They are computed before the table is split, so nothing here may be fitted.
+
+    `bind` is called first. All methods after it in this class need a bound copy.
+    """
 
     name: ClassVar[str]
-    exclusive: ClassVar[bool] = False  # uses the columns that it names, and no other inputs
+    exclusive: ClassVar[bool] = False  # the columns that it names are the only inputs
     ageing: ClassVar[tuple[str, ...]] = ()  # derived inputs that only grow with time
     uses_neighbours: ClassVar[bool] = False  # a row's inputs draw on the rows beside it
 
@@ -30,25 +33,25 @@ class Features(Saveable, ABC):
 
     @abstractmethod
     def bind(self, data: Dataset, target: str) -> Self:
-        """A copy that holds, in INTERNAL fields, all it needs to be applied to new rows.
+        """Return a copy that stores, in INTERNAL fields, what it needs to work on new rows.
 
         Raises InputError for data that it does not suit.
         """
 
     @abstractmethod
     def needs(self) -> tuple[str, ...]:
-        """Once bound: the columns that new rows must bring."""
+        """The columns that new rows must have."""
 
     @abstractmethod
     def __call__(self, frame: pd.DataFrame) -> pd.DataFrame:
-        """Once bound: all of a model's inputs, for each row of `frame` and with its index."""
+        """Compute all of a model's inputs, for each row of `frame` and with its index."""
 
     def complete(self, frame: pd.DataFrame) -> Mask:
-        """Once bound: the rows that have the history that their inputs need."""
+        """Which rows have enough history for their inputs to be computed."""
         return np.ones(len(frame), bool)
 
     def for_new_rows(self, frame: pd.DataFrame) -> pd.DataFrame:
-        """The inputs of rows given to a saved model. Raises InputError where they have none."""
+        """Compute the inputs of rows given to a saved model, or raise InputError if impossible."""
         return self(frame)
 
     @property
@@ -57,7 +60,7 @@ class Features(Saveable, ABC):
         return self.uses_neighbours
 
     def detached(self, rows: Rows) -> Rows:
-        """The rows with what they draw from others worked in, so that each can stand alone."""
+        """Precompute the rolling features, so that rows can be predicted independently."""
         if not self.uses_neighbours:
             return rows
         derived = self.for_rows(rows)
@@ -66,23 +69,23 @@ class Features(Saveable, ABC):
         )
 
     def for_rows(self, rows: Rows) -> pd.DataFrame:
-        """The inputs of new rows, or of those that bring them along."""
+        """The inputs of some rows: those that `detached` precomputed, or else computed now."""
         return self.for_new_rows(rows.frame) if rows.derived is None else rows.derived
 
     def doubts(self, frame: pd.DataFrame) -> list[tuple[Note, Mask]]:
-        """Reasons not to call some new rows clear of a limit, each with the rows it holds for."""
+        """Reasons why some new rows cannot be called clear of a limit, each with those rows."""
         return []
 
     def definitions(self) -> tuple[Note, ...]:
-        """Once bound: how the derived inputs are worked out, for the report's equation."""
+        """How the derived inputs are computed, for the report's equation."""
         return ()
 
     def baselines(self) -> "dict[str, Features]":
-        """By label, the features of the linear models that are the custom beside these."""
+        """The features of the linear baselines that are customary with these, by label."""
         return {}
 
     def findings(self, sample: Sample) -> dict[str, pd.DataFrame]:
-        """Once bound: tables for the run folder that are drawn from all rows."""
+        """Descriptive tables for the run folder, computed from all rows."""
         return {}
 
 

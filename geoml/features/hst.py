@@ -26,7 +26,9 @@ WATER = ("H", "H^2", "H^3", "H^4")
 SEASON = ("sin w", "cos w", "sin 2w", "cos 2w")
 AGEING = ("theta", "ln theta")
 YEAR = 365
-AS_GIVEN = "{} as given"  # a detached row keeps its own loads under these names
+AS_GIVEN = "{} as given"  # `detached` keeps the original loads under these names
+DELAYS = (1, 2, 3, 5, 7, 10, 15, 20, 30, 45, 60, 90, 120)  # days
+HISTORY_DAYS = 30  # of temperatures that a row needs; equal for all delays, so they share rows
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -49,7 +51,7 @@ class Hst(Features, saved_as="Hst"):
         return tuple(self.spans())
 
     def spans(self) -> dict[str, int]:
-        """For each column, the days of its record that a row needs."""
+        """For each column, how many days of history a row needs."""
         return {self.level: 1} | ({self.rain: max(self.rain_days)} if self.rain else {})
 
     @property
@@ -87,11 +89,11 @@ class Hst(Features, saved_as="Hst"):
         return replace(self, origin=float(origin), record=Record.of(data, names))
 
     def tuned(self, sample: Sample, folds: Folds) -> Self:
-        """Once bound: with whatever it must learn, from these rows alone."""
+        """Fit what must be learned, such as a delay, on the rows of these folds alone."""
         return self
 
     def choices(self) -> dict[str, float]:
-        """Once tuned: the settings that validation may choose, for trials.csv."""
+        """The settings that `tuned` may have chosen, for trials.csv."""
         return {}
 
     def needs(self) -> tuple[str, ...]:
@@ -105,6 +107,7 @@ class Hst(Features, saved_as="Hst"):
         return self.classical(frame) | {f"rain {n}d": mean for n, mean in rain.items()}
 
     def classical(self, frame: pd.DataFrame) -> dict[str, Floats]:
+        """The factors of plain HST: water, season and ageing."""
         t = np.maximum(self.record.days(frame) - self.origin, 0) + 1
         return {
             **self._water(self.record.current(frame, self.level)),
@@ -113,7 +116,7 @@ class Hst(Features, saved_as="Hst"):
         }
 
     def steady(self, name: str, values: Floats, days: Floats) -> dict[str, Floats]:
-        """The factors of one column, had it long stood at these values."""
+        """The factors that one column gives if it has been constant at these values."""
         if name == self.rain:
             return {f"rain {n}d": values for n in self.rain_days}
         return self._water(values) if name == self.level else {}
@@ -142,7 +145,7 @@ class Hst(Features, saved_as="Hst"):
         return replace(rows, derived=self._by_scenario(rows.frame).assign(**given))
 
     def for_rows(self, rows: Rows) -> pd.DataFrame:
-        """A load that is changed in a detached row loses its history too: it is taken as steady."""
+        """If a load was changed after `detached`, assume that it has long had its new value."""
         factors = super().for_rows(rows)
         for name, column in self.record.columns.items():
             if AS_GIVEN.format(column) in factors:
@@ -179,7 +182,7 @@ class Hst(Features, saved_as="Hst"):
 
 
 def season(days: Floats) -> tuple[Floats, ...]:
-    """The waves of the year and of the half year."""
+    """Sines and cosines with periods of a year and of half a year."""
     w = 2 * np.pi * days / YEAR
     return np.sin(w), np.cos(w), np.sin(2 * w), np.cos(2 * w)
 
@@ -224,10 +227,6 @@ class Htt(Hst, saved_as="Htt"):
         return super().steady(name, values, days) | means
 
 
-DELAYS = (1, 2, 3, 5, 7, 10, 15, 20, 30, 45, 60, 90, 120)  # days
-HISTORY_DAYS = 30  # of temperatures before a row; the same for every delay, so that all get its row
-
-
 @dataclass(frozen=True, kw_only=True)
 class Hstt(Hst, saved_as="Hstt"):
     """The `hst` factors, plus the air's departure from its season, felt with a delay."""
@@ -245,25 +244,27 @@ class Hstt(Hst, saved_as="Hstt"):
         return super().spans() | {self.temperature: HISTORY_DAYS}
 
     def factors(self, frame: pd.DataFrame) -> dict[str, Floats]:
-        return super().factors(frame) | {"T delayed": self._felt(frame, self.delay or 1)}
+        return super().factors(frame) | {
+            "T delayed": self._delayed_temperature(frame, self.delay or 1)
+        }
 
     def steady(self, name: str, values: Floats, days: Floats) -> dict[str, Floats]:
         if name == self.temperature:
-            return {"T delayed": values - self._usual(days)}
+            return {"T delayed": values - self._seasonal_temperature(days)}
         return super().steady(name, values, days)
 
     def tuned(self, sample: Sample, folds: Folds) -> Self:
         frame = sample.data.frame
         training = frame.iloc[np.unique(np.concatenate([np.r_[fold] for fold in folds]))]
         air = self.record.current(training, self.temperature)
-        climate = np.linalg.lstsq(_waves(self.record.days(training)), air)[0]
+        climate = np.linalg.lstsq(_seasonal_design(self.record.days(training)), air)[0]
         fitted = replace(self, climate=tuple(climate.tolist()))
         if self.delay:
             return fitted
         others = np.column_stack(list(Hst.factors(self, frame).values()))
 
         def error(delay: float) -> float:
-            X = np.column_stack([others, fitted._felt(frame, delay)])
+            X = np.column_stack([others, fitted._delayed_temperature(frame, delay)])
             # In logarithms, every point has the same say, whatever it measures.
             return sum(np.log(_scatter(X, sample.y, *fold) + 1e-12) for fold in folds)
 
@@ -280,26 +281,26 @@ class Hstt(Hst, saved_as="Hstt"):
     def choices(self) -> dict[str, float]:
         return {"delay": self.delay} if self.delay else {}
 
-    def _felt(self, frame: pd.DataFrame, delay: float) -> Floats:
-        return self.record.delayed(frame, self.temperature, self._usual, delay)
+    def _delayed_temperature(self, frame: pd.DataFrame, delay: float) -> Floats:
+        return self.record.delayed(frame, self.temperature, self._seasonal_temperature, delay)
 
-    def _usual(self, days: Floats) -> Floats:
-        return _waves(days) @ np.array(self.climate)
+    def _seasonal_temperature(self, days: Floats) -> Floats:
+        return _seasonal_design(days) @ np.array(self.climate)
 
 
-def _waves(days: Floats) -> Floats:
+def _seasonal_design(days: Floats) -> Floats:
     return np.column_stack([np.ones(len(days)), *season(days)])
 
 
 def _scatter(X: Floats, y: Floats, fitted: Ints, validated: Ints) -> float:
-    """Of a linear model's errors about their mean, which is the ageing's fault, not the delay's."""
+    """The deviation of a linear model's errors. Their mean is ignored: it comes from ageing."""
     X = (X - X[fitted].mean(axis=0)) / (X[fitted].std(axis=0) + 1e-12)
     weights = np.linalg.lstsq(X[fitted], y[fitted] - y[fitted].mean(), rcond=1e-10)[0]
     return float(np.std(y[validated] - X[validated] @ weights))
 
 
 def dam_parts(factors: pd.DataFrame, sample: Sample) -> pd.DataFrame:
-    """For each reading, the parts that add up to a fit on all readings of its point.
+    """Split each reading's displacement into water, temperature and ageing, by linear HST.
 
     Water and temperature are counted from their means, and ageing from the first reading.
     """

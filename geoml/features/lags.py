@@ -17,7 +17,7 @@ class Lags(Saveable, saved_as="Lags"):
     """Forecast a series from its last few steps, and from any outside drivers."""
 
     name: ClassVar[str] = "lags"
-    exclusive: ClassVar[bool] = True  # no column is an input but those that it names
+    exclusive: ClassVar[bool] = True  # the columns that it names are the only inputs
 
     count: Annotated[int, Ge(1), Le(400), "Steps of history that the learner sees"] = 5
     levels: Annotated[bool, "Model the readings, as published, and not their changes"] = False

@@ -1,4 +1,4 @@
-"""The record of water level and weather that a dam model keeps, and joins new rows on to."""
+"""The history of water level and weather, which a dam model keeps for the rows that follow."""
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
@@ -19,7 +19,7 @@ LEAST_COVER = 0.75  # of the days in a trailing mean
 
 @dataclass(frozen=True)
 class Record(Saveable, saved_as="Record"):
-    """Whatever is derived for a row comes from that row's time and before."""
+    """The stored history of some columns. A row's features never use values from a later time."""
 
     time: str = ""
     point: str | None = None  # only where the points do not share one record
@@ -51,27 +51,26 @@ class Record(Saveable, saved_as="Record"):
         return [show_time(day, self.dated) for day in sorted(set(days))]
 
     def current(self, frame: pd.DataFrame, name: str) -> Floats:
-        """Each row's own value, or a recent one for a blank."""
+        """Each row's own value. A blank takes the last value before it, if that is recent."""
         days, values = self.days(frame), np.full(len(frame), np.nan)
         for _, rows, known in self._joined(frame, name):
-            age = days[rows] - np.append(known.days, np.nan)[known.latest(days[rows])]
-            fresh = age <= max(STALE_DAYS, known.spacing())
+            fresh = _ages(known, days[rows]) <= max(STALE_DAYS, known.spacing())
             values[rows] = np.where(fresh, known.held(days[rows]), np.nan)
         own = frame[self.columns[name]].to_numpy(float)
         return np.where(np.isnan(own), values, own)
 
     def overdue(self, frame: pd.DataFrame, name: str) -> Floats:
-        """The age in days of each row's value, where a newer one was due; else 0."""
+        """How many days old each row's value is, or 0 if no newer one was due yet."""
         days, ages = self.days(frame), np.zeros(len(frame))
         for _, rows, known in self._joined(frame, name):
-            age = days[rows] - np.append(known.days, np.nan)[known.latest(days[rows])]
+            age = _ages(known, days[rows])
             ages[rows] = np.where(age >= (1 - SLACK) * known.spacing(), age, 0)
         return ages
 
     def scenarios(self, frame: pd.DataFrame) -> Iterator[Ints]:
-        """Sets of rows with one row a time, where rows of one time give different values.
+        """Split what-if rows, which give several values for one time, into separate histories.
 
-        The second row of one time goes with the second of another, or with its last.
+        Scenario k takes the k-th row of each time, or its last row if it has fewer.
         """
         times = frame.groupby([*filter(None, [self.point]), self.time], sort=False)
         if not (times[list(self.columns.values())].nunique() > 1).any(axis=None):
@@ -85,9 +84,10 @@ class Record(Saveable, saved_as="Record"):
     def means(
         self, frame: pd.DataFrame, name: str, spans: tuple[int, ...], lasts: bool = True
     ) -> dict[int, Floats]:
-        """The mean over each span of days that ends with a row.
+        """Trailing means: for each span, the mean over that many days up to each row.
 
-        An empty span takes the last value of something that `lasts`, as rain does not; else 0.
+        A span without readings takes the last value if the quantity `lasts`, as a water level
+        does. Otherwise, as for rain, it takes 0.
         """
         days, means = self.days(frame), {span: np.empty(len(frame)) for span in spans}
         for _, rows, known in self._joined(frame, name):
@@ -101,7 +101,7 @@ class Record(Saveable, saved_as="Record"):
     def delayed(
         self, frame: pd.DataFrame, name: str, usual: Callable[[Floats], Floats], delay: float
     ) -> Floats:
-        """The departure from what is `usual` on each day, as a slow body feels it.
+        """The departure from the `usual` value of each day, smoothed exponentially.
 
         R(t) = c R(t - dt) + (1 - c) departure(t), with c = exp(-dt / delay), from R = 0.
         """
@@ -113,7 +113,7 @@ class Record(Saveable, saved_as="Record"):
         return felt
 
     def covers(self, frame: pd.DataFrame, name: str, span: int) -> Mask:
-        """The rows with a recent value, and with values on most of the days before them."""
+        """Which rows have a recent value, and values on most of the `span` days before them."""
         days, covered = self.days(frame), np.isfinite(self.current(frame, name))
         for _, rows, known in self._joined(frame, name):
             dates = np.unique(np.floor(known.days))
@@ -123,9 +123,10 @@ class Record(Saveable, saved_as="Record"):
         return covered
 
     def missing(self, frame: pd.DataFrame, name: str, span: int) -> list[str]:
-        """The dates that new rows lack: any without a row since the stored record, and long gaps.
+        """The dates that the user must add before these rows can be predicted.
 
-        A row whose cell is blank is no gap.
+        They are the dates since the stored history that have no row at all, and the dates in long
+        gaps. A single row with a blank cell is not counted as missing.
         """
         days, covered = np.floor(self.days(frame)), self.covers(frame, name, span)
         missing: list[float] = []
@@ -140,7 +141,7 @@ class Record(Saveable, saved_as="Record"):
         return self.show(missing)
 
     def _joined(self, frame: pd.DataFrame, name: str) -> Iterator[tuple[str, Ints, Series]]:
-        """Each point's rows, and its stored record with those rows laid over it."""
+        """For each point: its name, its rows, and its stored history updated with their values."""
         days, values = self.days(frame), frame[self.columns[name]].to_numpy(float)
         points = frame.groupby(self.point).indices if self.point else {"": np.arange(len(frame))}
         for point, rows in points.items():
@@ -152,7 +153,12 @@ class Record(Saveable, saved_as="Record"):
             yield point, rows, known if stored is None else stored.joined(known)
 
 
+def _ages(known: Series, days: Floats) -> Floats:
+    """The time from the latest reading to each day, or NaN before the first reading."""
+    return days - np.append(known.days, np.nan)[known.latest(days)]
+
+
 def _absent(wanted: Floats, dates: Floats, step: float) -> list[float]:
-    """A record that is kept less often than daily may slip by half its usual spacing."""
+    """The wanted days that have no date within half a step, since weekly readings may slip."""
     near = np.searchsorted(np.unique(dates), wanted[:, None] + [-step / 2, step / 2])
     return list(wanted[near[:, 0] == near[:, 1]])

@@ -15,7 +15,7 @@ from geoml.messages import InputError, Note
 from geoml.registry import INTERNAL
 
 Reach = Annotated[int, Ge(0), Le(1000)]
-LONG_STEP = 1.5  # times the step between rings that 19 in 20 keep within
+LONG_STEP = 1.5  # times the 95th percentile of the steps between rings: a longer step is a gap
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -91,7 +91,7 @@ class Window(Features, saved_as="Window"):
         return [(note, following < (self.after or 0)), (skipped, self._across_a_gap(frame))]
 
     def _across_a_gap(self, frame: pd.DataFrame) -> Mask:
-        """The rows whose window would take in rings that are not their neighbours."""
+        """Which rows have a gap or a reversal of the drive within their window."""
         if not self.along:
             return np.zeros(len(frame), bool)
         joined = self._after_known(frame)
@@ -104,6 +104,7 @@ class Window(Features, saved_as="Window"):
         return marks[len(joined) - len(frame) :]
 
     def _after_known(self, frame: pd.DataFrame) -> pd.DataFrame:
+        """Put the last stored rows before the new ones, to fill their first windows."""
         needed = frame[list(self.needs())]
         # A file that holds the known rows too brings its own neighbours.
         if self.last is None or len(self.last.merge(needed.astype(self.last.dtypes))):
@@ -111,6 +112,7 @@ class Window(Features, saved_as="Window"):
         return pd.concat([self.last, needed], ignore_index=True)
 
     def _stretches(self, rows: pd.DataFrame) -> DataFrameGroupBy:
+        """Group the rows by point, drive and group. A window stays within one such stretch."""
         return rows.groupby(
             [rows[name] for name in self.within] or np.zeros(len(rows)), dropna=False
         )

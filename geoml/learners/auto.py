@@ -18,8 +18,8 @@ from geoml.tuning.problem import Folds, Problem, enough_folds
 # noise of a small table; at infinity they would ignore how the members' errors cancel.
 SHRINKAGE = 0.5
 LEAST_WEIGHT = 0.01  # a member with less is not worth fitting and saving
-# For classes, another member joins the trees only below this share of their least error. One that
-# is no better blurs their sharp boundaries.
+# For classes, a smooth member is used only if its error is below this share of the best trees'.
+# Otherwise it would only blur their sharp boundaries.
 CLEAR_LEAD = 0.97
 
 
@@ -84,7 +84,7 @@ class Portfolio:
         """The blend's outputs for each fold, with weights that were learned on the other folds."""
         errors, outputs = self.errors(folds), []
         for k, (_, held) in enumerate(folds):
-            # A lone fold is a large one, on which a few weights flatter nothing.
+            # A single fold has so many rows that fitting a few weights on it does not overfit.
             weights = self.weights(np.concatenate(errors[:k] + errors[k + 1 :] or errors))
             outputs.append(self.problem.Y[held] + (errors[k] @ weights).reshape(len(held), -1))
         return outputs
@@ -104,7 +104,7 @@ def stacking_weights(errors: Floats) -> Floats:
     `errors` has a column for each member.
     """
     lengths = np.linalg.norm(errors, axis=0) + 1e-12
-    # The last row asks for a sum of 1. That it does so loosely changes them only by a factor.
+    # The last row asks for a sum of 1. It holds only roughly, so the weights are rescaled after.
     shrunk = np.vstack([errors, np.diag(SHRINKAGE**0.5 * lengths)]) / lengths.min()
     system = np.vstack([shrunk, np.ones(len(lengths))])
     weights = nnls(system, np.append(np.zeros(len(shrunk)), 1.0))[0]

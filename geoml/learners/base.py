@@ -18,31 +18,31 @@ from geoml.tuning.space import Objective, Space
 
 @dataclass(frozen=True)
 class Solution:
-    """What a learner found. Its predictors take (rows, inputs), as the problem's X is."""
+    """The result of a fit. Its predictors take rows with the columns of the problem's X."""
 
     predictor: Predictor  # to the columns of Y; for classes the largest output wins
     deviation: Predictor | None = None  # to the predictive standard deviation, where there is one
     # Written to the run folder by name. A `row` column holds positions in the problem.
     tables: dict[str, pd.DataFrame] = field(default_factory=dict)
     notes: tuple[Note, ...] = ()
-    # Intervals need outputs for each fold's rows, from a fit that has not seen them. A learner
-    # that has such outputs at hand offers them here; any other is refitted as its `stand_in`.
+    # Out-of-fold predictions, which calibrate the intervals. If the learner does not offer them
+    # here, its `stand_in` is refitted on each fold.
     held_out: Callable[[Folds], list[Floats]] | None = None
 
 
 def class_columns(labels: Ints, classes: int) -> Floats:
-    """Classes as a target, (rows, classes): +1 in the column of a row's class, -1 elsewhere."""
+    """Code classes as (rows, classes): +1 in the column of a row's class, and -1 elsewhere."""
     return np.where(labels[:, None] == np.arange(classes), 1.0, -1.0)
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
 class Learner(ABC):
-    """A learner with fixed settings. One left at None is the tuner's to choose."""
+    """A learner with fixed settings. The tuner chooses any setting that is left at None."""
 
     name: ClassVar[str]
-    mixes_series: ClassVar[bool] = False  # on a series, it stands for the online mix
-    follows_drives: ClassVar[bool] = False  # on a drive, it stands for the blend that uses places
-    optional_intercept: ClassVar[bool] = False  # linear: a series' changes may do without one
+    mixes_series: ClassVar[bool] = False  # on a series, the online mix is used in its place
+    follows_drives: ClassVar[bool] = False  # on a drive, the drive blend is used in its place
+    optional_intercept: ClassVar[bool] = False  # on a series' changes, the intercept may be dropped
     reference: ClassVar[tuple[str, ...]] = ()  # its sources, as keys of report/references.bib
     extra: ClassVar[str] = ""  # the optional install that it needs, if any: see geoml.extras
     tasks: ClassVar[tuple[Task, ...]] = ("regression", "classification")
@@ -62,7 +62,7 @@ class Learner(ABC):
         return {}
 
     def objective(self, problem: Problem) -> Objective | None:
-        """A faster way to the validation error of many candidates than refitting each."""
+        """Optionally, a faster way to score many candidate settings than refitting with each."""
         return None
 
     def stand_in(self) -> Self:
@@ -74,5 +74,5 @@ class Learner(ABC):
         return
 
     def check_values(self, problem: Problem) -> None:
-        """The same, for a learner that must see the values. They are still in their own units."""
+        """Like `check`, for a learner that must see the values. They are not yet scaled."""
         return

@@ -43,7 +43,7 @@ class Boosting(Learner):
 
     @abstractmethod
     def trees_of(self, model: Any) -> Trees:
-        """A fitted model's trees, with one value a leaf. Each round has a tree for each output."""
+        """Convert a fitted model's trees. Each round of boosting has one tree for each output."""
 
     @abstractmethod
     def margins(self, model: Any, X: Floats) -> Floats:
@@ -58,7 +58,7 @@ class Boosting(Learner):
 
         # Each library starts from a constant of its own, which its output for one row reveals.
         margins = self.margins(model, X[:1]).reshape(1, -1)
-        trees = _dealt_to_outputs(self.trees_of(model), margins.shape[1])
+        trees = _spread_over_outputs(self.trees_of(model), margins.shape[1])
         sums = Chain((trees, Rescale(offset=(margins - trees(X[:1]))[0])))
         no_split = Note(
             "{learner} found no split, so it predicts one value for all rows. "
@@ -86,8 +86,8 @@ class Boosting(Learner):
         }
 
 
-def _dealt_to_outputs(trees: Trees, outputs: int) -> Trees:
-    """The same trees, each adding to one output only, in turn."""
+def _spread_over_outputs(trees: Trees, outputs: int) -> Trees:
+    """Make tree k add to output k modulo `outputs`, since each round has a tree for each class."""
     sizes = np.diff(trees.roots, append=len(trees.columns))
     output = np.repeat(np.arange(len(sizes)) % outputs, sizes)
     return replace(trees, values=trees.values * np.eye(outputs)[output])

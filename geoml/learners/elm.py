@@ -52,9 +52,9 @@ class ELM(Learner):
         return Solution(Chain((hidden, Activation("sigmoid"), Affine(beta))))
 
     def space(self, problem: Problem) -> Space:
-        # C is held during a search, or it would run up to let the weights fit the validation rows.
-        # On few rows, random layers ask for a C so small that a search could find nothing. So it
-        # starts higher, and `shrinkage` then takes back what the search only seemed to find.
+        # C is chosen before the weights are searched. Otherwise the search would raise it, to
+        # overfit the validation rows. On few rows, random layers prefer a C so small that no search
+        # could improve on them. So C starts higher there, and `shrinkage` corrects the overfit.
         any_C, large_C = Range(1e-4, 1e6, log=True, grid=21), Range(3, 3e5, log=True, grid=11)
         held = any_C if small_blocks(problem.validation) is None else large_C
         space = {

@@ -131,7 +131,7 @@ class FoldErrors(LayerErrors):
         return squares / self.target_values
 
     def _solve(self, ridges: Floats) -> Floats:
-        """Each beta' = Y'H (H'H + ridge I)^-1, over `self.sums`. NaN where a pivot is rounding."""
+        """Solve beta' = Y'H (H'H + ridge I)^-1 in `self.sums`. A near-singular one gives NaN."""
         sums = self.sums[: len(ridges)]
         pivots, beta = self._diagonals(sums), sums[:, self.nodes :]
         pivots += ridges[:, None]
@@ -143,7 +143,10 @@ class FoldErrors(LayerErrors):
     def _checked(
         self, squares: Floats, lengths: Floats, rounding: float = SIGMOID_ROUNDING
     ) -> tuple[Floats, Mask]:
-        """Rounding d in H moves the sum of squares |r|^2 by about 2 d |beta| |r|."""
+        """The mean squared errors, and which are precise enough.
+
+        A rounding error d in H moves the sum of squares |r|^2 by about 2 d |beta| |r|.
+        """
         return squares / self.target_values, lengths * (2 * rounding / TOLERANCE) ** 2 < squares
 
 
@@ -163,13 +166,17 @@ class TrainingErrors(FoldErrors):
 
 # The pivots of a QR decomposition understate the condition number about so many times.
 PIVOT_MARGIN = 20
-# Where most quick scores are unsure, they are wasted, and are skipped for so many batches.
+# After a batch in which most quick scores were too imprecise, so many batches are scored exactly.
 SKIPPED_BATCHES = 8
-TELLING_BATCH = 15  # layers; fewer may be unsure by chance
+TELLING_BATCH = 15  # a batch of fewer layers may be imprecise by chance, and does not count
 
 
 class PlainErrors(FoldErrors):
-    """For one output, on more rows than nodes, but no more than ROWS_AT_ONCE."""
+    """The published fitness: training errors without a ridge, on a small table with one output.
+
+    Such a search often settles among tiny weights, whose activations are nearly constant and so
+    nearly dependent. Most layers must then be scored exactly, so that too is done in batches.
+    """
 
     def __init__(self, problem: Problem, nodes: int) -> None:
         super().__init__(problem, nodes)

@@ -38,7 +38,7 @@ SIGNS = str.maketrans({"^": "**", "²": "**2", "³": "**3", "×": "*", "·": "*"
 
 
 def parse(text: str, inputs: Sequence[str], constants: Mapping[str, float]) -> Predictor:
-    """The predictor from rows of `inputs` to the expression's value. Each constant must occur."""
+    """Turn an expression into a predictor on the columns `inputs`. It must use every constant."""
     source, quoted = _as_python(text)
     spelled = {normalize("NFKC", name): name for name in constants}  # as Python's parser reads them
     unused = set(constants)
@@ -81,7 +81,7 @@ def columns_of(tree: Predictor) -> list[int]:
 
 
 def _as_python(text: str) -> tuple[str, dict[str, str]]:
-    """The text in Python's syntax, and the column that each of its stand-in names means."""
+    """Rewrite the text in Python's syntax. Also return the placeholders of quoted columns."""
     if len(text) > MOST_CHARACTERS:
         raise InputError(f"the expression has over {MOST_CHARACTERS} characters. Shorten it.")
     parts, quoted = re.split("`([^`]+)`", text), {}

@@ -20,6 +20,8 @@ HUGE_ERROR = 1e50  # stands for an undefined value, so that the fit steps back f
 
 @dataclass(frozen=True)
 class Equation:
+    """An expression, with values for its constants."""
+
     expression: str
     fixed: Mapping[str, float]
     free: Mapping[str, float]  # the constants to be fitted, at their values so far

@@ -16,7 +16,7 @@ from scipy.optimize import minimize
 from geoml.arrays import Floats, Ints
 from geoml.kernels import Kernel, KernelKind
 from geoml.learners.linear import signed_weights
-from geoml.predictors import Affine, Chain, KernelExpansion, Predictor, Rescale, WeightedSum
+from geoml.predictors import Affine, Chain, KernelExpansion, Predictor, Rescale, sum_of
 
 
 @dataclass(frozen=True)
@@ -105,9 +105,8 @@ class Posterior:
         """The posterior mean for the measurements Y (eqs. 2.25 and 2.38)."""
         weights, (first, *others) = self.weights(Y - prior_mean), self.process.terms
         offset = prior_mean + self.process.constant * weights.sum(axis=0)
-        parts = [first.expansion(self.X, weights, offset)]
-        parts += [term.expansion(self.X, weights) for term in others]
-        return WeightedSum(tuple(parts), (1.0,) * len(parts)) if others else parts[0]
+        rest = (term.expansion(self.X, weights) for term in others)
+        return sum_of(first.expansion(self.X, weights, offset), *rest)
 
 
 def ramp_slopes(root: Floats, ramps: Floats, Y: Floats, penalty: float | None = 1.0) -> Floats:

@@ -14,7 +14,7 @@ from geoml.arrays import Floats, Ints
 from geoml.kernels import Kernel
 from geoml.tuning.problem import Problem, inverted, left_out_squares, small_blocks
 
-# A kernel and some ridges, to the mean squared error with each.
+# A function of a kernel and some ridges, which gives the mean squared error with each ridge.
 Errors = Callable[[Kernel, Floats], Floats]
 
 # A ridge below this share of the kernel matrix's trace is lost in rounding.
@@ -73,7 +73,7 @@ class FoldErrors:
     def _predicted(
         self, K: Floats, across: Floats, Y: Floats, ridges: Floats, width: float
     ) -> Floats:
-        """(validation rows, ridges, outputs)"""
+        """Predictions for the validation rows, as (rows, ridges, outputs)."""
         if Y.shape[1] == 1 and len(K) >= FEWEST_LANCZOS_ROWS and width > self.too_narrow:
             if factors := lanczos_path(K, Y[:, 0], ridges):
                 return np.linalg.multi_dot([across, *factors])[..., None]
@@ -82,7 +82,7 @@ class FoldErrors:
 
 
 def _part(matrix: Floats, rows: Ints, columns: Ints) -> Floats:
-    """Some rows and columns; without a copy where they are unbroken runs, as in a split by time."""
+    """A submatrix. It is not copied if its rows and columns are consecutive, as in a time split."""
     for axis, wanted in enumerate((rows, columns)):
         if np.all(np.diff(wanted) == 1):
             run = slice(wanted[0], wanted[-1] + 1)
@@ -92,7 +92,7 @@ def _part(matrix: Floats, rows: Ints, columns: Ints) -> Floats:
     return matrix
 
 
-# Of the equations, as a share of Y. Validation errors then agree with a direct solution to 1e-5.
+# Lanczos stops at this relative residual. Validation errors then match a direct solution to 1e-5.
 RESIDUAL = 1e-7
 
 

@@ -8,16 +8,16 @@ import numpy as np
 from scipy import linalg
 
 from geoml.arrays import Floats
-from geoml.kernels import Kernel
+from geoml.kernels import Kernel, inverse_root, moments
 from geoml.learners.kelm_objective import Errors, ridge_path
 from geoml.tuning.problem import FoldParts, Problem
 
-ROWS_AT_ONCE = 1000
+CUTOFF = 1e-12  # of the largest eigenvalue of K_mm: a smaller one is rounding error
 
 
 def landmark_weights(kernel: Kernel, centres: Floats, problem: Problem, ridge: float) -> Floats:
     """The weights of the kernels at the landmarks."""
-    basis = _basis(kernel, centres)
+    basis = inverse_root(kernel(centres, centres), CUTOFF)
     gram, size = _gram(kernel, centres, basis, problem.X, problem.Y), basis.shape[1]
     normal = gram[:size, :size] + ridge * np.eye(size)
     return basis @ linalg.lstsq(normal, gram[:size, size:], lapack_driver="gelsy")[0]
@@ -29,7 +29,7 @@ def landmark_errors(centres: Floats, problem: Problem) -> Errors:
     values = sum(Y[rows].size for _, rows in problem.validation.folds)
 
     def errors(kernel: Kernel, ridges: Floats) -> Floats:
-        basis = _basis(kernel, centres)
+        basis = inverse_root(kernel(centres, centres), CUTOFF)
         grams = np.array([_gram(kernel, centres, basis, X[rows], Y[rows]) for rows in parts.rows])
         squares = [
             _squares(
@@ -42,24 +42,10 @@ def landmark_errors(centres: Floats, problem: Problem) -> Errors:
     return errors
 
 
-def _basis(kernel: Kernel, centres: Floats) -> Floats:
-    """K_mm^(-1/2), without the directions that are only rounding."""
-    eigenvalues, Q = linalg.eigh(kernel(centres, centres), driver="evd")
-    least = max(1e-12 * eigenvalues[-1], np.finfo(np.float64).tiny)
-    eigenvalues = np.maximum(eigenvalues, least)
-    kept = eigenvalues > least
-    kept[-1] = True
-    return Q[:, kept] / np.sqrt(eigenvalues[kept])
-
-
 def _gram(kernel: Kernel, centres: Floats, basis: Floats, X: Floats, Y: Floats) -> Floats:
     """[F Y]'[F Y] for the features F."""
-    gram = np.zeros((basis.shape[1] + Y.shape[1],) * 2)
-    for start in range(0, len(X), ROWS_AT_ONCE):
-        rows = slice(start, start + ROWS_AT_ONCE)
-        columns = np.hstack([kernel(X[rows], centres) @ basis, Y[rows]])
-        gram += columns.T @ columns
-    return gram
+    gram, cross = moments(lambda rows: kernel(rows, centres) @ basis, X, Y)
+    return np.block([[gram, cross], [cross.T, Y.T @ Y]])
 
 
 def _squares(training: Floats, validation: Floats, ridges: Floats, Y: Floats) -> Floats:

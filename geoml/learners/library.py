@@ -1,4 +1,4 @@
-"""Fitting a library's model on a problem, and turning it into a predictor that can be saved."""
+"""Fit models of scikit-learn, XGBoost and LightGBM, and convert them to saveable predictors."""
 
 import warnings
 from collections.abc import Sequence
@@ -31,7 +31,7 @@ def one_class(problem: Problem) -> bool:
 
 
 def from_shares(shares: Predictor, present: Ints, problem: Problem, total: int = 1) -> Predictor:
-    """Shares p of the classes present, out of `total`, as 2p - 1 for every class.
+    """Convert votes for the classes `present`, out of `total`, to 2p - 1 for every class.
 
     That is the scale of the problem's columns, so that the squared error is a Brier score.
     """
@@ -39,7 +39,7 @@ def from_shares(shares: Predictor, present: Ints, problem: Problem, total: int =
 
 
 def from_logits(logits: Predictor, present: Ints, problem: Problem) -> Predictor:
-    """Logits of the classes present, as 2p - 1 for every class."""
+    """Convert logits of the classes `present` to 2p - 1 for every class."""
     # Of two classes the library scores only the second, against 0 for the first.
     padding = (Affine(np.array([[0.0, 1.0]])),) if len(present) == 2 else ()
     return from_shares(Chain((logits, *padding, Activation("softmax"))), present, problem)
@@ -48,7 +48,7 @@ def from_logits(logits: Predictor, present: Ints, problem: Problem) -> Predictor
 def one_tree(
     columns: ArrayLike, thresholds: ArrayLike, left: ArrayLike, right: ArrayLike, values: ArrayLike
 ) -> Trees:
-    """A tree from one entry a node in each argument. Its root is the first node."""
+    """Build a tree from arrays with an entry for each node. The first node is the root."""
     children = np.column_stack([left, right]).astype(np.int32)
     return Trees(
         np.zeros(1, np.int32),

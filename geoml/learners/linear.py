@@ -20,14 +20,14 @@ TOKEN_PENALTY = 1e-4
 
 
 def least_squares(X: Floats, Y: Floats, signs: Ints | None = None, penalty: float = 0.0) -> Affine:
-    """With an intercept; see `signed_weights` for the rest."""
+    """Fit a linear model with an intercept. `signed_weights` explains the signs and penalty."""
     centre, level = X.mean(axis=0), Y.mean(axis=0)
     weights = signed_weights(X - centre, Y - level, signs, penalty)
     return Affine(weights, level - centre @ weights)
 
 
 def signed_weights(X: Floats, Y: Floats, signs: Ints | None, penalty: float) -> Floats:
-    """The w of least |X w - Y|^2 + penalty |w|^2, as (inputs, outputs).
+    """The weights w, (inputs, outputs), that minimise |X w - Y|^2 + penalty |w|^2.
 
     No weight has the opposite of its input's sign (1, -1, or 0 for either). Of collinear inputs,
     the solution with the smallest weights is taken.

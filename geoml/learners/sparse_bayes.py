@@ -45,8 +45,8 @@ def noise_precision(squared_error: float, freedom: float) -> float:
 class SparseBayes:
     """The posterior of the retained weights, and the statistics S and Q of every column.
 
-    `gram` is Phi'Phi (columns, columns), `cross` is Phi'y (columns,) and `squares` is y'y, for a
-    target y of variance 1 in `rows` rows.
+    `gram` is Phi'Phi (columns, columns), `cross` is Phi'y (columns,) and `squares` is y'y, for
+    columns of unit length and a target y of variance 1 in `rows` rows.
     """
 
     sigma: Floats
@@ -177,7 +177,7 @@ SETTLED_ALPHA = 1e-3  # change of its logarithm
 
 
 def reestimate(gram: Floats, cross: Floats, squares: float, rows: int, rounds: int) -> Posterior:
-    """From Phi'Phi (columns, columns), Phi'y (columns,) and y'y, for a target of variance 1."""
+    """Learn the weights by re-estimation. The arguments are as for `SparseBayes`."""
     retained, beta = np.arange(len(gram)), FIRST_BETA
     alpha = np.full(len(gram), 1 / rows**2)
     for _ in range(rounds):

@@ -13,8 +13,8 @@ from geoml.saveable import Saveable
 
 # Numbers as floats with NaN for a gap; categories as objects with "" for a gap.
 Inputs = dict[str, NDArray[Any]]
-# A value may pass the training range by a share of its width, as 12.04 passes a rounded 12.0;
-# but by no more than a share of the end itself, as a permeability spans many decades.
+# A new value may exceed the training range by 1% of its width, to allow for rounding (12.04 beside
+# 12.0). That slack is at most 5% of the end's own value, since a permeability spans many decades.
 ROUNDING, MOST_ROUNDING = 0.01, 0.05
 
 
@@ -37,7 +37,7 @@ def gaps(cells: NDArray[Any]) -> Mask:
 
 @dataclass(frozen=True)
 class NumberColumn(Saveable, saved_as="NumberColumn"):
-    """What the training rows held in a column of numbers. A gap takes their median."""
+    """The distribution of a numeric input in the training rows. A gap is filled with its median."""
 
     median: float
     low: float
@@ -65,14 +65,14 @@ class NumberColumn(Saveable, saved_as="NumberColumn"):
         return (cells < low) | (cells > high)
 
     def at(self, shares: Floats) -> Floats:
-        """The values below which these shares of the training rows lay."""
+        """The quantiles of the training rows at these shares."""
         knots = [self.low, *(self.deciles or [self.median]), self.high]
         return np.interp(shares, np.linspace(0, 1, len(knots)), knots)
 
 
 @dataclass(frozen=True)
 class CategoryColumn(Saveable, saved_as="CategoryColumn"):
-    """One indicator a category. A gap or an unseen category is the training rows' average."""
+    """One-hot coding. A gap or an unseen category gets each category's share in training."""
 
     categories: tuple[str, ...]
     shares: Floats
@@ -122,6 +122,6 @@ def _fit_column(known: NDArray[Any]) -> NumberColumn | CategoryColumn:
 
 
 def spread_over(columns: Mapping[str, NumberColumn | CategoryColumn], count: int) -> Inputs:
-    """So many made-up rows that cover each column's training values evenly: a Latin hypercube."""
+    """Make up `count` rows that cover each column's training values evenly: a Latin hypercube."""
     rng, shares = np.random.default_rng(0), np.linspace(0, 1, count)
     return {name: column.at(rng.permutation(shares)) for name, column in columns.items()}

@@ -12,22 +12,25 @@ from geoml import registry
 from geoml.arrays import Floats, Task
 from geoml.extras import import_extra
 from geoml.learners.base import Learner
+from geoml.learners.linear import least_squares
 from geoml.messages import InputError, Note
 from geoml.models.held_out import refitted_outputs
 from geoml.models.recipe import Recipe
-from geoml.predictors import Activation, Affine, Chain, Columns, Predictor, Rescale, WeightedSum
+from geoml.predictors import Activation, Affine, Chain, Predictor, Rescale, sum_of
 from geoml.reducers.base import Reducer
 from geoml.saveable import Saveable
 from geoml.scaling import ROUNDING, fit_scaler
 from geoml.tuning.problem import Folds, Problem
-from geoml.tuning.tuner import Tuned, check_search, tune, validation_error
+from geoml.tuning.space import validation_error
+from geoml.tuning.tuner import Tuned, check_search, tune
 
 
 @dataclass(frozen=True)
 class Found(Saveable, saved_as="Found"):
     """What tuning chose, so that the learner can be fitted on more rows without a new search.
 
-    Searched weights suit only the columns that they were found on, so the way to those is kept too.
+    Searched weights suit only the columns that they were found on, so the scaling and reduction
+    that made those columns are kept too.
     """
 
     names: tuple[str, ...]  # of the inputs
@@ -39,14 +42,14 @@ class Found(Saveable, saved_as="Found"):
 
 @dataclass(frozen=True)
 class Pipeline:
-    """A fitted recipe, and what its fitting has to report."""
+    """A fitted recipe, with the tables and notes that its fitting gave."""
 
     predictor: Predictor  # from the inputs to the target, both in their own units
     deviation: Predictor | None  # of the logarithm, where the target is logged
     record: dict[str, Any]  # evaluations, and the tuned settings
     tables: dict[str, pd.DataFrame]
     notes: tuple[Note, ...]
-    # For each fold, outputs from a fit without its rows. None if that takes the whole recipe again.
+    # Gives out-of-fold predictions. None if they can only be had by refitting the whole recipe.
     held_out: Callable[[Folds], list[Floats]] | None = None
     found: Found | None = None
 
@@ -64,7 +67,7 @@ class Pipeline:
 
 @dataclass(frozen=True)
 class _Candidate:
-    """A learner tuned behind one reducer."""
+    """A learner that was tuned on the scores of one reducer, or on the inputs themselves."""
 
     reducer: Reducer | None
     steps: tuple[Predictor, ...]
@@ -111,7 +114,7 @@ def fit_pipeline(
 ) -> Pipeline:
     """Fit a recipe on a problem whose X and Y are still in their own units.
 
-    What an earlier fit has found may be `kept` in place of tuning, if the inputs are the same.
+    If `kept` holds the settings of an earlier fit on the same inputs, tuning is skipped.
     """
     names = problem.names
     kept = kept if kept and kept.names == names else None
@@ -134,7 +137,7 @@ def fit_pipeline(
 
 
 def _fit_on_grades(recipe: Recipe, problem: Problem, seed: int, kept: Found | None) -> Pipeline:
-    """Ordered classes as the numbers 0, 1, ..., so that the predicted class can be monotone."""
+    """Learn ordered classes as the numbers 0, 1, ..., so that the prediction can be monotone."""
     numbers = replace(problem, Y=problem.Y.argmax(axis=1)[:, None].astype(float))
     grades = np.arange(problem.Y.shape[1], dtype=float)
     # Class k scores -(x - k)^2, less the x^2 that all share: the nearest class wins.
@@ -143,23 +146,13 @@ def _fit_on_grades(recipe: Recipe, problem: Problem, seed: int, kept: Found | No
 
 
 def _fit_on_trend(recipe: Recipe, problem: Problem, seed: int, kept: Found | None) -> Pipeline:
-    """A linear model, plus the learner on its residuals without the inputs that only grow."""
-    design = np.column_stack([problem.X, np.ones(len(problem.X))])
-    weights = np.linalg.lstsq(design, problem.Y, rcond=1e-10)[0]
-    trend = Affine(weights[:-1], weights[-1])
-    steady = Columns(np.setdiff1d(np.arange(problem.X.shape[1]), problem.ageing))
-    residuals = replace(
-        problem,
-        X=steady(problem.X),
-        Y=problem.Y - trend(problem.X),
-        names=tuple(problem.names[j] for j in steady.kept),
-        ageing=np.arange(0),
-        input_zeros=np.nan,
-    )
+    """Fit a linear model, and then the learner on its residuals without the ageing inputs."""
+    trend = least_squares(problem.X, problem.Y)
+    steady, residuals = problem.detrended(trend)
     fitted = _fit_scaled(recipe, residuals, seed, centre_target=True, kept=kept)
     return replace(
         fitted,
-        predictor=WeightedSum((trend, Chain((steady, fitted.predictor))), (1.0, 1.0)),
+        predictor=sum_of(trend, Chain((steady, fitted.predictor))),
         deviation=fitted.deviation and Chain((steady, fitted.deviation)),
         held_out=None,  # the trend has seen every row
     )
@@ -180,7 +173,7 @@ def _fit_scaled(
         best = min(candidates, key=lambda c: validation_error(c.tuned.learner, c.problem))
     solution = best.tuned.learner.solve(best.problem)
     history = {} if best.tuned.history is None else {"convergence": best.tuned.history}
-    search = {"search": pd.DataFrame(best.tuned.sought)} if best.tuned.sought else {}
+    search = {"search": pd.DataFrame(best.tuned.ranges)} if best.tuned.ranges else {}
     numbers: dict[str, Any] = best.tuned.settings
     learner = replace(_learner(recipe, problem, seed), **numbers)
     chosen = {name: getattr(best.tuned.learner, name) for name in learner.space(best.problem)}

@@ -34,7 +34,7 @@ class Recipe:
     outliers: float | None = None  # training rows this many robust deviations out are removed
     # For some inputs, as the user wrote them: 1 if the prediction never falls with it, else -1.
     monotone: dict[str, int] = field(default_factory=dict)
-    # What it lacks of the main model.
+    # For an ablation: the part of the main model that this one leaves out.
     ablates: Literal["reducer", "optimizer", "search", "monotone", "drives"] | None = None
 
     @property
@@ -43,7 +43,7 @@ class Recipe:
 
     @property
     def row_learner(self) -> Learner:
-        """The learner, where one is needed that learns from rows of inputs."""
+        """The learner. Raises InputError if it is a forecaster, which takes no rows of inputs."""
         if isinstance(self.learner, Forecaster):
             raise InputError(f"{self.learner.name} forecasts a series, and takes no inputs.")
         return self.learner

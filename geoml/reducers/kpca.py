@@ -7,7 +7,7 @@ import numpy as np
 from annotated_types import Ge, Gt, Le
 
 from geoml.arrays import Floats
-from geoml.kernels import Kernel, check_rows, landmark_rows, moments
+from geoml.kernels import Kernel, check_rows, inverse_root, landmark_rows, moments
 from geoml.predictors import Chain, KernelExpansion, Rescale, WeightedSum
 from geoml.reducers.base import Reduction
 from geoml.reducers.spectrum import NEGLIGIBLE, SpectralReducer
@@ -45,7 +45,7 @@ class KPCA(SpectralReducer):
         kernels, shares = zip(*self._terms(), strict=True)
         parts = tuple(KernelExpansion(kernel, centres, weights) for kernel in kernels)
         projection = Chain((WeightedSum(parts, shares), Rescale(centre=means)))
-        return self.described(projection, eigenvalues, X, names)
+        return self.with_tables(projection, eigenvalues, X, names)
 
     def _terms(self) -> list[tuple[Kernel, float]]:
         """The kernels that are summed, each with its weight."""
@@ -68,10 +68,8 @@ class KPCA(SpectralReducer):
         return values, weights, means @ weights
 
     def _nystrom(self, X: Floats, centres: Floats) -> tuple[Floats, Floats, Floats]:
-        """The same, by plain PCA of the features k(x, centres) K^-1/2."""
-        values, vectors = np.linalg.eigh(self._matrix(centres, centres))
-        real = values >= NEGLIGIBLE * values[-1]
-        root = vectors[:, real] / np.sqrt(np.maximum(values[real], NEGLIGIBLE**2))
+        """As `_exact`, approximated by plain PCA of the features k(x, centres) K^-1/2."""
+        root = inverse_root(self._matrix(centres, centres), NEGLIGIBLE)
         gram, sums = moments(lambda rows: self._matrix(rows, centres) @ root, X, np.ones(len(X)))
         values, axes = self.leading(gram - np.outer(sums, sums) / len(X))
         return values, root @ axes, sums @ axes / len(X)

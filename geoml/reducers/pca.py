@@ -21,4 +21,4 @@ class PCA(SpectralReducer):
         scaler = fit_scaler(X, "zscore")
         Z = scaler(X)
         eigenvalues, axes = self.leading(Z.T @ Z / max(1, len(Z) - 1))
-        return self.described(Chain((scaler, Affine(axes))), eigenvalues, X, names)
+        return self.with_tables(Chain((scaler, Affine(axes))), eigenvalues, X, names)

@@ -30,7 +30,7 @@ class SpectralReducer(Reducer):
     ] = None
 
     def leading(self, matrix: Floats) -> tuple[Floats, Floats]:
-        """All eigenvalues that count, descending, and the eigenvectors of those that are kept."""
+        """The non-zero eigenvalues in descending order, and the eigenvectors that are kept."""
         values, vectors = np.linalg.eigh(matrix)
         values, vectors = values[::-1], vectors[:, ::-1]
         if values[0] <= NEGLIGIBLE:  # no input varies, so one score of 0 stands for them all
@@ -42,7 +42,7 @@ class SpectralReducer(Reducer):
         largest = vectors[np.abs(vectors).argmax(axis=0), np.arange(vectors.shape[1])]
         return values, vectors * np.sign(largest)
 
-    def described(
+    def with_tables(
         self, projection: Predictor, eigenvalues: Floats, X: Floats, names: tuple[str, ...]
     ) -> Reduction:
         """The projection, with its tables of contributions and of loadings."""

@@ -23,7 +23,7 @@ class Search:
         self.point = np.empty(0)
         self.fitness = inf
         self.evaluations = 0
-        self.history: dict[int, float] = {}  # evaluations to best fitness, once an iteration
+        self.history: dict[int, float] = {}  # best fitness by evaluations, at each iteration
         self.first_error: Exception | None = None
 
     def score(self, points: Floats) -> Floats:
@@ -82,7 +82,7 @@ def minimise(
 
 
 def _schedule(optimizer: Optimizer, search: Search) -> Iterator[float]:
-    """Before each iteration, the share that is spent of whichever budget runs out first."""
+    """Yield, before each iteration, the share of the budget that has been spent."""
     evaluations = optimizer.evaluations or inf
     iterations = optimizer.iterations or (inf if optimizer.evaluations else USUAL_ITERATIONS)
     for iteration in count():

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from geoml.arrays import Floats, Ints
+from geoml.predictors import Columns, Predictor
 
 Folds = Sequence[tuple[Ints, Ints]]  # pairs of training rows and the rows held out from them
 
@@ -16,7 +17,7 @@ ENOUGH_ERRORS = 450
 
 
 def enough_folds(folds: Folds, errors: float = ENOUGH_ERRORS) -> Folds:
-    """All the folds of a small table. Of a large one, a few that are spread over it."""
+    """Just enough folds, evenly spaced, to give so many errors. A small table needs them all."""
     rows = sum(len(held) for _, held in folds)
     if rows <= errors:
         return folds
@@ -38,12 +39,12 @@ class Validation:
 
     @classmethod
     def on_training_rows(cls, count: int) -> "Validation":
-        """No validation at all: the published fitness."""
+        """Score on the training rows themselves, as many published studies do."""
         return cls(((np.arange(count), np.arange(count)),))
 
     @classmethod
     def leaving_out(cls, blocks: Ints, folds: int = 5) -> "Validation":
-        """Leave out each block, or else each of a few folds that the blocks are dealt into."""
+        """Keep each block whole: leave out one block at a time, or a few folds of blocks."""
         labels = np.unique(blocks, return_inverse=True)[1]
         fold = labels % folds
         pairs = [(np.flatnonzero(fold != k), np.flatnonzero(fold == k)) for k in np.unique(fold)]
@@ -73,10 +74,26 @@ class Problem:
         validation = Validation.on_training_rows(len(rows))
         return replace(self, X=self.X[rows], Y=self.Y[rows], validation=validation)
 
+    def detrended(self, trend: Predictor) -> tuple[Columns, "Problem"]:
+        """The columns that are not `ageing`, and the problem of a trend's residuals on them."""
+        steady = Columns(np.setdiff1d(np.arange(self.X.shape[1]), self.ageing))
+        return steady, replace(
+            self,
+            X=steady(self.X),
+            Y=self.Y - trend(self.X),
+            names=tuple(name for j, name in enumerate(self.names) if j not in self.ageing),
+            ageing=np.arange(0),
+            input_zeros=np.nan,
+        )
+
 
 @dataclass(frozen=True)
 class FoldParts:
-    """The rows of a problem, parted so that no fold divides a part."""
+    """The rows of a problem, cut into parts so that each side of each fold is made of whole parts.
+
+    Five folds train on each row four times. A sum over a fold's training rows, such as X'X, is
+    quicker as the total of the sums over its parts.
+    """
 
     rows: tuple[Ints, ...]  # of each part
     training: Floats  # (folds, parts): 1 where the fold trains on the part, and otherwise 0
@@ -95,7 +112,7 @@ class FoldParts:
         return cls(parts, uses[0::2], uses[1::2])
 
     def pieces(self, most: int) -> list[tuple[int, Ints]]:
-        """(part, rows) pairs of at most `most` rows each."""
+        """Cut the parts into pieces of at most `most` rows, as (part's number, rows) pairs."""
         return [
             (part, piece)
             for part, rows in enumerate(self.rows)
@@ -103,13 +120,16 @@ class FoldParts:
         ]
 
 
-# Beyond these the folds are cheaper, and choose about as well.
+# Past these sizes, folds are cheaper than leaving out each block, and choose about as well.
 MOST_ROWS = 2000
 LARGEST_BLOCK = 16
 
 
 def small_blocks(validation: Validation) -> list[Ints] | None:
-    """For each size of block a (blocks, size) array of rows, or None where folds must be used."""
+    """The blocks for a closed-form leave-one-out, or None where folds must be used.
+
+    Blocks of equal size are stacked in one (blocks, size) array of rows.
+    """
     if validation.blocks is None or len(validation.blocks) > MOST_ROWS:
         return None
     _, labels, counts = np.unique(validation.blocks, return_inverse=True, return_counts=True)

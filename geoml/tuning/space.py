@@ -23,10 +23,10 @@ class Range:
     grid: int = 5  # values tried without an optimizer; 0 leaves the learner's default
     size: int = 1  # more than one makes the setting a vector, as an ELM's weights are
     levels: int = 0  # if not 0, an optimizer's points are snapped to this many values
-    cheap: bool = False  # the objective scores all the levels for little more than the price of one
+    cheap: bool = False  # scoring all its levels costs little more than scoring one
     # A setting that no optimizer should search: it is chosen beforehand, on this range's grid.
     before_search: "Range | None" = None
-    after_search: bool = False  # the share to take off the predictions: see tuning.shrinkage
+    after_search: bool = False  # the shrinkage to the mean: see tuner.nested_shrinkage
 
     def decode(self, coded: Floats) -> Floats:
         """Values for coordinates in [-1, 1]. The ends give the bounds exactly."""
@@ -47,8 +47,8 @@ Space = dict[str, Range]
 
 SHRINKAGE = Range(0, 1, grid=0, after_search=True)
 
-# Candidates, as one array a setting with a leading axis of candidates, to their mean squared error.
-# A setting that is not among them has the learner's own value.
+# Scores a batch of candidates. It takes an array for each setting, with a row for each candidate,
+# and gives their mean squared errors. A setting that is not given keeps the learner's own value.
 Objective = Callable[[dict[str, Floats]], Floats]
 
 
@@ -97,7 +97,7 @@ def validation_error(learner: Tunable, problem: Problem) -> float:
 
 
 def settings_of(candidates: dict[str, Floats], index: int, space: Space) -> dict[str, Any]:
-    """One of the candidates, as a learner takes it."""
+    """One candidate of a batch, as keyword arguments for the learner."""
     settings = {}
     for name, span in space.items():
         value = candidates[name][index]
@@ -125,10 +125,10 @@ def by_refitting(learner: Tunable, problem: Problem, space: Space) -> Objective:
     return errors
 
 
-def by_curves(objective: Objective, space: Space) -> Objective:
-    """Score all levels of a cheap setting whenever the others take new values, and keep the curve.
+def by_cached_curves(objective: Objective, space: Space) -> Objective:
+    """Score all levels of a `cheap` setting at once, and cache them by the other settings' values.
 
-    For a KELM that is one decomposition a width however long the search, with no matrix kept.
+    A KELM then needs one decomposition for each width, however long the search runs.
     """
     cheap = next((name for name, span in space.items() if span.cheap), None)
     if cheap is None:

@@ -20,15 +20,12 @@ from geoml.tuning.space import (
     Range,
     Space,
     Tunable,
-    by_curves,
+    by_cached_curves,
     by_refitting,
     decode,
     grid_points,
     settings_of,
-    validation_error,
 )
-
-__all__ = ["Tuned", "check_search", "tune", "validation_error"]
 
 Bounds = tuple[float, float]
 
@@ -36,6 +33,16 @@ Bounds = tuple[float, float]
 # The nested searches share one budget, as if there were at least so many of them.
 NESTED_SEARCHES = 5
 MUCH_SHRINKAGE = 0.75  # from here on the user is told that the model is little more than the mean
+# The tuning of one or two settings does not reach this F statistic on noise.
+CLEAR_F = 30
+# Neighbouring rows overstate F, so unshuffled validation must also halve the mean's squared error.
+CLEAR_ERROR_RATIO = 0.5
+
+# Nothing of a prediction is kept unless its t statistic is above this: a one-sided test at 2%.
+LEAST_T = 2.1
+# Above that, shrinkage falls with this power of t, so that a clear signal is hardly shrunk.
+FADING = 6
+STRETCHES = 20  # unshuffled rows are tested in so many runs of neighbours, which err together
 
 
 @dataclass(frozen=True)
@@ -47,10 +54,10 @@ class Tuned(Generic[LearnerT]):
     evaluations: int  # by the optimizer, or else on the grid
     history: pd.DataFrame | None = None  # evaluations, fitness
     notes: tuple[Note, ...] = ()
-    # The least validation MSE of the first settings to be chosen. It flatters little, being from
+    # The best validation MSE of the first stage of tuning. It is hardly optimistic, since it comes
     # before any search of a whole layer's weights.
     first_error: float = inf
-    sought: tuple[dict[str, Any], ...] = ()  # where each setting was sought: rows of search.csv
+    ranges: tuple[dict[str, Any], ...] = ()  # each setting's range, as rows of search.csv
 
 
 def tune(
@@ -65,15 +72,15 @@ def tune(
     setting = next((name for name, span in space.items() if span.after_search), None)
     if setting is None or optimizer.fitness == "train":
         return tuned
-    shrinkage = evident_shrinkage(problem, tuned.first_error)
+    shrinkage = obvious_shrinkage(problem, tuned.first_error)
     if shrinkage is None:
-        brief = _shortened(optimizer, max(NESTED_SEARCHES, len(problem.validation.folds)))
+        brief = _with_smaller_budget(optimizer, max(NESTED_SEARCHES, len(problem.validation.folds)))
         shrinkage = nested_shrinkage(
             problem,
             lambda part: _tune_in_stages(learner, part, brief, rng).learner.solve(part).predictor,
         )
-    sought = tuned.sought + _sought({setting: space[setting]}, "nested validation")
-    return _shrunk(replace(tuned, sought=sought), setting, shrinkage)
+    ranges = tuned.ranges + _range_rows({setting: space[setting]}, "nested validation")
+    return _shrunk(replace(tuned, ranges=ranges), setting, shrinkage)
 
 
 def check_search(learner: Tunable, optimizer: Optimizer | None, problem: Problem) -> None:
@@ -130,7 +137,7 @@ def _searchable(space: Space) -> Space:
     return {name: span for name, span in space.items() if not span.after_search}
 
 
-def _within(space: Space, bounds: dict[str, Bounds]) -> Space:
+def _with_bounds(space: Space, bounds: dict[str, Bounds]) -> Space:
     return {
         name: replace(span, low=bounds[name][0], high=bounds[name][1]) if name in bounds else span
         for name, span in space.items()
@@ -140,20 +147,22 @@ def _within(space: Space, bounds: dict[str, Bounds]) -> Space:
 def _tune_in_stages(
     learner: LearnerT, problem: Problem, optimizer: Optimizer, rng: np.random.Generator
 ) -> Tuned[LearnerT]:
-    """First the settings that are held during a search, on their grid, and then the search."""
+    """Choose the `before_search` settings on their grid, and then search for the others."""
     space = _searchable(_open_space(learner, problem))
     first = {name: span.before_search for name, span in space.items() if span.before_search}
-    held = _tune_on_grid(learner, problem, _within(first, optimizer.bounds))
-    searched = _within({name: space[name] for name in space if name not in first}, optimizer.bounds)
+    held = _tune_on_grid(learner, problem, _with_bounds(first, optimizer.bounds))
+    searched = _with_bounds(
+        {name: space[name] for name in space if name not in first}, optimizer.bounds
+    )
     if not searched:
         return held
     found = _tune_by_search(held.learner, problem, searched, optimizer, rng)
     first_error = (held if first else found).first_error
-    settings, sought = held.settings | found.settings, held.sought + found.sought
-    return replace(found, settings=settings, first_error=first_error, sought=sought)
+    settings, ranges = held.settings | found.settings, held.ranges + found.ranges
+    return replace(found, settings=settings, first_error=first_error, ranges=ranges)
 
 
-def _shortened(optimizer: Optimizer, times: int) -> Optimizer:
+def _with_smaller_budget(optimizer: Optimizer, times: int) -> Optimizer:
     """The optimizer with its budget divided by `times`."""
     evaluations = optimizer.evaluations
     iterations = optimizer.iterations or (None if evaluations else USUAL_ITERATIONS)
@@ -167,7 +176,7 @@ def _shortened(optimizer: Optimizer, times: int) -> Optimizer:
 def _shrunk(tuned: Tuned[LearnerT], setting: str, shrinkage: float) -> Tuned[LearnerT]:
     chosen, notes = {setting: shrinkage}, tuned.notes
     if shrinkage >= MUCH_SHRINKAGE:
-        # In place of the notes on bounds: wider ones would only find more that is not there.
+        # This replaces the notes on bounds, since wider bounds would only overfit more.
         notes = (
             Note(
                 "Little of what the search found for {learner} held on rows that it had not seen, "
@@ -199,12 +208,12 @@ def _tune_by_search(
     if optimizer.fitness == "train":
         problem = replace(problem, validation=Validation.on_training_rows(len(problem.X)))
     fast = learner.objective(problem)
-    objective = by_curves(fast, space) if fast else by_refitting(learner, problem, space)
+    objective = by_cached_curves(fast, space) if fast else by_refitting(learner, problem, space)
     dimensions = sum(span.size for span in space.values())
     search = minimise(lambda points: objective(decode(space, points)), dimensions, optimizer, rng)
     tuned = _outcome(learner, space, search, "optimizer")
     history = {"evaluations": list(search.history), "fitness": list(search.history.values())}
-    notes = tuple(_on_bounds(learner, space, tuned.settings))
+    notes = tuple(_bound_notes(learner, space, tuned.settings))
     return replace(tuned, history=pd.DataFrame(history), notes=notes)
 
 
@@ -216,19 +225,19 @@ def _outcome(learner: LearnerT, space: Space, search: Search, by: str) -> Tuned[
         numbers,
         search.evaluations,
         first_error=search.fitness,
-        sought=_sought(space, by),
+        ranges=_range_rows(space, by),
     )
 
 
-def _sought(space: Space, by: str) -> tuple[dict[str, Any], ...]:
+def _range_rows(space: Space, by: str) -> tuple[dict[str, Any], ...]:
     return tuple(
         {"setting": name, "low": r.low, "high": r.high, "log": r.log, "size": r.size, "by": by}
         for name, r in space.items()
     )
 
 
-def _on_bounds(learner: Tunable, space: Space, settings: dict[str, float]) -> Iterator[Note]:
-    """Without the bound's value, which may vary with the rows, so that trials' notes merge."""
+def _bound_notes(learner: Tunable, space: Space, settings: dict[str, float]) -> Iterator[Note]:
+    """Note each setting that ended on a bound. No value is quoted, so that trials' notes merge."""
     for name, value in settings.items():
         # A swarm may stop just short of the bound that it presses against.
         low, high = space[name].decode(np.array([-0.998, 0.998]))
@@ -248,20 +257,11 @@ def _on_bounds(learner: Tunable, space: Space, settings: dict[str, float]) -> It
             )
 
 
-# The tuning of one or two settings does not reach this F statistic on noise.
-CLEAR_F = 30
-# Neighbouring rows overstate F, so unshuffled validation must also halve the mean's squared error.
-CLEAR_ERROR_RATIO = 0.5
+def obvious_shrinkage(problem: Problem, error: float) -> float | None:
+    """The shrinkage, if the validation MSE settles it, or else None.
 
-# Nothing of a prediction is kept unless its t statistic is above this: a one-sided test at 2%.
-LEAST_T = 2.1
-# Above it the doubt fades as this power of t, so that a plain signal is kept nearly whole.
-FADING = 6
-STRETCHES = 20  # unshuffled rows are tested in so many runs of neighbours, which err together
-
-
-def evident_shrinkage(problem: Problem, error: float) -> float | None:
-    """0 for a validation MSE far below the mean's, 1 for one above it, and None for one between."""
+    It is 0 if the model clearly beats the mean, and 1 if it does not beat the mean at all.
+    """
     Y = np.concatenate([problem.Y[rows] for _, rows in problem.validation.folds])
     error_of_mean = np.mean(Y**2)  # the target is centred
     if error >= error_of_mean:
@@ -272,7 +272,12 @@ def evident_shrinkage(problem: Problem, error: float) -> float | None:
 
 
 def nested_shrinkage(problem: Problem, tune_and_fit: Callable[[Problem], Predictor]) -> float:
-    """The share, from 0 to 1, to take off every prediction of the centred target."""
+    """The share, from 0 to 1, by which to pull a searched model's predictions to the mean.
+
+    A swarm scores thousands of candidates on the same validation rows, so the best of them looks
+    good even on pure noise. Only a nested validation can tell: repeat the tuning without each fold,
+    and see how much of what it then predicts for that fold comes true.
+    """
     X, Y, folds = problem.X, problem.Y, problem.validation.folds
     if min(len(training) for training, _ in folds) < 2:
         return 1.0
@@ -300,7 +305,7 @@ def share_to_keep(predicted: Floats, measured: Floats, groups: Ints) -> float:
 
 
 def _inner_problem(problem: Problem, rows: Ints) -> Problem:
-    """The problem on some of its rows, validated among them as the whole is."""
+    """The problem on some of its rows, with the same folds cut down to those rows."""
     folds = [
         (np.flatnonzero(np.isin(rows, a)), np.flatnonzero(np.isin(rows, b)))
         for a, b in problem.validation.folds

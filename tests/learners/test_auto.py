@@ -6,8 +6,8 @@ import pytest
 from geoml.learners.auto import SHRINKAGE, Auto, Portfolio, stacking_weights
 from geoml.learners.forests import ExtraTrees, RandomForest
 from geoml.learners.portfolio import processes
+from geoml.learners.portfolio.transforms import logged, logged_target, unskewed, unskewed_target
 from geoml.learners.portfolio.trees import forest
-from geoml.learners.portfolio.warps import logged, logged_target, unskewed, unskewed_target
 from geoml.tuning.problem import Problem, Validation
 
 rng = np.random.default_rng(0)

@@ -10,7 +10,7 @@ from geoml.learners.rbf import Growth
 from geoml.learners.stepwise import select_terms
 from geoml.messages import InputError
 from geoml.tuning.problem import Problem, Validation
-from geoml.tuning.tuner import validation_error
+from geoml.tuning.space import validation_error
 
 rng = np.random.default_rng(0)
 X = rng.normal(size=(60, 4)).round(1)

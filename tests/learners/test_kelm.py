@@ -11,7 +11,8 @@ from geoml.learners.kelm_objective import lanczos_path
 from geoml.messages import InputError
 from geoml.optimizers.woa import Whales
 from geoml.tuning.problem import Problem, Validation
-from geoml.tuning.tuner import tune, validation_error
+from geoml.tuning.space import validation_error
+from geoml.tuning.tuner import tune
 
 KERNELS = {"gaussian": "rbf", "laplacian": "laplacian", "polynomial": "poly", "linear": "linear"}
 ROWS = np.arange(40)

@@ -12,8 +12,8 @@ from geoml.messages import InputError
 from geoml.optimizers.pso import ParticleSwarm
 from geoml.predictors import Affine
 from geoml.tuning.problem import Problem, Validation
-from geoml.tuning.space import Range
-from geoml.tuning.tuner import check_search, tune, validation_error
+from geoml.tuning.space import Range, validation_error
+from geoml.tuning.tuner import check_search, tune
 
 
 @dataclass(eq=False, repr=False, kw_only=True)

@@ -12,9 +12,8 @@ from geoml.learners.base import Learner
 from geoml.learners.linear import Logistic, Ridge, least_squares
 from geoml.learners.portfolio.network import networks
 from geoml.learners.portfolio.processes import LearnedProcess, MonotoneProcess
-from geoml.learners.portfolio.trees import boosting, forest
-from geoml.learners.portfolio.warps import (
-    ThereAndBack,
+from geoml.learners.portfolio.transforms import (
+    TargetTransform,
     as_measured,
     logged,
     logged_target,
@@ -22,7 +21,8 @@ from geoml.learners.portfolio.warps import (
     unskewed,
     unskewed_target,
 )
-from geoml.predictors import Affine, Chain, Columns, Predictor, WeightedSum
+from geoml.learners.portfolio.trees import boosting, forest
+from geoml.predictors import Affine, Chain, Columns, Predictor, sum_of
 from geoml.tuning.problem import Problem
 
 LARGE = 5000  # rows, past which leaves grow with the table and the slowest members are left out
@@ -42,8 +42,11 @@ def members_for(problem: Problem) -> dict[str, Member]:
     elif problem.timed and 0 < len(problem.ageing) < problem.X.shape[1]:
         members = _for_dams(problem)
     else:
-        members = _in_time(problem) if problem.timed else _for_tables(problem)
-        members |= {"extra trees": _ensemble(_extra_trees, 100, 20), BOOSTING: _plain(_boosting)}
+        members = _for_timed_rows(problem) if problem.timed else _for_tables(problem)
+        members |= {
+            "extra trees": _ensemble(_extra_trees, 100, 20),
+            BOOSTING: _unprepared(_boosting),
+        }
     slow = (BOOSTING, NETWORKS) if len(problem.X) > LARGE else ()
     return {name: member for name, member in members.items() if name not in slow}
 
@@ -53,31 +56,33 @@ def _for_tables(problem: Problem) -> dict[str, Member]:
         partial(LearnedProcess, "matern", True) if problem.monotone is None else MonotoneProcess
     )
     members = {
-        "power law and Matern": _on_target(logged_target, _on_inputs(logged, matern)),
-        NETWORKS: _on_inputs(as_measured, _ensemble(networks, 2, 1)),
+        "power law and Matern": _with_target(logged_target, _with_inputs(logged, matern)),
+        NETWORKS: _with_inputs(as_measured, _ensemble(networks, 2, 1)),
     }
     if problem.monotone is not None:
         return members | {
-            "Matern": _on_inputs(as_measured, matern),
-            "Matern, unskewed": _on_target(unskewed_target, _on_inputs(unskewed, matern)),
-            "ridge": _of_learner(Ridge()),
+            "Matern": _with_inputs(as_measured, matern),
+            "Matern, unskewed": _with_target(unskewed_target, _with_inputs(unskewed, matern)),
+            "ridge": _from_learner(Ridge()),
         }
     kernels = _kernels()
     return members | {
         "Gaussian": kernels["Gaussian"],
-        "Laplacian and linear": _on_inputs(as_measured, partial(LearnedProcess, "laplacian", True)),
-        "Laplacian on ranks": _on_target(unskewed_target, kernels["Laplacian on ranks"]),
+        "Laplacian and linear": _with_inputs(
+            as_measured, partial(LearnedProcess, "laplacian", True)
+        ),
+        "Laplacian on ranks": _with_target(unskewed_target, kernels["Laplacian on ranks"]),
     }
 
 
-def _in_time(problem: Problem) -> dict[str, Member]:
-    """No transform of the target, since later rows may lie beyond its range."""
-    monotone = {"Matern and linear": _on_inputs(unskewed, MonotoneProcess)}
+def _for_timed_rows(problem: Problem) -> dict[str, Member]:
+    """The target is not transformed here, since later rows may lie beyond its training range."""
+    monotone = {"Matern and linear": _with_inputs(unskewed, MonotoneProcess)}
     kernels = _kernels() if problem.monotone is None else monotone
-    return {name: _afresh(member) for name, member in kernels.items()} | {
+    return {name: _prepared_per_fit(member) for name, member in kernels.items()} | {
         # An output of 0 is persistence where the target is a change, and else the mean.
-        "zero": _plain(lambda part, _: Affine(np.zeros((part.X.shape[1], 1)))),
-        "ridge": _of_learner(Ridge()),
+        "zero": _unprepared(lambda part, _: Affine(np.zeros((part.X.shape[1], 1)))),
+        "ridge": _from_learner(Ridge()),
         "random forest": _ensemble(_random_forest, 50, 15),
     }
 
@@ -87,32 +92,37 @@ def _for_classes(problem: Problem) -> dict[str, Member]:
     return {
         "random forest": _ensemble(_random_forest, trees, 40),
         "extra trees": _ensemble(_extra_trees, trees, 40),
-        BOOSTING: _plain(_boosting),
+        BOOSTING: _unprepared(_boosting),
         "Matern and linear": kernels["Matern and linear"],
         "Laplacian on ranks": kernels["Laplacian on ranks"],
-        "logistic": _of_learner(Logistic()),
+        "logistic": _from_learner(Logistic()),
     }
 
 
 def _for_dams(problem: Problem) -> dict[str, Member]:
-    """No kernel can carry a trend on, so each gets only what a linear model leaves."""
+    """A kernel cannot extrapolate a trend, so each is fitted to the residuals of a linear model."""
     linear, kernels = _linear_on(np.arange(problem.X.shape[1])), _kernels()
     matern = kernels["Matern and linear"]
-    members = {"linear": linear, "ageing, then Matern": _after(_plain(_ageing_part), matern)}
-    members |= {f"linear, then {name}": _after(linear, each) for name, each in kernels.items()}
+    members = {
+        "linear": linear,
+        "ageing, then Matern": _on_residuals_of(_unprepared(_ageing_part), matern),
+    }
+    members |= {
+        f"linear, then {name}": _on_residuals_of(linear, each) for name, each in kernels.items()
+    }
     classical = np.flatnonzero([name in (*WATER, *SEASON, *AGEING) for name in problem.names])
     if 0 < len(classical) < problem.X.shape[1]:
         hst = _linear_on(classical)
-        members |= {"linear HST": hst, "linear HST, then Matern": _after(hst, matern)}
+        members |= {"linear HST": hst, "linear HST, then Matern": _on_residuals_of(hst, matern)}
     # Trees hold a trend at its last level, which suits a dam that has stopped ageing.
     return members | {"extra trees": _ensemble(_extra_trees, 100, 20)}
 
 
 def _kernels() -> dict[str, Member]:
     return {
-        "Gaussian": _on_inputs(as_measured, partial(LearnedProcess, "gaussian", False)),
-        "Matern and linear": _on_inputs(unskewed, partial(LearnedProcess, "matern", True)),
-        "Laplacian on ranks": _on_inputs(ranked, partial(LearnedProcess, "laplacian", False)),
+        "Gaussian": _with_inputs(as_measured, partial(LearnedProcess, "gaussian", False)),
+        "Matern and linear": _with_inputs(unskewed, partial(LearnedProcess, "matern", True)),
+        "Laplacian on ranks": _with_inputs(ranked, partial(LearnedProcess, "laplacian", False)),
     }
 
 
@@ -126,32 +136,33 @@ _extra_trees, _random_forest = partial(_forest, False), partial(_forest, True)
 
 
 def _boosting(part: Problem, seed: int) -> Predictor:
-    """Shallow trees on random rows and inputs, at a rate that 50 trees can finish."""
+    """Shallow trees on random rows and inputs, at a rate high enough for 50 trees to converge."""
     settings = {"max_depth": 4, "max_features": 0.5, "min_samples_leaf": 2}
     return boosting(part, 50, seed, rate=0.12, sample=0.7, **settings)
 
 
 def _linear_on(columns: Ints) -> Member:
-    return _plain(
+    return _unprepared(
         lambda part, _: Chain((Columns(columns), least_squares(part.X[:, columns], part.Y)))
     )
 
 
 def _ageing_part(part: Problem, seed: int) -> Predictor:
+    """The ageing terms alone of a linear fit on all inputs."""
     return Chain((Columns(part.ageing), Affine(least_squares(part.X, part.Y).weights[part.ageing])))
 
 
-def _plain(fit: Callable[[Problem, int], Predictor]) -> Member:
-    """A member with nothing to prepare."""
+def _unprepared(fit: Callable[[Problem, int], Predictor]) -> Member:
+    """Make a member of a function that fits a model and has nothing to prepare."""
     return lambda problem, seed: lambda rows: fit(problem.on(rows), seed)
 
 
-def _of_learner(learner: Learner) -> Member:
-    return _plain(lambda part, _: learner.solve(part).predictor)
+def _from_learner(learner: Learner) -> Member:
+    return _unprepared(lambda part, _: learner.solve(part).predictor)
 
 
 def _ensemble(fit: Callable[[Problem, int, int], Predictor], size: int, few: int) -> Member:
-    """A mean of `size` random models. To be validated, `few` of them will do."""
+    """The mean of `size` random models. On validation folds, `few` are enough."""
 
     def prepare(problem: Problem, seed: int) -> Fitter:
         return lambda rows: fit(
@@ -161,41 +172,40 @@ def _ensemble(fit: Callable[[Problem, int, int], Predictor], size: int, few: int
     return prepare
 
 
-def _on_inputs(warp_for: Callable[[Problem], Predictor], member: Member) -> Member:
+def _with_inputs(transform_for: Callable[[Problem], Predictor], member: Member) -> Member:
     """The member, on transformed inputs."""
 
     def prepare(problem: Problem, seed: int) -> Fitter:
-        warp = warp_for(problem)
-        fitter = member(replace(problem, X=warp(problem.X)), seed)
-        return lambda rows: Chain((warp, fitter(rows)))
+        transform = transform_for(problem)
+        fitter = member(replace(problem, X=transform(problem.X)), seed)
+        return lambda rows: Chain((transform, fitter(rows)))
 
     return prepare
 
 
-def _on_target(transform: Callable[[Problem], ThereAndBack], member: Member) -> Member:
+def _with_target(transform: Callable[[Problem], TargetTransform], member: Member) -> Member:
     """The member, learning a transformed target."""
 
     def prepare(problem: Problem, seed: int) -> Fitter:
-        forth, back = transform(problem)
-        fitter = member(replace(problem, Y=forth(problem.Y)), seed)
-        return lambda rows: Chain((fitter(rows), back))
+        forward, inverse = transform(problem)
+        fitter = member(replace(problem, Y=forward(problem.Y)), seed)
+        return lambda rows: Chain((fitter(rows), inverse))
 
     return prepare
 
 
-def _afresh(member: Member) -> Member:
-    """The member, prepared anew for each fit: in time, nothing may be learned from later rows."""
-    return _plain(lambda part, seed: member(part, seed)(np.arange(len(part.X))))
+def _prepared_per_fit(member: Member) -> Member:
+    """Prepare the member again for each fit, so that it learns nothing from later rows."""
+    return _unprepared(lambda part, seed: member(part, seed)(np.arange(len(part.X))))
 
 
-def _after(first: Member, second: Member) -> Member:
-    """A trend, plus a second member on its residuals, without the inputs that only grow."""
+def _on_residuals_of(first: Member, second: Member) -> Member:
+    """The first member, plus the second fitted to its residuals without the ageing inputs."""
 
     def fit(part: Problem, seed: int) -> Predictor:
         rows = np.arange(len(part.X))
         trend = first(part, seed)(rows)
-        steady = Columns(np.setdiff1d(np.arange(part.X.shape[1]), part.ageing))
-        rest = second(replace(part, X=steady(part.X), Y=part.Y - trend(part.X)), seed)(rows)
-        return WeightedSum((trend, Chain((steady, rest))), (1.0, 1.0))
+        steady, residuals = part.detrended(trend)
+        return sum_of(trend, Chain((steady, second(residuals, seed)(rows))))
 
-    return _plain(fit)
+    return _unprepared(fit)

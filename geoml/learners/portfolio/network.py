@@ -1,4 +1,4 @@
-"""Small tanh networks for the portfolio. Unlike the library's, they can be made monotone."""
+"""Small tanh networks for the portfolio. Unlike scikit-learn's, they can be made monotone."""
 
 import numpy as np
 from scipy.optimize import Bounds, minimize
@@ -19,7 +19,7 @@ def networks(problem: Problem, count: int, seed: int) -> Predictor:
 
 
 def _network(problem: Problem, rng: np.random.Generator) -> Predictor:
-    """The weights are a column for each node: from the inputs, its bias, and to the output."""
+    """Fit one network. A node's column of weights has its inputs', its bias and its output's."""
     rows, inputs = problem.X.shape
     design, y = np.column_stack([problem.X, np.ones(rows)]), problem.Y[:, 0]
     decay = np.append(np.full(inputs, DECAY), [0, DECAY])[:, None]

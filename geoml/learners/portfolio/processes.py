@@ -20,7 +20,7 @@ from geoml.learners.gaussian_process import (
 )
 from geoml.learners.landmarks import landmark_weights
 from geoml.learners.linear import RidgePath, least_squares
-from geoml.predictors import Affine, Chain, Columns, Piecewise, Predictor, Rescale, WeightedSum
+from geoml.predictors import Affine, Chain, Columns, Piecewise, Predictor, Rescale, sum_of
 from geoml.tuning.problem import Problem
 
 # The cost of an exact process grows with the cube of its rows. Past these sizes, the length scales
@@ -91,7 +91,7 @@ def posterior_mean(process: Process, problem: Problem, seed: int) -> Predictor:
     rest = replace(problem, X=curve.features(X), Y=Y - line(X))
     landmarks = landmark_rows(len(X), LANDMARKS, seed)
     weights = landmark_weights(Kernel(curve.kind), rest.X[landmarks], rest, process.noise)
-    return WeightedSum((curve.expansion(X[landmarks], weights), line), (1.0, 1.0))
+    return sum_of(curve.expansion(X[landmarks], weights), line)
 
 
 class MonotoneProcess:
@@ -121,13 +121,14 @@ class MonotoneProcess:
         root = Posterior(process, free[some]).root
         lines = Affine(ramp_slopes(root, ramps[some], part.Y[some], penalty=None))
         rest = posterior_mean(process, replace(part, X=free, Y=part.Y - lines(ramps)), self.seed)
-        return WeightedSum((Chain((self.ramps, lines)), Chain((self.free, rest))), (1.0, 1.0))
+        return sum_of(Chain((self.ramps, lines)), Chain((self.free, rest)))
 
 
 def ramps_of(X: Floats, signs: Ints) -> Predictor:
-    """Columns that each move the stated way over one stretch of an input, and are flat elsewhere.
+    """Basis functions for monotone broken lines: any sum with weights of 0 or more is monotone.
 
-    An input's first ramp has no ends, so that its trend can go on beyond the data.
+    Each ramp moves the stated way over one stretch of an input, and is flat elsewhere. An input's
+    first ramp has no ends, so that its trend can go on beyond the data.
     """
     columns, knots, levels = [], [], []
     for column in np.flatnonzero(signs):

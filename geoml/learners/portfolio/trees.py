@@ -1,7 +1,8 @@
 """Forests and boosting for the portfolio, from scikit-learn's single trees.
 
-On a few hundred rows the library's ensembles spend more on checking and copying than on growing
-trees, and its boosting cannot be made monotone.
+On a few hundred rows scikit-learn's ensembles spend more on checking and copying than on growing
+trees, and its boosting cannot both sample rows and be monotone. The trees themselves keep to
+`monotonic_cst`.
 """
 
 from dataclasses import replace

@@ -1,4 +1,4 @@
-"""Where a point will end up and when, by every classical method and from all its readings."""
+"""A point's final settlement by every classical method, and when it will be reached."""
 
 import math
 from collections import defaultdict
@@ -27,18 +27,37 @@ from geoml.models.forecaster import NotApplicable
 
 CUTOFFS = np.linspace(0.5, 1, 11)  # shares of the time under constant load
 RECENT = 0.75  # the drift is the range of the estimates from this share on
-LEAST_SEEN = 0.25
+LEAST_SEEN = 0.25  # the share of the final settlement that must have been measured
 TOO_EARLY = Note("Not applicable to {points}: less than a quarter of the curve has been measured.")
 RELOADED = Note("Not applicable to {points}: the load has changed since the latest reading.")
+FURTHEST_DAYS = 100 * 365
+# Methods agree if their final values are within this share of the latest reading.
+AGREEMENT = 0.02
+# An estimate that grew over the last quarter of the time may grow by so many times that again.
+# Early in Terzaghi's consolidation every method falls short, and less does not reach the truth.
+FURTHER_GROWTH = 3
+APART = Note(
+    "The methods disagree on the final settlement of {points}. Decide by the whole range, not by "
+    "one method."
+).template
+ALONE = Note(
+    "Only one method gives a final settlement for {points}, so nothing checks it."
+).template
+WITHOUT = Note("No method gives a final settlement for {points}.").template
+MEASURED, LOAD = "measured", "load"
+EXTENSION = 3  # a plotted curve goes on so many times as long as the load has been constant
+CURVE_POINTS = 80
 
 
 @dataclass(frozen=True)
 class Estimate:
+    """One method's final settlement for a point, and what it gave on earlier dates."""
+
     method: str
     curve: FittedCurve | None
     reason: str  # why there is no curve
-    earlier: dict[float, float]  # by the day of a cut-off, the final value that it gave then
-    recent: list[float]  # those of the last quarter of the time, where it gave one
+    earlier: dict[float, float]  # the final value from the readings up to each of these days
+    recent: list[float]  # those from the last quarter of the time, without NaNs
 
     @property
     def final(self) -> float:
@@ -49,28 +68,32 @@ class Estimate:
         return float(np.ptp(self.recent)) if self.curve and len(self.recent) > 1 else math.nan
 
 
-def methods_like(chosen: Curve) -> tuple[dict[str, Curve], Asaoka]:
-    """All methods by name, and Asaoka's among them. They fit whatever readings they are given."""
+def all_methods(chosen: Curve) -> dict[str, Curve]:
+    """Every method by its name in the tables. Each fits all the readings that it is given."""
     whole: dict[str, Any] = {"start": "first"}
-    asaoka = chosen if isinstance(chosen, Asaoka) else Asaoka(**whole)
     return {
         "hyperbolic": Hyperbolic(**whole),
         "exponential": Exponential(**whole),
         "hoshino": Hoshino(**whole),
-        "asaoka": asaoka,
+        "asaoka": _asaoka(chosen),
         "grey GM(1,1)": Grey(**whole),
         "grey DGM(1,1)": Grey(**whole, variant="dgm"),
-    }, asaoka
+    }
+
+
+def _asaoka(chosen: Curve) -> Asaoka:
+    """Asaoka's method, with the user's settings if that is the chosen curve."""
+    return chosen if isinstance(chosen, Asaoka) else Asaoka(start="first")
 
 
 def estimates(chosen: Curve, series: Series) -> list[Estimate]:
-    """From the start that the chosen curve takes."""
+    """Fit every method on the stage of constant load that the chosen curve uses."""
     stage, found = chosen.stage(series), []
     shares = {}  # by the position of the last reading before each cut-off
     if len(stage):
         ends = stage.latest(stage.days[-1] - (1 - CUTOFFS) * np.ptp(stage.days))
         shares = dict(zip(ends, CUTOFFS, strict=True))
-    for name, method in methods_like(chosen)[0].items():
+    for name, method in all_methods(chosen).items():
         finals = {end: _final_or_nan(method, stage.take(slice(end + 1))) for end in shares}
         try:
             _check_load(chosen, series)
@@ -84,7 +107,7 @@ def estimates(chosen: Curve, series: Series) -> list[Estimate]:
 
 
 def trusted_curve(method: Curve, stage: Series) -> FittedCurve:
-    """Raises NotApplicable for a final value that nobody should act on."""
+    """Fit a method. Raises NotApplicable if its final value is too doubtful to act on."""
     fitted = method.through(stage)
     seen, total = fitted.sign * (stage.values[-1] - fitted.base), fitted.shape.final()
     if np.isinf(total):
@@ -109,18 +132,15 @@ def _check_load(chosen: Curve, series: Series) -> None:
         raise NotApplicable(RELOADED)
 
 
-FURTHEST_DAYS = 100 * 365
-
-
 @dataclass(frozen=True)
 class Goal:
-    """Reached at `share` of the final value, less `remaining`."""
+    """A settlement to be reached: `share` of the final value, less `remaining`."""
 
     share: float = 1.0
     remaining: float = 0.0
 
     def day(self, series: Series, curve: FittedCurve, final: float) -> float:
-        """The day since which the readings have been there, or else on which they will be.
+        """The day on which the goal was reached for good, or else is expected to be reached.
 
         What is left to settle dies away as the curve's own remainder does, so `final` may differ
         from the curve's. Infinite if that takes over a century.
@@ -137,21 +157,6 @@ class Goal:
         return float(np.ceil(now + days))
 
 
-# Methods agree if their final values are within this share of the latest reading.
-AGREEMENT = 0.02
-# An estimate that grew over the last quarter of the time may grow by so many times that again.
-# Early in Terzaghi's consolidation every method falls short, and less does not reach the truth.
-FURTHER_GROWTH = 3
-APART = Note(
-    "The methods disagree on the final settlement of {points}. Decide by the whole range, not by "
-    "one method."
-).template
-ALONE = Note(
-    "Only one method gives a final settlement for {points}, so nothing checks it."
-).template
-WITHOUT = Note("No method gives a final settlement for {points}.").template
-
-
 def settlement_tables(chosen: Curve, series: Series) -> dict[str, pd.DataFrame]:
     """The tables that docs/settlement.md describes, for one point."""
     found, stage = estimates(chosen, series), chosen.stage(series)
@@ -165,7 +170,7 @@ def settlement_tables(chosen: Curve, series: Series) -> dict[str, pd.DataFrame]:
     ]
     return {
         "final_settlement": _by_method(series, stage, found, goals),
-        "settlement_range": pd.DataFrame([_together(chosen, series, found, goals)]),
+        "settlement_range": pd.DataFrame([_consensus(chosen, series, found, goals)]),
         "settlement_drift": pd.DataFrame(drifts, columns=["method", "cutoff", "final"]),
         "settlement_curves": extended_curves(chosen, series, found),
         "asaoka": asaoka_plot(chosen, stage),
@@ -206,19 +211,19 @@ def _by_method(
         "drift": [each.drift for each in found],
         "reason": [each.reason for each in found],
     }
-    for name, goal in _fitting(goals, series, found).items():
+    for name, goal in _usable_goals(goals, series, found).items():
         days = (goal.day(series, e.curve, e.final) if e.curve else math.nan for e in found)
-        table[f"reaches_{name}"] = [_shown(series, day) for day in days]
+        table[f"reaches_{name}"] = [_date_or_blank(series, day) for day in days]
     return pd.DataFrame(table)
 
 
-def _together(
+def _consensus(
     chosen: Curve, series: Series, found: list[Estimate], goals: dict[str, Goal]
 ) -> dict[str, Any]:
-    """The methods' median, and the range of all that they allow."""
+    """The row of `settlement_range`: the median of the methods, and their widest range."""
     latest = float(series.values[-1])
     curves = [each.curve for each in found if each.curve]
-    finals = _allowed(found, latest) if curves else np.full((1, 3), np.nan)
+    finals = _ranges(found, latest) if curves else np.full((1, 3), np.nan)
     final = float(np.median(finals[:, 1]))
     summary: dict[str, Any] = {
         "time": series.show(series.days[-1]),
@@ -229,19 +234,19 @@ def _together(
         "final_high": finals.max(),
         "share_reached": latest / final if _counts_from_zero(series, found) else np.nan,
     }
-    for name, goal in _fitting(goals, series, found).items():
+    for name, goal in _usable_goals(goals, series, found).items():
         days = np.full(finals.shape, np.nan)
         for k, curve in enumerate(curves):
             days[k] = [goal.day(series, curve, each) for each in finals[k]]
         middle = np.sort(days[:, 1])[len(days) // 2]
         summary[f"{name}_wanted"] = chosen.share if name == "share" else chosen.remaining
         for suffix, day in (("", middle), ("_earliest", days.min()), ("_latest", days.max())):
-            summary[f"reaches_{name}{suffix}"] = _shown(series, day)
+            summary[f"reaches_{name}{suffix}"] = _date_or_blank(series, day)
     return summary
 
 
-def _allowed(found: list[Estimate], latest: float) -> Floats:
-    """(Methods that apply, 3): the least settlement that each allows, its own, and the most."""
+def _ranges(found: list[Estimate], latest: float) -> Floats:
+    """For each method that applies, its least, best and greatest estimate, as (methods, 3)."""
     drifts = [each.drift for each in found if not math.isnan(each.drift)]
     rows = []
     for each in found:
@@ -256,26 +261,21 @@ def _allowed(found: list[Estimate], latest: float) -> Floats:
 
 
 def _counts_from_zero(series: Series, found: list[Estimate]) -> bool:
-    """Elevations, say, do not, and a share of them means nothing."""
+    """Whether the readings are settlements since zero. A share of an elevation means nothing."""
     return any(abs(series.values[0]) <= abs(each.final) / 2 for each in found)
 
 
-def _fitting(goals: dict[str, Goal], series: Series, found: list[Estimate]) -> dict[str, Goal]:
+def _usable_goals(goals: dict[str, Goal], series: Series, found: list[Estimate]) -> dict[str, Goal]:
     from_zero = _counts_from_zero(series, found)
     return {name: goal for name, goal in goals.items() if from_zero or name != "share"}
 
 
-def _shown(series: Series, day: float) -> str:
+def _date_or_blank(series: Series, day: float) -> str:
     return series.show(day) if math.isfinite(day) else ""
 
 
-MEASURED, LOAD = "measured", "load"
-EXTENSION = 3  # times as long as the load has been constant
-CURVE_POINTS = 80
-
-
 def extended_curves(chosen: Curve, series: Series, found: list[Estimate]) -> pd.DataFrame:
-    """`line`, `time` and `value`: the readings, the load, and each method's curve."""
+    """The lines to plot: the readings, the load, and each curve continued into the future."""
     lines = {MEASURED: series} | ({LOAD: series.outside[chosen.load]} if chosen.load else {})
     for each in found:
         if curve := each.curve:
@@ -292,10 +292,10 @@ def extended_curves(chosen: Curve, series: Series, found: list[Estimate]) -> pd.
 
 
 def asaoka_plot(chosen: Curve, stage: Series) -> pd.DataFrame:
-    """Each value at equal steps beside the one before, and what Asaoka's line gives for it."""
+    """The points of Asaoka's plot, each value against the one before, and his fitted line."""
     columns = ["step_days", "previous", "value", "fitted"]
     if len(stage) >= FEWEST_READINGS:
-        tau, steps = stage.days - stage.days[0], methods_like(chosen)[1].steps
+        tau, steps = stage.days - stage.days[0], _asaoka(chosen).steps
         grid, values = equal_steps(tau, stage.values, steps)
         with suppress(NotApplicable):
             b0, b1 = line(values[:-1], values[1:])

@@ -67,8 +67,8 @@ class Hoshino(Curve):
 
 @dataclass(frozen=True)
 class Decay(Shape, saved_as="Decay"):
-    total: float
-    rate: float  # a day
+    total: float  # the final settlement since the start
+    rate: float  # per day
 
     def __call__(self, tau: Floats) -> Floats:
         return -self.total * np.expm1(-self.rate * tau)
@@ -87,7 +87,7 @@ class Exponential(Curve):
         from scipy.optimize import minimize_scalar
 
         def best(log_rate: float) -> Decay:
-            """At a given rate, the total is linear."""
+            """The best curve at this rate, whose total follows by least squares."""
             rate = float(np.exp(log_rate))
             unit = Decay(1.0, rate)(tau)
             return Decay(float(unit @ settled / (unit @ unit)), rate)
@@ -95,7 +95,7 @@ class Exponential(Curve):
         def misfit(log_rate: float) -> float:
             return float(np.sum((best(log_rate)(tau) - settled) ** 2))
 
-        # From a curve that is still straight at the last reading to one that is over at once.
+        # Rates from so slow that the curve is still straight, to so fast that it ends at once.
         grid = np.log(np.geomspace(1e-3, 1e3, 25) / tau[-1])
         k = int(np.argmin([misfit(log_rate) for log_rate in grid]))
         bounds = grid[max(k - 1, 0)], grid[min(k + 1, len(grid) - 1)]
@@ -184,7 +184,7 @@ class Grey(Curve):
             x = np.r_[1.0, values[1:] + base]
             first, log_ratio = grey_model(x, self.variant)
             return Geometric(first, log_ratio, grid[0], grid[1] - grid[0], -base, summed=False)
-        # Reading errors turn short increments negative: take the shortest that are not.
+        # Reading errors turn short increments negative: use the shortest step that avoids it.
         for most in range(MOST_INCREMENTS, FEWEST_READINGS - 1, -1):
             finer, values = equal_steps(tau, settled, most)
             if len(finer) > FEWEST_READINGS or most == MOST_INCREMENTS:

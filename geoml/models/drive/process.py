@@ -15,7 +15,7 @@ from scipy.spatial.distance import pdist
 from geoml.arrays import Floats
 from geoml.learners.gaussian_process import Likelihood, Posterior, Prior, Process, Term, ramp_slopes
 from geoml.learners.portfolio.processes import ramps_of
-from geoml.learners.portfolio.warps import ranked
+from geoml.learners.portfolio.transforms import ranked
 from geoml.models.drive.surveys import DISTANCES
 from geoml.predictors import (
     Affine,
@@ -24,7 +24,7 @@ from geoml.predictors import (
     Piecewise,
     Predictor,
     Rescale,
-    WeightedSum,
+    sum_of,
 )
 from geoml.scaling import fit_scaler
 from geoml.tuning.problem import Problem
@@ -74,9 +74,7 @@ class DriveProcess:
         if self.ramps:
             slopes = ramp_slopes(posterior.root, self.ramps(self.X), self.Y)
             lines = Chain((self.ramps, Affine(slopes)))
-            mean: Predictor = WeightedSum(
-                (posterior.mean(self.Y - lines(self.X)), lines), (1.0, 1.0)
-            )
+            mean = sum_of(posterior.mean(self.Y - lines(self.X)), lines)
         else:
             mean = posterior.mean(self.Y)
         back = Rescale(factor=self.spread, offset=self.centre)

@@ -7,7 +7,8 @@ import numpy as np
 from geoml.learners.base import Learner
 from geoml.scaling import fit_scaler
 from geoml.tuning.problem import Problem, Validation
-from geoml.tuning.tuner import tune, validation_error
+from geoml.tuning.space import validation_error
+from geoml.tuning.tuner import tune
 
 # Changes are mostly noise. An intercept must make the validation rows ODDS times as likely, which
 # takes a larger gain the fewer they are, and must divide their mean squared error by MARGIN.

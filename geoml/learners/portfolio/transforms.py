@@ -1,4 +1,4 @@
-"""Rising transforms of z-scored inputs and targets, after which a smooth model suits them better.
+"""Increasing transforms of z-scored inputs and targets, which help a smooth model to fit them.
 
 Logarithms are stored as broken lines, which go flat some way beyond the training values. So a new
 value of zero, or a wild one, never gives an infinite prediction.
@@ -26,11 +26,11 @@ TARGET_FLOOR = 0.05
 INPUT_REACH, POSITIVE_INPUT_REACH, TARGET_REACH = (1.0, 10.0), (0.1, 10.0), (0.5, 1.65)
 
 Line = tuple[Floats, Floats]  # knots and levels
-ThereAndBack = tuple[Predictor, Predictor]  # a transform and its inverse
+TargetTransform = tuple[Predictor, Predictor]  # a transform and its inverse
 
 
 def as_measured(problem: Problem) -> Predictor:
-    """The inputs as they are, but for indicators of categories."""
+    """Leave the inputs as they are, but give each 0/1 indicator the same step."""
     return Rescale(factor=np.array([_slope(column) for column in problem.X.T]))
 
 
@@ -40,7 +40,7 @@ def ranked(problem: Problem) -> Predictor:
 
 
 def unskewed(problem: Problem) -> Predictor:
-    """A shifted logarithm of each input that it makes likelier to be normal."""
+    """Take log(x - min + c) of each input that this brings closer to a normal distribution."""
     knots, levels = zip(*map(_unskew, problem.X.T), strict=True)
     return Piecewise(knots, levels)
 
@@ -58,12 +58,12 @@ def logged(problem: Problem) -> Predictor:
     return Piecewise(knots, levels)
 
 
-def unskewed_target(problem: Problem) -> ThereAndBack:
-    """The shifted logarithm of the target's longer tail under which the rows are likeliest."""
+def unskewed_target(problem: Problem) -> TargetTransform:
+    """Compress the target's longer tail by a shifted logarithm, with the most likely shift."""
     y = problem.Y[:, 0]
     sign = 1.0 if np.mean((y - y.mean()) ** 3) >= 0 else -1.0
     heights = sign * y - np.min(sign * y)
-    # A process with everyday settings stands in for the models that will be fitted.
+    # The shifts are compared under a process with typical settings, which needs no fitting.
     rows, inputs = landmark_rows(len(y), MOST_LEARNING_ROWS, seed=0), problem.X.shape[1]
     terms = Term("matern", relevance=np.array([1 / (4 * inputs)])), Term("linear", 0.1 / inputs)
     pilot = Posterior(Process(terms, noise=0.03), ranked(problem)(problem.X[rows]))
@@ -77,8 +77,8 @@ def unskewed_target(problem: Problem) -> ThereAndBack:
     return _target_logarithm(y, sign, shift)
 
 
-def logged_target(problem: Problem) -> ThereAndBack:
-    """The logarithm of the size of a target that has one sign; else as `unskewed_target`."""
+def logged_target(problem: Problem) -> TargetTransform:
+    """Take the logarithm of |target| if it never changes sign, or else use `unskewed_target`."""
     y = problem.Y[:, 0]
     for sign in (1.0, -1.0):
         sizes = sign * (y - problem.target_zero)
@@ -87,14 +87,14 @@ def logged_target(problem: Problem) -> ThereAndBack:
     return unskewed_target(problem)
 
 
-def _target_logarithm(y: Floats, sign: float, shift: float) -> ThereAndBack:
-    """With a sign of -1 it is the lower tail that is drawn in. The transform rises either way."""
+def _target_logarithm(y: Floats, sign: float, shift: float) -> TargetTransform:
+    """A sign of 1 compresses the upper tail, and -1 the lower. Both transforms are increasing."""
     knots, levels = (np.sort(sign * each) for each in _logarithm(sign * y, shift, TARGET_REACH))
     return Piecewise((knots,), (levels,)), Piecewise((levels,), (knots,))
 
 
 def _is_positive(values: Floats) -> bool:
-    """Whether they are a measured quantity, and above 0 by more than rounding."""
+    """Whether the values are clearly above 0, and are not just a 0/1 indicator."""
     return len(np.unique(values)) > 2 and values.min() > 1e-9 * np.ptp(values)
 
 
@@ -112,7 +112,7 @@ def _unskew(column: Floats) -> Line:
     logs = {shift: np.log(shares + shift) for shift in INPUT_SHIFTS if shift >= least}
     costs = {shift: np.log(z.std()) + z.mean() for shift, z in logs.items()}  # Box & Cox 1964
     shift = min(costs, key=costs.__getitem__)
-    if costs[shift] > np.log(shares.std()) - 2 / len(column):  # it must earn its two parameters
+    if costs[shift] > np.log(shares.std()) - 2 / len(column):  # the gain must pay for 2 parameters
         return straight
     return _logarithm(column, shift * np.ptp(column), INPUT_REACH)
 
