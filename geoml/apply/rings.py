@@ -58,7 +58,12 @@ def as_rings(
     if (lost := (unplaced & targets.notna().any(axis=1)).to_numpy()).any():
         raise InputError(f"'{along}' is blank in row {new.name_rows(lost)}. Fill it in.")
     placed = new.frame[~unplaced]
-    rings = arrange_rings(placed, along, drives.column, known=known, direction=drives.direction)
+    severity = {
+        name: saved.layout.labels.get(name, ()) if saved.ordered else () for name in targets
+    }
+    rings = arrange_rings(
+        placed, along, drives.column, (), known, drives.direction, severity, drives.logged
+    )
     frame, notes = rings.frame.set_axis(placed.index[rings.first_rows]), list(rings.notes)
 
     def named(marks: Mask) -> str:

@@ -12,7 +12,7 @@ from geoml.messages import InputError
 
 def init(
     data: Annotated[
-        Path | None, Argument(metavar="[DATA]", help="A CSV, text or spreadsheet file.")
+        list[Path] | None, Argument(metavar="[DATA]", help="A table, or files such as pts/*.csv.")
     ] = None,
     target: Annotated[
         list[str] | None,
@@ -31,42 +31,17 @@ def init(
     ] = None,
 ) -> None:
     """Write a first config for your table, or copy an example."""
-    from geoml.config.starter import copy_example
+    from geoml.config import starter
 
     if example and not (data or target or sheet or overrides):
-        config = copy_example(example, out)
+        config = starter.copy_example(example, out)
     elif data and not example:
-        config = out or Path(f"{data.stem.strip('*?-_ ') or 'points'}.yaml".replace("*", "_"))
-        dataset = {"path": str(data.resolve()), "target": target or "*", "sheet": sheet}
-        given = {key: value for key, value in dataset.items() if value}
-        _write(given, bool(target), overrides or [], config)
+        config, decisions = starter.start_config(data, target or [], sheet, overrides or [], out)
+        say(decisions)
     else:
         raise InputError("give either DATA and --target COLUMN, or --example NAME alone.")
     quoted = f'"{config}"' if " " in str(config) else config
     say([f"Wrote {config}", f"Next: geoml run {quoted}"])
-
-
-def _write(dataset: dict, has_target: bool, overrides: list[str], config: Path) -> None:
-    from geoml.config.load import Document, parse_assignment, validate
-    from geoml.config.starter import decisions, write_config
-    from geoml.data.recognise import propose
-
-    document = Document({"dataset": dataset, "learner": "linear"}, {(): "the command line"})
-    for override in overrides:
-        key, value = parse_assignment(override, "--set")
-        if not key.startswith("dataset."):
-            raise InputError(f"--set {override}: init takes only keys that start with 'dataset.'.")
-        document = document.with_value(key, value, f"--set {override}")
-    settings = validate(document).dataset
-    if not has_target and settings.target == ("*",):
-        settings = settings.model_copy(update={"target": ()})
-    try:
-        proposal = propose(settings)
-    except InputError as error:
-        how = " Here a key is given as --set dataset.KEY=VALUE." * ("dataset." in str(error))
-        raise InputError(f"{error}{how}") from error
-    write_config(proposal, config)
-    say(decisions(proposal))
 
 
 def check(config: ConfigFile, overrides: Overrides = None) -> None:

@@ -3,16 +3,20 @@
 import os
 import re
 from collections import defaultdict
+from contextlib import suppress
 from importlib.resources import files
 from importlib.resources.abc import Traversable
+from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
 import yaml
 
-from geoml.data.recognise import Proposal
+from geoml.config.load import Document, parse_assignment, validate
+from geoml.data.recognise import Proposal, propose
 from geoml.evaluation.splits import KFoldSplit
 from geoml.messages import InputError, listing, suggestion
+from geoml.reading.table import expand
 
 WIDTH = 100
 _COMMENTS = {  # in the order of the config
@@ -31,11 +35,59 @@ _COMMENTS = {  # in the order of the config
 _DATA_FILE = re.compile(r"(?:\.\./)+data/([\w.-]+)")
 
 
-def write_config(proposal: Proposal, out: Path) -> None:
+def start_config(
+    data: list[Path], targets: list[str], sheet: str | None, overrides: list[str], out: Path | None
+) -> tuple[Path, list[str]]:
+    """Write a config for the user's table. Return its path, and what was assumed in it."""
+    path = _as_pattern(data)
+    # A config needs a target, so `*` stands in until the points of a wide sheet have been found.
+    dataset = {"path": str(path), "target": targets or "*"} | ({"sheet": sheet} if sheet else {})
+    document = Document({"dataset": dataset, "learner": "linear"}, {(): "the command line"})
+    for override in overrides:
+        key, value = parse_assignment(override, "--set")
+        if not key.startswith("dataset."):
+            raise InputError(f"--set {override}: init takes only keys that start with 'dataset.'.")
+        document = document.with_value(key, value, f"--set {override}")
+    settings = validate(document).dataset
+    if not targets and settings.target == ("*",):
+        settings = settings.model_copy(update={"target": ()})
+    try:
+        proposal = propose(settings)
+    except InputError as error:
+        how = " Here a key is given as --set dataset.KEY=VALUE." * ("dataset." in str(error))
+        raise InputError(f"{error}{how}") from error
+    out = out or Path(f"{path.stem.strip('*?-_ ') or 'points'}.yaml".replace("*", "_"))
     _create({out: _config_text(proposal, out).encode("utf-8")})
+    return out, _decisions(proposal)
 
 
-def decisions(proposal: Proposal) -> list[str]:
+def _as_pattern(files: list[Path]) -> Path:
+    """One pattern for the files to which a shell expanded it, so that later files match too."""
+    files = sorted({file.parent.resolve() / file.name for file in files})
+    if len(files) == 1:
+        return files[0]
+    for keep_start in (False, True):  # `*.csv` if that will do, and otherwise `P*.csv`
+        parts = zip(*(file.parts for file in files), strict=False)
+        pattern = Path(*(_wildcard(names, keep_start) for names in parts))
+        with suppress(InputError):
+            if sorted(expand(str(pattern))) == files:
+                return pattern
+    raise InputError(
+        f"a config names one file or one pattern, and none matches just {listing(files, 3)}. Put "
+        'them in a folder of their own, or give a pattern in quotes, as in "pts/*.csv".'
+    )
+
+
+def _wildcard(names: tuple[str, ...], keep_start: bool) -> str:
+    """A pattern for some names: their suffix and, with `keep_start`, what they all start with."""
+    if len(set(names)) == 1:
+        return names[0]
+    letters = takewhile(lambda each: len(set(each)) == 1, zip(*names, strict=False))
+    start = "".join(each[0] for each in letters) if keep_start else ""
+    return f"{start}*{Path(names[0]).suffix}"
+
+
+def _decisions(proposal: Proposal) -> list[str]:
     """What the config assumes, for the terminal."""
     settings, data = proposal.settings, proposal.data
     inputs, time = listing(settings.inputs or (), 12), " and ".join(settings.time_columns)

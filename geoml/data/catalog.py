@@ -22,6 +22,8 @@ from pydantic import BaseModel, ConfigDict
 from geoml.messages import InputError, suggestion
 from geoml.registry import only_offer, plugins
 
+RETRIES = 2  # a busy server often answers a second later
+
 
 class Entry(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid")
@@ -86,8 +88,9 @@ def cache_folder() -> Path:
 def _download(address: str, checksum: str, path: Path) -> None:
     import pooch
 
+    registry, urls = {path.name: f"sha256:{checksum}"}, {path.name: address}
     try:
-        pooch.retrieve(address, f"sha256:{checksum}", fname=path.name, path=path.parent)
+        pooch.Pooch(path.parent, "", registry, urls, retry_if_failed=RETRIES).fetch(path.name)
     except (OSError, ValueError) as error:
         cause = "its checksum differs" if type(error) is ValueError else type(error).__name__
         raise InputError(

@@ -10,7 +10,7 @@ import pandas as pd
 from geoml.arrays import Task
 from geoml.data import catalog
 from geoml.data.dataset import Dataset
-from geoml.data.profile import is_surely_id, restates_target
+from geoml.data.profile import computed_from, is_surely_id, restates_target
 from geoml.data.settings import DatasetSettings
 from geoml.messages import InputError, Note, listing
 from geoml.reading.column import Column
@@ -129,6 +129,13 @@ def without_misleading_inputs(data: Dataset) -> Dataset:
                 f"'{name}' is the target '{target}' again, on another scale, so a model would only "
                 "copy it. List it under dataset.ignore. If it is known before the target is, "
                 "list it with the other inputs under dataset.inputs."
+            )
+    for target in data.targets:
+        if 0 < len(sources := computed_from(data, target)) < len(inputs):
+            raise InputError(
+                f"the target '{target}' is worked out from {listing(sources)}, so a model would "
+                "only redo the arithmetic. List them under dataset.ignore. If they are known "
+                "before the target is, list them with the other inputs under dataset.inputs."
             )
     if not ids or not inputs:
         return data

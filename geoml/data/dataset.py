@@ -27,6 +27,7 @@ class DriveLayout(Saveable, saved_as="DriveLayout"):
     named_by: Literal["column", "file", "side", "restart"]  # a sheet counts as a file
     direction: Literal["rising", "falling"] | None
     interpolated: bool | None  # as the config's key; True also where interpolation was found
+    logged: tuple[str, ...] | None = None  # targets that are averaged over a ring; None if unknown
 
 
 @dataclass(frozen=True)
@@ -126,6 +127,12 @@ def name_rows(rows: Ints, sources: Sequence[str], which: ArrayLike) -> str:
     if len(set(sources)) < 2:
         return listing(rows[positions])
     return listing(f"{rows[i]} ({sources[i]})" for i in positions)
+
+
+def largest_in_size(values: pd.Series, groups: Ints) -> pd.Series:
+    """Each group's value furthest from zero: the one that counts among differing measurements."""
+    least, most = values.groupby(groups).min(), values.groupby(groups).max()
+    return most.where(most >= -least, least)
 
 
 def as_days(times: pd.Series) -> Floats:

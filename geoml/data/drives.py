@@ -1,6 +1,6 @@
 """The rows of tunnel drives: one row a ring, in the order of driving."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import combinations
 from typing import Literal
@@ -9,15 +9,16 @@ import numpy as np
 import pandas as pd
 
 from geoml.arrays import Floats, Ints
-from geoml.data.dataset import Dataset, as_days
+from geoml.data.dataset import Dataset, DriveLayout, as_days, largest_in_size
 from geoml.data.positions import is_in_order, known_drive, next_number, number_drives
-from geoml.messages import InputError, Note
+from geoml.messages import InputError, Note, listing
 
 Direction = Literal["rising", "falling"]
 # Numbers run backwards if this share of their steps is down. Shuffled ones have a half.
 MOSTLY = 0.8
 COPIED = 8  # two surveys do not agree by chance on so many different values
 MOST_COMPARED = 50  # drives, since each is compared with every other
+LOGGED_VALUES = 5  # in a ring; a log has more, and a check of a survey fewer
 
 
 @dataclass(frozen=True)
@@ -25,6 +26,7 @@ class Rings:
     frame: pd.DataFrame  # one row a ring, drive after drive, each in the order of driving
     ring_of_row: Ints  # for each row that was given, its ring's position in `frame`
     notes: tuple[Note, ...]
+    logged: tuple[str, ...] | None  # the targets that were averaged; None if no ring showed it
 
     @property
     def first_rows(self) -> Ints:
@@ -39,6 +41,8 @@ def arrange_rings(
     files: Sequence[str] = (),
     known: pd.DataFrame | None = None,
     direction: Direction | None = None,
+    targets: Mapping[str, Sequence[str]] | None = None,
+    logged: tuple[str, ...] | None = None,
 ) -> Rings:
     """Give each row its drive, join the rows of a ring, and put the rings in order of driving.
 
@@ -46,6 +50,10 @@ def arrange_rings(
     else the drives are numbered where the positions start again. `known` holds the rings of a
     model, as arranged here: new rows take the names and directions of the drives that they repeat
     or continue. Rows without a position come last, each on its own.
+
+    The rows of a ring are averaged, but of several measurements the worst counts: the largest in
+    size, or the most severe class. `targets` gives each target's classes, if they have an order.
+    Targets that the machine `logged` are averaged too; by default the rows show which those are.
     """
     frame = frame.reset_index(drop=True)
     placed = frame[along].notna()
@@ -82,23 +90,37 @@ def arrange_rings(
     )
     ring_of_row = keys.groupby(list(keys)).ngroup().to_numpy()
     rings = _one_row_each(frame, ring_of_row)
-    if len(rings) < len(frame):
-        note = Note(
-            "{rows} rows lie at {rings} positions. Exact repeats were dropped, and the other rows "
-            "of each position averaged.",
-            rows=len(frame),
-            rings=len(rings),
-        )
-        notes.append(note)
-    return Rings(rings, ring_of_row, tuple(notes))
+    if len(rings) == len(frame):
+        return Rings(rings, ring_of_row, tuple(notes), logged)
+    measured = {name: classes for name, classes in (targets or {}).items() if name in frame}
+    if logged is None:
+        logged = _logged(frame.drop(columns=along), ring_of_row, list(measured))
+    note = Note(
+        "{rows} rows lie at {rings} positions. Exact repeats were dropped, and the inputs and "
+        "logged values of each position averaged.",
+        rows=len(frame),
+        rings=len(rings),
+    )
+    notes.append(note)
+    for name in (name for name in measured if name not in logged):
+        differ = frame[name].groupby(ring_of_row).nunique() > 1
+        if differ.any() and (measured[name] or frame[name].dtype == float):
+            rings[name] = _worst(frame[name], ring_of_row, measured[name])
+            note = Note(
+                "'{target}' has several measurements at {positions}, and the worst of each counts. "
+                "If the machine logs it and a mean is wanted, list it in dataset.logged.",
+                target=name,
+                positions=listing(f"{position:.10g}" for position in rings[along][differ]),
+            )
+            notes.append(note)
+    return Rings(rings, ring_of_row, tuple(notes), logged)
 
 
-def in_driving_order(data: Dataset, by_file: bool, direction: Direction | None) -> Dataset:
+def in_driving_order(data: Dataset, drives: DriveLayout) -> Dataset:
     """A data set whose rows are rings. Those without a position are left out, and named."""
     if data.time:
         data = _oldest_first(data, data.time)
     assert data.along
-    assert data.drive
     unplaced = data.frame[data.along].isna().to_numpy()
     if unplaced.all():
         raise InputError(f"the column '{data.along}' of dataset.along is empty.")
@@ -113,11 +135,19 @@ def in_driving_order(data: Dataset, by_file: bool, direction: Direction | None) 
         rows=data.name_rows(unplaced),
     )
     placed = data.without(unplaced, "no position", note)
-    files = placed.sources if by_file else ()
-    rings = arrange_rings(placed.frame, data.along, data.drive, files, direction=direction)
-    _refuse_copied_targets(rings.frame, data.along, data.drive, data.targets)
+    rings = arrange_rings(
+        placed.frame,
+        data.along,
+        drives.column,
+        placed.sources if drives.named_by == "file" else (),
+        direction=drives.direction,
+        targets={name: data.classes[name] if data.ordered else () for name in data.targets},
+        logged=drives.logged,
+    )
+    _refuse_copied_targets(rings.frame, data.along, drives.column, data.targets)
+    layout = replace(data.layout, drives=replace(drives, logged=rings.logged))
     arranged = placed.take(rings.first_rows)
-    return replace(arranged, frame=rings.frame, notes=(*placed.notes, *rings.notes))
+    return replace(arranged, frame=rings.frame, layout=layout, notes=(*placed.notes, *rings.notes))
 
 
 def kept_in_order(data: Dataset, positions: pd.Series) -> Dataset:
@@ -227,3 +257,21 @@ def _one_row_each(frame: pd.DataFrame, ring_of_row: Ints) -> pd.DataFrame:
             commonest = counts.sort_values(ascending=False, kind="stable").index
             joined[name] = values[commonest].groupby(rings).first()
     return pd.DataFrame(joined).reset_index(drop=True)
+
+
+def _logged(frame: pd.DataFrame, ring_of_row: Ints, targets: list[str]) -> tuple[str, ...]:
+    """The targets that change many times within a typical ring, while several inputs change too."""
+    numbers = frame.select_dtypes(float)
+    values = numbers.loc[:, numbers.nunique() > 1].groupby(ring_of_row).nunique()
+    typical = values[values > 0].median()
+    changing = typical.drop(targets, errors="ignore") > 1
+    # The points of a survey may differ in an input or two, such as their offset and cover.
+    is_log = changing.sum() >= 3 or (changing.all() and len(changing) == 2)
+    return tuple(name for name in targets if is_log and typical.get(name, 0) >= LOGGED_VALUES)
+
+
+def _worst(values: pd.Series, ring_of_row: Ints, classes: Sequence[str]) -> pd.Series:
+    if not classes:
+        return largest_in_size(values, ring_of_row)
+    severity = values.map({name: rank for rank, name in enumerate(classes)}).astype(float)
+    return severity.groupby(ring_of_row).max().map(dict(enumerate(classes))).astype("str")

@@ -5,6 +5,7 @@ from contextlib import nullcontext, suppress
 from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
 from geoml.data import catalog
@@ -19,7 +20,7 @@ from geoml.data.dataset import Dataset, DriveLayout, Layout, name_rows
 from geoml.data.drives import in_driving_order, kept_in_order
 from geoml.data.interpolation import surveyed_only
 from geoml.data.joining import Join
-from geoml.data.positions import position_columns, read_positions, sides
+from geoml.data.positions import number_drives, position_columns, read_positions, sides
 from geoml.data.settings import DatasetSettings
 from geoml.data.time_order import columns_as_points, free_name, in_time_order
 from geoml.messages import InputError
@@ -121,7 +122,11 @@ def _read(paths: list[Path], settings: DatasetSettings, extra: Sequence[str]) ->
         settings = settings.model_copy(update={"point": "sheet"})  # so that every sheet is read
     needed = [*settings.target, *keys, *settings.group, *(settings.inputs or ()), *extra]
     optional = [*settings.ignore, *settings.categories, *settings.units, *settings.blank]
-    joining = () if settings.along else times
+    # Files or sheets with different columns are joined on the time and point, or on the ring.
+    joining = times
+    if settings.along:
+        joining = () if settings.drive == "sheet" else (settings.along,)
+        points = (drive,) if drive else ()
     wanted = Wanted(list(dict.fromkeys(needed)), optional, joining, points, settings.target)
     table = read_table(paths, settings, wanted)
     # A misspelt name would let in the column that it was meant to keep out.
@@ -210,7 +215,9 @@ def _with_ids(data: Dataset, table: Table, settings: DatasetSettings) -> Dataset
             "or add a column that tells them apart to dataset.id."
         )
     layout = replace(data.layout, id=tuple(names))
-    return replace(data, frame=data.frame.assign(**ids), layout=layout)
+    return replace(
+        data, frame=data.frame.assign(**{name: ids[name] for name in names}), layout=layout
+    )
 
 
 def _with_positions(data: Dataset, table: Table, settings: DatasetSettings) -> Dataset:
@@ -229,14 +236,25 @@ def _with_positions(data: Dataset, table: Table, settings: DatasetSettings) -> D
 
 
 def _as_drives(data: Dataset, table: Table, settings: DatasetSettings, by_file: bool) -> Dataset:
+    """Arrange the rows as rings, and record in the layout how each row's drive was found."""
     assert data.drive
-    drives = DriveLayout(data.drive, "restart", settings.direction, settings.interpolated)
+    logged = settings.logged and tuple(table[name].name for name in settings.logged)
+    drives = DriveLayout(data.drive, "restart", settings.direction, settings.interpolated, logged)
+    surveyed = table.rows_with(data.targets)
+    if not surveyed.all():  # the log comes first, as it shows the order of driving
+        data = data.take(np.argsort(surveyed, kind="stable"))
     if data.drive in data.frame:
         drives = replace(drives, named_by="column" if data.drive in table.columns else "side")
+    elif not surveyed.all():
+        if number_drives(data.frame[data.along][: sum(~surveyed)].dropna().to_numpy()).any():
+            raise InputError(
+                f"'{data.along}' starts again in the log, so it is unclear which drive the survey "
+                "belongs to. Name the drive in a column of both, and give it as dataset.drive."
+            )
+        data = replace(data, frame=data.frame.assign(**{data.drive: "1"}))
     elif by_file:
         drives = replace(drives, named_by="file")
-    data = in_driving_order(data, by_file, settings.direction)
-    return replace(data, layout=replace(data.layout, drives=drives))
+    return in_driving_order(data, drives)
 
 
 def _as_unnamed_drive(data: Dataset, table: Table) -> Dataset:

@@ -34,7 +34,7 @@ FAR_BEHIND = 64
 _NUMBER = r"(?:[ _.-]*(?:no|nr|num|number|id|index|#)\.?)?"
 _RING = re.compile(
     rf"(?:(?:tbm|lining|segment|tunnel|current)[ _]?)?rings?{_NUMBER}|segment[ _](?:no\.?|number)"
-    r"|.{0,4}(?:[环環](?:编?号|號|数|次|序)|管片(?:编|序)?号)码?|[环環]|(?:管片|掘进)环",
+    r"|.{0,4}(?:(?:[环環]片?|管片)[编編序]?[号號][码碼]?|[环環][数次序])|[环環]|(?:管片|掘进)环",
     re.I,
 )
 _CHAINAGE = re.compile(

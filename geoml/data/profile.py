@@ -1,6 +1,7 @@
 """What a data set's columns hold: their statistics, and what in them would mislead a model."""
 
 import re
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -23,6 +24,8 @@ _QUANTITY = re.compile(r"(?:stability|rebound|blows?|set|roughness|alteration)[ 
 LEAK_RANKS, LEAK_CLASSES = 0.01, 0.2
 RESTATED = 0.9999  # a correlation that no measured cause reaches
 LEAK_ROWS = 20  # fewer rows cannot show a leak
+FEWEST_COMPUTED = 5  # so many different values do not all equal a mean of inputs by chance
+MOST_REPLICATES, MOST_SEARCHED = 10, 500  # columns and rows, which keeps the search quick
 
 MOST_CORRELATED = 19  # inputs: a heat map of more cannot be read
 QUANTILES = {"min": 0, "q1": 0.25, "median": 0.5, "q3": 0.75, "max": 1}
@@ -72,17 +75,51 @@ def input_warnings(data: Dataset) -> list[Note]:
                     column=name,
                 )
             )
-        notes += [
-            Note(
-                "The input '{column}' gives the target '{target}' away. Unless it is known before "
-                "the target is, it is a leak: list it under dataset.ignore.",
-                column=name,
-                target=target,
-            )
-            for target in data.targets
-            if gives_away(data, name, target)
-        ]
+    notes += [
+        Note(
+            "The input '{column}' gives the target '{target}' away. Unless it is known before "
+            "the target is, it is a leak: list it under dataset.ignore.",
+            column=name,
+            target=target,
+        )
+        for name, target in leaks(data)
+    ]
     return notes + _duplicates(data)
+
+
+def leaks(data: Dataset) -> list[tuple[str, str]]:
+    """The pairs of an input and a target that it gives away, alone or with other inputs."""
+    sources = {target: computed_from(data, target) for target in data.targets}
+    pairs = product(data.inputs, data.targets)
+    return [(name, t) for name, t in pairs if name in sources[t] or _gives_away(data, name, t)]
+
+
+def computed_from(data: Dataset, target: str) -> list[str]:
+    """The inputs of which the target is, to its last digit, a summary, the sum or the difference.
+
+    The mean strength of three specimens is the usual case. A model would only redo the arithmetic.
+    """
+    rows = data.frame.dropna(subset=target).head(MOST_SEARCHED)
+    X, y = rows[list(data.inputs)].select_dtypes(float), rows[target]
+    X = X.loc[:, X.nunique() > 2]
+    if y.dtype != float or y.nunique() < FEWEST_COMPUTED or X.shape[1] < 2:
+        return []
+    # A unit of the last digit, but never so much that rounding alone would hide any difference.
+    digits = next((k for k in range(9) if np.allclose(y, y.round(k), rtol=1e-12, atol=0)), 9)
+    tolerance = min(1.001 * 10.0**-digits, y.std() / 10)
+    # Replicates are the inputs nearest to the target. Parts of a sum have weights of 1 or -1.
+    nearest = X.sub(y, axis=0).abs().mean().sort_values().index
+    candidates = [
+        (nearest[:count], X[nearest[:count]].agg(summary, axis=1))
+        for count in range(1, min(len(nearest), MOST_REPLICATES) + 1)
+        for summary in ("mean", "median", "min", "max")
+    ]
+    if len(whole := X.dropna()) > X.shape[1]:
+        signs = np.linalg.lstsq(whole, y[whole.index], rcond=None)[0].round().clip(-1, 1)
+        candidates.append((X.columns[signs != 0], X.fillna(0) @ signs))
+    shares = [((values - y).abs() <= tolerance).mean() for _, values in candidates]
+    names = candidates[int(np.argmax(shares))][0]
+    return [name for name in X if name in names] if max(shares) > 0.8 and len(names) > 1 else []
 
 
 def is_named_like_id(name: str) -> bool:
@@ -119,7 +156,7 @@ def restates_target(data: Dataset, name: str, target: str) -> bool:
     return bool(abs(pair.diff().corr().iloc[0, 1]) > RESTATED)  # any two trends go together
 
 
-def gives_away(data: Dataset, name: str, target: str) -> bool:
+def _gives_away(data: Dataset, name: str, target: str) -> bool:
     """Whether rows that are next to each other in one input have next to the same target."""
     pair = data.frame[[name, target]].dropna()
     if (data.time or data.along) and (pair.dtypes == "float64").all():

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import pandas as pd
@@ -13,22 +13,25 @@ from geoml.data.dataset import Dataset
 from geoml.data.drives import newest_first
 from geoml.data.load import dataset_from
 from geoml.data.positions import drive_column, holds_several_cases, position_columns
-from geoml.data.profile import gives_away, is_named_like_id, looks_like_id
-from geoml.data.recognise_series import FEWEST_READINGS, Timeline, time_columns, wide_points
+from geoml.data.profile import is_named_like_id, leaks, looks_like_id
+from geoml.data.recognise_series import (
+    FEWEST_READINGS,
+    HOLE,
+    Timeline,
+    components,
+    time_columns,
+    wide_points,
+)
 from geoml.data.settings import DatasetSettings
 from geoml.messages import InputError, listing
 from geoml.reading.column import Column
 from geoml.reading.names import closest
 from geoml.reading.settings import MOST
+from geoml.reading.sheets import Wanted
 from geoml.reading.table import Table, expand, read_table
 from geoml.reading.times import read_times
 
-_PLACE = re.compile(
-    r"(?:(?:bore|drill)[ _-]?hole|boring|hole|bh|(?:test|trial)[ _]?pit"
-    r"|钻孔|勘探[孔点]|探[井坑]|孔)"
-    r"[ _.-]?(?:id|no\.?|number|name|#|编?号|名称?)?",
-    re.I,
-)
+MOST_IN_A_SURVEY = 3  # other columns of numbers, such as the ring, an offset and a rate
 # A row's number starts again in the next file, so it does not identify a test.
 _ROW_NUMBER = re.compile(r"(?:no|nr|num|number|#|index|idx|row|serial|s/n|序号)\W*", re.I)
 _REMARKS = re.compile("(?:remark|note|comment|reference|source)s?|备注|说明|来源", re.I)
@@ -55,7 +58,7 @@ def propose(given: DatasetSettings) -> Proposal:
     A target may be a pattern such as P*. With none, the points of a wide sheet are looked for.
     """
     paths = expand(given.path or "")
-    table = _read(paths, given)
+    table, given = _read_with_any_log(paths, given)
     targets = [table[name] for name in _target_names(table, given)]
     settings = given.model_copy(update={"target": tuple(column.name for column in targets)})
     settings = _unless_given(settings, **_task(targets))
@@ -87,19 +90,23 @@ def propose(given: DatasetSettings) -> Proposal:
 
     series = False
     if timeline and settings.time and settings.task != "classification":
-        has_ids = any(looks_like_id(c.name, c.labels()) for c in others if c.name in left_out)
         siblings = wide_points([*targets, *others])
         siblings = siblings if targets[0].name in siblings else []
-        series = timeline.is_series(targets[0], len({*inputs} - {*siblings}), has_ids)
+        axes = components([*targets, *others])
+        causes = [table[name] for name in inputs if name not in siblings]
+        has_ids = any(looks_like_id(c.name, c.labels()) for c in others if c.name in left_out)
+        series = targets[0].name in axes or timeline.is_series(targets[0], causes, has_ids)
         for name in inputs if series else ():
             if name in siblings:
                 left_out[name] = "another point; a pattern as --target takes in several"
+            elif name in axes and targets[0].name in axes:
+                left_out[name] = "another direction; repeat --target to take in several"
             elif any(timeline.restates(table[name], target) for target in targets):
                 left_out[name] = "the target's own change"
     if not settings.time and not settings.along and (group := _group(table, left_out)):
         settings = _unless_given(settings, group=(group,))
-    if not series and not settings.along and (name := _row_id(table, left_out, given)):
-        settings = _unless_given(settings, id=(name,))
+    if not series and not settings.along and (row_id := _row_id(table, left_out, given)):
+        settings = _unless_given(settings, id=(row_id,))
 
     trial = _unless_given(settings, inputs=() if series else inputs)
     data = dataset_from(table, paths, trial, with_inputs=not series)
@@ -125,6 +132,49 @@ def _read(paths: list[Path], given: DatasetSettings) -> Table:
         [*targets, *named, *given.group, *given.id, *(given.inputs or ())],
         given.ignore,
     )
+
+
+def _read_with_any_log(paths: list[Path], given: DatasetSettings) -> tuple[Table, DatasetSettings]:
+    """Read the table. If it is only a survey of rings, join it to the machine's log beside it."""
+    try:
+        table = _read(paths, given)
+    except InputError:
+        for path in paths if paths[1:] else ():  # perhaps only one of the files has the target
+            with suppress(InputError):
+                if joined := _joined_to_log(_read([path], given), paths, given):
+                    return joined
+                break
+        raise
+    with suppress(InputError):
+        if table.parts[0].grid.sheet and (joined := _joined_to_log(table, paths, given)):
+            return joined
+    return table, given
+
+
+def _joined_to_log(
+    survey: Table, paths: list[Path], given: DatasetSettings
+) -> tuple[Table, DatasetSettings] | None:
+    """A log has the survey's positions, but not its target. Only the log's columns are inputs."""
+    others = _columns_without_a_role(survey, given)
+    positions = [survey[given.along]] if given.along else position_columns(others)
+    numbers = [column for column in others if column.kind == "number"]
+    has_own_inputs = len(numbers) > MOST_IN_A_SURVEY and not paths[1:]
+    if not positions or has_own_inputs or given.sheet or given.point:
+        return None
+    along, targets = positions[0].name, [survey[name].name for name in given.target]
+    both = read_table(paths, given.model_copy(update={"point": "sheet"}), [along])
+    logged = [name for name in both.dropped if not survey.has(name)]
+    if not logged or any(name not in both.dropped for name in targets):
+        return None
+    shared = [column for name, column in both.columns.items() if name != along]
+    drive = both[given.drive] if given.drive else drive_column(both[along], shared)
+    drives = [drive.name] if drive else []
+    needed = [*targets, along, *drives, *logged]
+    table = read_table(paths, given, Wanted(needed, (), [along], drives, targets))
+    columns = {name: column for name, column in table.columns.items() if name in needed}
+    dropped = {name: "in the survey" for name in survey.columns if name not in needed}
+    given = _unless_given(given, along=along, drive=drive and drive.name)
+    return replace(table, columns=columns, dropped=dropped), given
 
 
 def _target_names(table: Table, given: DatasetSettings) -> list[str]:
@@ -226,7 +276,7 @@ def _unfit(column: Column, table: Table, given: DatasetSettings) -> str | None:
         return "constant" if labels.count() else "empty"
     if column.kind == "time":
         return "dates"
-    if _PLACE.fullmatch(column.name) and not column.has_fractions:
+    if HOLE.fullmatch(column.name) and not column.has_fractions:
         return "an id"
     counts = labels.nunique() > 10 or labels.is_unique
     if is_named_like_id(column.name) and counts and not column.has_fractions:
@@ -243,7 +293,7 @@ def _unfit(column: Column, table: Table, given: DatasetSettings) -> str | None:
 def _group(table: Table, left_out: dict[str, str]) -> str | None:
     """An id that rows share, such as a borehole's: they are not independent cases."""
     names = [name for name in left_out if name in table.columns]
-    for name in filter(_PLACE.fullmatch, names):
+    for name in filter(HOLE.fullmatch, names):
         labels = table[name].labels().ffill()  # blanks are refused when the group is read
         if 1 < labels.nunique() < labels.count() and not table[name].has_fractions:
             return name
@@ -265,11 +315,7 @@ def _row_id(table: Table, left_out: dict[str, str], given: DatasetSettings) -> s
 
 
 def _leaks(data: Dataset) -> dict[str, str]:
-    """A sole input is meant to explain the target, however well it does."""
-    leaks = {
-        name: f"gives '{target}' away; put it back if it is known beforehand"
-        for name in data.inputs
-        for target in data.targets
-        if gives_away(data, name, target)
-    }
-    return leaks if len(leaks) < len(data.inputs) else {}
+    """The inputs that give a target away. If all do, they are meant to, and none is left out."""
+    advice = "put it back if it is known beforehand"
+    found = {name: f"gives '{target}' away; {advice}" for name, target in leaks(data)}
+    return found if len(found) < len(data.inputs) else {}

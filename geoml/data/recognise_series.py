@@ -19,6 +19,7 @@ from geoml.reading.units import days_in, split_unit
 
 MANY_INPUTS = 5  # more than a monitoring point usually has causes
 FEWEST_READINGS = 4  # of a point
+EXPLAINED = 0.25  # the share of a target's variance from which other columns count as its causes
 SLIPS = 0.05  # the share of rows that may repeat a time by mistake
 _UNIT = "(?:sec(?:ond)?|min(?:ute)?|hour|hr|day|week|month|year)s?"
 _TIME = re.compile(
@@ -28,6 +29,20 @@ _TIME = re.compile(
     re.I,
 )
 _CALENDAR = ["year|yr|年份?", "month|mon|月份?", "day|日", "hour|hr|时|小时", "minute|min|分钟?"]
+HOLE = re.compile(
+    r"(?:(?:bore|drill)[ _-]?hole|boring|hole|bh|(?:test|trial)[ _]?pit"
+    r"|钻孔|勘探[孔点]|探[井坑]|孔)"
+    r"[ _.-]?(?:id|no\.?|number|name|#|编?号|名称?)?",
+    re.I,
+)
+_DEPTH = re.compile(r"depth|elevation|elev\.?|.{0,4}(?:深度|孔深|埋深)|标高", re.I)
+# A direction in which a surveyed mark moves, as in `East (mm)`, `dU`, `ΔX` or `北向位移`.
+_COMPONENT = re.compile(
+    r"(?:d|δ|delta)?[ _]?(?:[enuhxyz]|east(?:ing)?|north(?:ing)?|up|height|vertical"
+    r"|lat(?:itude)?|lon(?:gitude)?)(?:[ _](?:disp\w*|offset))?"
+    r"|(?:[东北天xyzenuh]方?向|[xyzenuh]坐标|垂直|高程)(?:累计)?(?:位移|变化量?)?",
+    re.I,
+)
 _POINT = re.compile(
     r"(?:\w+[ _-])?(?:point|station|sensor|marker|gauge|plate|section|instrument|piezometer)"
     r"(?:[ _.-]?(?:id|no\.?|number|name|#))?|.*(?:测点|点号|点名|断面|测线)(?:编?号|名称|里程)?",
@@ -66,6 +81,13 @@ def wide_points(columns: Sequence[Column]) -> list[str]:
     return max((names for names in families.values() if names[1:]), key=len, default=[])
 
 
+def components(columns: Sequence[Column]) -> list[str]:
+    """The three directions of a surveyed mark, as GNSS gives them; none if there are fewer."""
+    numbers = [column.name for column in columns if column.kind == "number"]
+    found = [name for name in numbers if _COMPONENT.fullmatch(split_unit(name)[0])]
+    return found if len(found) >= 3 else []
+
+
 @dataclass(frozen=True)
 class Timeline:
     """Each row's day and point, in order of time. Rows without a time are not in it."""
@@ -87,12 +109,15 @@ class Timeline:
         labels = [column for column in others if _could_name_points(column)]
         named = _without_redundant([column for column in labels if _names_points(column)])
         spare = [column for column in labels if not _names_points(column)]
-        texts = [column for column in spare if column.kind == "text"]
+        texts = [column for column in spare if column.kind == "text" or _is_depth(column)]
+        holes = [column for column in others if HOLE.fullmatch(column.name)]
         stamps = [table[name] for name in time]
         # Only its place shows whether 2015.1 is January or October, so it may stand twice.
         slips = 0.1 if stamps[0].has_fractions else SLIPS
         for more in chain([()], combinations(spare, 1), combinations(texts[:8], 2)):
             point = [*named, *more]
+            if any(map(_is_depth, point)):  # one depth in two boreholes is not one point
+                point += [hole for hole in holes if hole.labels().nunique() > 1]
             keys = _joined([*stamps, *point]) if point else _joined(stamps) + table.labels
             enough = not point or _count_distinct(point) <= len(keys) / FEWEST_READINGS
             if enough and not _repeats(keys.dropna(), slips):
@@ -104,16 +129,26 @@ class Timeline:
         """Whether rows share a point and a time more often than by a slip."""
         return _repeats(pd.concat([self.days, self.points], axis=1), SLIPS)
 
-    def is_series(self, target: Column, inputs: int, has_ids: bool) -> bool:
-        """A target that follows its last value. The more inputs, the closer it must follow."""
+    def is_series(self, target: Column, inputs: Sequence[Column], has_ids: bool) -> bool:
+        """Whether the rows are readings of points, and not cases that happen to have a date.
+
+        Readings follow their last value; the more inputs there are, the closer they must follow.
+        A noisy point does not, but it is read at a steady pace and no other column explains it.
+        """
         if target.kind != "number":
             return False
         values = self._values(target).dropna()
         spread = (values - values.groupby(self.points).transform("mean")).var()
         jumps = (self._changes(values) ** 2).mean()  # twice the spread, for independent cases
-        if inputs < MANY_INPUTS:
-            return not inputs or self.points.nunique() > 1 or bool(jumps < spread)
-        return bool(jumps < 0.4 * spread) and not has_ids
+        if len(inputs) < MANY_INPUTS:
+            follows = not inputs or self.points.nunique() > 1 or jumps < spread
+        else:
+            follows = jumps < 0.4 * spread and not has_ids
+        if follows or has_ids:
+            return bool(follows)
+        steps = self._changes(self.days).dropna()
+        steady = np.isclose(steps, steps.median(), rtol=0.125).mean() > 0.8
+        return bool(steady and _explained(values, inputs) < EXPLAINED)
 
     def restates(self, column: Column, target: Column) -> bool:
         """Whether a column is only the target's change, or rate, since the last reading."""
@@ -163,13 +198,18 @@ def _names_points(column: Column) -> bool:
     return bool(_POINT.fullmatch(column.name)) or is_chainage(column)
 
 
+def _is_depth(column: Column) -> bool:
+    return bool(_DEPTH.fullmatch(split_unit(column.name)[0]))
+
+
 def _point_labels(column: Column) -> pd.Series:
     """A point named only on its first row is found too, so that its blanks are refused."""
     return column.labels().ffill() if _POINT.fullmatch(column.name) else column.labels()
 
 
 def _could_name_points(column: Column) -> bool:
-    if column.has_fractions or column.kind == "time":
+    """Whether a column's labels each recur, as a point's name or an inclinometer's depth does."""
+    if (column.has_fractions and not _is_depth(column)) or column.kind == "time":
         return False
     labels = _point_labels(column)
     return not labels.hasnans and 1 < labels.nunique() <= len(labels) / FEWEST_READINGS
@@ -201,3 +241,14 @@ def _equal(one: pd.Series, other: pd.Series) -> bool:
     """But for rounding. A true cause may follow the changes closely, yet is not the same number."""
     errors = (one - other).abs().dropna()
     return len(errors) > 3 and bool(errors.sum() < 0.1 * other[errors.index].sum())
+
+
+def _explained(values: pd.Series, inputs: Sequence[Column]) -> float:
+    """The adjusted R2 of a straight line through the ranks; 1 if the rows are too few to tell."""
+    typed = {c.name: c.numbers().rank() if c.kind == "number" else c.labels() for c in inputs}
+    X = pd.get_dummies(pd.DataFrame(typed).loc[values.index], drop_first=True, dtype=float)
+    X, y = (X - X.mean()).fillna(0).to_numpy(), (values.rank() - (len(values) + 1) / 2).to_numpy()
+    if (spare := len(y) - X.shape[1] - 1) < len(y) / 2 or not y.any():
+        return 1.0
+    errors = y - X @ np.linalg.lstsq(X, y, rcond=None)[0]
+    return float(1 - (errors @ errors / spare) / y.var(ddof=1))

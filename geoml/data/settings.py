@@ -24,6 +24,9 @@ class DatasetSettings(ReadingSettings):
     direction: Literal["rising", "falling"] | None = Field(
         None, description="How `along` runs as the machine advances. Default: as down the file"
     )
+    logged: Names | None = Field(
+        None, description="Targets that are averaged over a ring's rows. Default: those of a log"
+    )
     id: Names = Field((), description="The column, or columns, that identify a row of a table")
     group: Names = Field((), description="Rows that agree in these stay on one side of a split")
     missing: Literal["fill", "drop"] = Field("fill", description="For rows with a gap in an input")

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from geoml.data.dataset import Dataset
+from geoml.data.dataset import Dataset, largest_in_size
 from geoml.data.times import long_gaps, without_mistyped_times
 from geoml.messages import InputError, Note, listing
 from geoml.reading.cells import as_text
@@ -40,20 +40,35 @@ def _dated(data: Dataset, time: str) -> Dataset:
 
 
 def _without_repeats(data: Dataset, keys: list[str]) -> Dataset:
+    """Join the rows of a point and time. Of readings that differ, the largest in size counts."""
     frame, time = data.frame, keys[-1]
     superseded = frame.duplicated(keys, keep="last").to_numpy()
     if not superseded.any():
         return data
     _refuse_many_repeats(frame, keys, time)
     note = Note(
-        "{count} row(s) repeat a time, first {time}. The later row in the file was kept, "
-        "its gaps filled from the earlier: row(s) {rows}.",
+        "{count} row(s) repeat a time, first {time}, and were joined with the later row: row(s) "
+        "{rows}.",
         count=int(superseded.sum()),
         time=as_text(frame[time][superseded].iloc[0]),
         rows=data.name_rows(superseded),
     )
-    filled = replace(data, frame=frame.fillna(frame.groupby(keys).ffill()))
-    return filled.without(superseded, "repeated time", note)
+    moments = frame.groupby(keys, dropna=False).ngroup().to_numpy()
+    joined, notes = frame.fillna(frame.groupby(moments).ffill()), list(data.notes)
+    for target, readings in frame[list(data.targets)].select_dtypes(float).items():
+        joined[target] = largest_in_size(readings, moments).to_numpy()[moments]
+        if (smaller := readings.notna() & (readings != joined[target])).any():
+            conflict = Note(
+                "'{target}' has readings that differ at one time, and the largest in size counts. "
+                "If that one is wrong, remove it. Not used: {values}, in row(s) {rows}.",
+                target=str(target),
+                values=listing(map(as_text, readings[smaller])),
+                rows=data.name_rows(smaller),
+            )
+            notes.append(conflict)
+    return replace(data, frame=joined, notes=tuple(notes)).without(
+        superseded, "repeated time", note
+    )
 
 
 def columns_as_points(data: Dataset) -> Dataset:

@@ -14,11 +14,21 @@ from geoml.messages import InputError
 CONTENT = "id,x,y\n1,1.5,2.5\n"
 
 
+class Handler(SimpleHTTPRequestHandler):
+    def do_GET(self):
+        if self.server.refusals:
+            self.send_error(self.server.refusals.pop())
+        else:
+            super().do_GET()
+
+
 @pytest.fixture
 def server(write, tmp_path, monkeypatch):
     """A data set named `site`, added as a plugin and served on loopback."""
     folder = write(CONTENT, "served/my site.csv").parent
-    server = HTTPServer(("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=folder))
+    server = HTTPServer(("127.0.0.1", 0), partial(Handler, directory=folder))
+    server.refusals = []
+    monkeypatch.setattr("pooch.core.time", SimpleNamespace(sleep=lambda seconds: None))
     threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
     entry = {
         "description": "A site",
@@ -54,6 +64,12 @@ def test_a_file_is_downloaded_once_and_verified_each_time(server, tmp_path):
     (tmp_path / "cache/site/my site.csv").write_text("x,y\n1,2\n", encoding="utf-8")
     with pytest.raises(InputError, match="not the published file"):
         named("site")
+
+
+def test_a_busy_server_is_asked_again(server):
+    server.refusals.append(503)
+    assert named("site").inputs == ("x",)
+    assert not server.refusals
 
 
 def test_a_changed_download_is_not_kept(server, write, tmp_path):

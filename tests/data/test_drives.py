@@ -113,3 +113,36 @@ def test_catalog_tables_as_drives(real_data, name, along, lengths):
     data = load_dataset(DatasetSettings(name=name, along=along))
     assert data.frame.groupby(data.drive, sort=False).size().tolist() == lengths
     assert (np.diff(data.rows) == 1).all()
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_the_worst_of_a_rings_measurements_counts(load, seed):
+    rng = np.random.default_rng(seed)
+    survey = log(np.repeat(range(12), rng.integers(1, 12, 12)), seed)  # `x` is the points' offset
+    survey = survey.assign(cover=survey["Ring"] / 7, grout=survey["Ring"] % 4)
+    data = load(survey.to_csv(index=False), along="Ring")
+    worst = [max(ring["y"], key=abs) for _, ring in survey.groupby("Ring")]
+    assert data.frame["y"].tolist() == worst
+    assert "the worst of each counts" in str(data.notes[-1])
+    told = load(survey.to_csv(index=False), along="Ring", logged="y")
+    assert np.allclose(told.frame["y"], survey.groupby("Ring")["y"].mean())
+
+
+def test_in_a_log_the_torque_is_averaged_but_not_the_survey(load):
+    rng = np.random.default_rng(0)
+    frame = log(np.repeat(range(6), 20)).assign(a=rng.random(120), b=rng.random(120), s=np.nan)
+    frame.loc[:2, "s"] = [-3, -32.5, -2]
+    data = load(frame.to_csv(index=False), target=["y", "s"], along="Ring")
+    assert np.allclose(data.frame["y"], frame.groupby("Ring")["y"].mean())
+    assert (data.frame["s"][0], data.layout.drives.logged) == (-32.5, ("y",))
+
+
+def test_a_real_log_is_averaged(real_data):
+    assert load_dataset(DatasetSettings(name="epb-rings")).layout.drives.logged == (
+        "cutter torque",
+    )
+
+
+def test_a_rings_most_severe_class_counts(load):
+    text = "Ring,x,y\n1,1,low\n1,2,high\n1,3,low\n2,1,low\n"
+    assert load(text, along="Ring", classes=["low", "high"]).frame["y"].tolist() == ["high", "low"]

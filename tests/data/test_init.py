@@ -149,3 +149,15 @@ def test_an_id_is_written_but_a_row_number_is_not(name, written):
     _, data = started(pd.DataFrame({name: range(1, 31), "x": x, "y": y}))
     assert data.layout.id == written
     assert data.inputs == ("x",)
+
+
+@pytest.mark.parametrize(("beside", "pattern"), [("notes.txt", "*.csv"), ("rain.csv", "P*.csv")])
+def test_a_pattern_that_the_shell_expanded_is_written_as_a_pattern(beside, pattern):
+    Path("pts").mkdir()
+    files = [f"pts/P{k}.csv" for k in (1, 2, 3)]
+    for k, name in enumerate([*files, f"pts/{beside}"]):
+        readings = {"Date": pd.date_range("2024", periods=12), "y": np.sqrt(range(12)) * (k + 1)}
+        pd.DataFrame(readings).to_csv(name, index=False)
+    assert "3 points" in init(*files, "--target", "y", "--out", "a.yaml").output
+    assert load_config(Path("a.yaml")).dataset.path == str(Path("pts", pattern).resolve())
+    assert "none matches just" in init(*files[:2], "--target", "y").output

@@ -1,9 +1,14 @@
+from pathlib import Path
+
 import numpy as np
 import pandas as pd
 import pytest
 
+from geoml.data.load import load_dataset
+from geoml.data.profile import computed_from
 from geoml.data.recognise import propose
 from geoml.data.settings import DatasetSettings
+from geoml.messages import InputError
 
 ROWS = np.arange(60)
 DAYS = pd.date_range("2024-01-01", periods=60)
@@ -119,3 +124,88 @@ def test_a_column_that_some_files_lack_is_named(write):
     assert propose(DatasetSettings(path=folder / "*.csv", target="y")).left_out == {
         "z": "not in b.csv"
     }
+
+
+FAULTS = Path(__file__).parents[1] / "faults"
+
+
+def proposal_for(path, target):
+    return propose(DatasetSettings(path=path, target=target))
+
+
+@pytest.mark.parametrize("target", ["East (mm)", "Up (mm)"])
+def test_a_noisy_gnss_mark_is_a_series(target):
+    found = proposal_for(FAULTS / "gnss_noisy.csv", target)
+    assert found.series
+    assert "another direction" in found.left_out["North (mm)"]
+
+
+@pytest.mark.parametrize(("effect", "series"), [(0, True), (3, False)])
+@pytest.mark.parametrize("inputs", [2, 6])
+def test_daily_rows_are_readings_unless_other_columns_explain_them(write, inputs, effect, series):
+    for seed in range(5):
+        rng = np.random.default_rng(seed)
+        frame = pd.DataFrame(rng.normal(size=(60, inputs)), columns=[*"abcdfg"][:inputs])
+        frame = frame.assign(y=effect * frame["a"] + rng.normal(size=60)).round(2).assign(Date=DAYS)
+        assert proposal_for(write(frame.to_csv(index=False)), "y").series == series
+
+
+def test_each_depth_of_an_inclinometer_is_a_point(write):
+    found = proposal_for(FAULTS / "inclinometer.csv", "Displacement (mm)")
+    assert (found.series, found.data.frame[found.data.point].nunique()) == (True, 4)
+    one = pd.read_csv(FAULTS / "inclinometer.csv")
+    two = pd.concat([one.assign(Hole="A"), one.assign(Hole="B")])
+    found = proposal_for(write(two.to_csv(index=False)), "Displacement (mm)")
+    assert (found.series, found.settings.point) == (True, ("Depth (m)", "Hole"))
+
+
+def test_boreholes_that_were_each_logged_on_one_day_are_no_series(proposed):
+    holes = [f"B{k}" for k in ROWS // 6]
+    found = proposed({"Date": DAYS[ROWS // 6], "Borehole": holes, "Depth (m)": 1.5 * (ROWS % 6)})
+    assert (found.series, found.settings.group) == (False, ("Borehole",))
+
+
+@pytest.mark.parametrize("sheets", [False, True])
+@pytest.mark.parametrize("survey", ["a survey", "survey"])
+def test_a_log_is_joined_to_its_survey(write, sheets, survey):
+    rng = np.random.default_rng(0)
+    log = pd.DataFrame({"环片号码": 100 + ROWS // 3, "日期": DAYS[ROWS // 3].astype(str)})
+    log = log.assign(推力=rng.normal(9e3, 500, 60).round(), 土压=rng.normal(2, 0.2, 60).round(2))
+    levels = pd.DataFrame({"环片号码": range(118, 99, -2), "日期": DAYS[:10].astype(str)})
+    levels = levels.assign(沉降=rng.normal(-9, 3, 10).round(1), 速率=rng.random(10).round(2))
+    tables = {"log": log, survey: levels}
+    if sheets:
+        path = write({name: [list(t), *t.to_numpy().tolist()] for name, t in tables.items()})
+    else:
+        files = [write(t.to_csv(index=False), f"drive/{name}.csv") for name, t in tables.items()]
+        path = files[0].parent / "*.csv"
+    found = proposal_for(path, "沉降")
+    assert (found.settings.along, found.settings.inputs) == ("环片号码", ("推力", "土压"))
+    rings = load_dataset(found.settings).frame.set_index("环片号码")
+    assert rings.index.tolist() == list(range(100, 120))
+    assert rings["沉降"].dropna().to_dict() == levels.set_index("环片号码")["沉降"].to_dict()
+    assert np.allclose(rings["推力"], log.groupby("环片号码")["推力"].mean())
+
+
+def test_the_specimens_of_a_mean_strength_are_no_inputs():
+    path, target = FAULTS / "triplicate.csv", "Mean UCS (kPa)"
+    assert proposal_for(path, target).settings.inputs == ("Cement (%)", "Water (%)", "Age (d)")
+    with pytest.raises(InputError, match=r"worked out from UCS1 \(kPa\), UCS2 \(kPa\), UCS3"):
+        load_dataset(DatasetSettings(path=path, target=target))
+
+
+@pytest.mark.parametrize("how", ["mean", "median", "min", "max", "sum", "difference", "measured"])
+def test_a_target_that_is_worked_out_from_inputs_is_found(write, how):
+    for seed in range(5):
+        rng = np.random.default_rng(seed)
+        rows, count = rng.integers(15, 40), rng.integers(3, 7)
+        dose = rng.uniform(2, 20, rows).round(1)
+        tests = pd.DataFrame(80 * dose[:, None] * rng.lognormal(0, 0.2, (rows, count))).round()
+        tests = tests.add_prefix("test ").iloc[:, : 2 if how == "difference" else count]
+        if how == "measured":
+            y = 80 * dose * rng.lognormal(0, 0.2, rows)
+        else:
+            y = tests["test 0"] - tests["test 1"] if how == "difference" else tests.agg(how, axis=1)
+        path = write(tests.assign(dose=dose, y=np.round(y)).to_csv(index=False))
+        data = load_dataset(DatasetSettings(path=path, target="y", inputs=["dose", *tests]))
+        assert computed_from(data, "y") == ([] if how == "measured" else list(tests))

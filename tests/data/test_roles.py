@@ -91,7 +91,7 @@ def test_timed_rows_are_sorted_and_repeats_resolved(load):
     assert data.frame.to_dict("list") == {"t": [1, 2, 3], "x": [7, 1, 1], "y": [1.75, 2.5, 3.5]}
     assert data.rows.tolist() == [6, 5, 2]
     assert data.dropped == {"no time": 1, "repeated time": 1}
-    assert len(data.notes) == 2
+    assert [note.values["rows"] for note in data.notes] == ["4", "3", "3"]
 
 
 def test_the_four_layouts_of_points_agree(load, write, tmp_path):

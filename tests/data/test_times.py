@@ -1,3 +1,4 @@
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -51,4 +52,14 @@ def test_rows_of_several_sheets_are_named_with_their_sheet(load):
         "B": [["t", "y"], [1, 0.5], [1, 2.5], [3, 4.5], ["Total", 7.5]],
     }
     notes = load(sheets, time="t", point="sheet", with_inputs=False).notes
-    assert [note.values["rows"] for note in notes] == ["5 (A), 5 (B)", "3 (A)", "2 (B)"]
+    assert [note.values["rows"] for note in notes] == ["5 (A), 5 (B)", "3 (A)", "2 (B)", "2 (B)"]
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_of_readings_at_one_time_the_largest_counts_and_the_other_is_named(load, seed):
+    rng = np.random.default_rng(seed)
+    readings = pd.DataFrame({"t": [*range(12), 5], "y": rng.normal(0, 20, 13).round(2)})
+    smaller, larger = sorted(readings["y"][readings["t"] == 5], key=abs)
+    data = load(readings.sort_values("t").to_csv(index=False), time="t", with_inputs=False)
+    assert data.frame["y"][5] == larger
+    assert any(note.values.get("values") == f"{smaller:g}" for note in data.notes)

@@ -6,7 +6,8 @@ import numpy as np
 import pytest
 
 import geoml
-from tests.support import QUICK_HHO, main_rows, study, table
+from geoml.study.records import manifest
+from tests.support import QUICK_HHO, main_rows, planned, study, table
 
 
 def test_statistics_and_correlations_are_of_the_rows_that_were_used(tmp_path):
@@ -37,3 +38,9 @@ def test_a_run_keeps_the_settings_and_the_ranges_that_were_searched(tmp_path):
     learners = [model["settings"]["learner"] for model in info["models"]]
     assert [learner["name"] for learner in learners] == ["kelm", "elm", "mean", "ridge"]
     assert learners[1]["C"] == "Infinity"
+
+
+@pytest.mark.parametrize("extra", ["xgboost", "lightgbm", "optuna", "cmaes"])
+def test_the_versions_of_the_extras_are_recorded(tmp_path, extra):
+    version = pytest.importorskip(extra).__version__
+    assert manifest(planned(study(tmp_path)))["versions"][extra] == version

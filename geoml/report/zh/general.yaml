@@ -289,8 +289,8 @@
 "{count} blank input cells are filled from the training rows.":
   "{count} 个空白的输入单元格已根据训练样本填补。"
 "{count} of {planned}": "{count}/{planned}"
-"{count} row(s) repeat a time, first {time}. The later row in the file was kept, its gaps filled from the earlier: row(s) {rows}.":
-  "{count} 行的时间重复，首个为 {time}。已保留文件中靠后的行，并用靠前的行填补其缺失值：第 {rows} 行。"
+"{count} row(s) repeat a time, first {time}, and were joined with the later row: row(s) {rows}.":
+  "{count} 行的时间重复，首个为 {time}，已与靠后的行合并：第 {rows} 行。"
 "{count} row(s) repeat an earlier row in every input and target: row(s) {rows}.":
   "{count} 行的全部输入和目标与前面的行相同：第 {rows} 行。"
 "{count} row(s) without a time were left out: row(s) {rows}.":
