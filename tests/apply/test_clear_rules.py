@@ -109,3 +109,13 @@ def test_a_ratio_that_contradicts_the_stresses_is_named(tmp_path, run, features)
     found = geoml.load(fitted).predict(rows, 10)
     assert list(found.y_limit_reason) == ["", "cannot tell: 'SCF' contradicts the stresses given"]
     assert list(found.y_p_beyond_limit.isna()) == [False, True]
+
+
+def test_a_ring_that_sinks_too_far_is_not_cleared_by_leaving_inputs_blank(tmp_path, run):
+    frame = pd.read_csv(ROOT / "data/synthetic_settlement.csv").drop(columns="Ring")
+    frame = frame.rename(columns={"Settlement (mm)": "y"})
+    model = geoml.load(run(study(tmp_path, frame, learner="kelm", interval=0.9)))
+    ring = [1.6, 0.612, 3.6, 0.319, 0.536, 23, 1.9, 10097, 90, 47.8, 1675, 0.7, 3.7, 3.1]
+    given = [ring[:count] + [np.nan] * (14 - count) for count in (14, 8, 1)]
+    rows = pd.DataFrame(given, columns=frame.columns.drop("y"))
+    assert model.predict(rows, 20).y_beyond_limit.all()

@@ -167,6 +167,13 @@ def test_wrong_triggers_are_refused(model, options, message):
         model.status(**options)
 
 
+def test_triggers_may_have_units_and_two_sides(model, status):
+    typed = {"amber": "±20 mm", "red": "+30/-30", "amber_rate": "1 mm/d", "red_rate": "2 mm"}
+    assert list(model.status(**typed).status) == list(status.status)
+    with pytest.raises(InputError, match="--red-rate: 'y' is in mm/d, not mm/h"):
+        model.status(red_rate="2 mm/h")
+
+
 def test_a_reading_past_red_under_a_mistyped_date_is_named(run, tmp_path):
     model = geoml.load(shutil.copytree(run, tmp_path / "run"))
     typed = {"time": ["2023-03-21", "2025-03-21"], "point": ["quiet", "=1+1"], "y": [-31, -3.95]}
