@@ -41,6 +41,7 @@ app.command("list")(guarded(training.list_))
 
 
 def main() -> None:
+    """Run the command line, with the process set up for a fast start."""
     # Trials use one BLAS thread, so starting more would only slow the imports.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Otherwise a tenth of a short run goes on collecting garbage among the libraries' objects.

@@ -33,11 +33,13 @@ def printable(text: object) -> str:
 
 
 def say(notes: Iterable[Note | str]) -> None:
+    """Print notes for the user, one a line."""
     for note in notes:
         print(printable(note), flush=True)
 
 
 def announce(*paths: Path | None) -> None:
+    """Say which files were written."""
     say(f"Wrote {path}" for path in paths if path)
 
 
@@ -64,6 +66,7 @@ def guarded(command: Callable[..., None]) -> Callable[..., None]:
 
 
 def report_unexpected(error: BaseException) -> None:
+    """Print one line on a fault of geoml's own, and keep its traceback in a file."""
     _print(f"geoml met an unexpected {type(error).__name__}: {error}\n{keep_traceback(error)}")
 
 
@@ -82,6 +85,7 @@ def keep_traceback(error: BaseException) -> str:
 
 
 def _guard_outputs(arguments: dict[str, Any]) -> None:
+    """Refuse outputs that would overwrite the command's inputs, or a run's own files."""
     paths = [
         (name, item)
         for name, value in arguments.items()

@@ -21,6 +21,7 @@ _PURPOSES = {
 
 
 def print_plan(plan: Plan, console: Console) -> None:
+    """Print the data's columns, the trials that are planned, and the warnings."""
     for line in _data_lines(plan):
         console.print(printable(line), soft_wrap=True)
     keys = ("name", "role", "type", "gaps", "distinct", "min", "max")

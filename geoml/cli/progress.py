@@ -22,6 +22,7 @@ INTERRUPTED = 130
 
 
 def train(experiments: list[Experiment], workers: Workers, folder: Path) -> list[Run]:
+    """Run the experiments' remaining trials behind a progress bar."""
     columns = ("Trials", BarColumn(), MofNCompleteColumn(), TimeElapsedColumn())
     total = sum(len(experiment.plan.trials) for experiment in experiments)
     done = total - sum(experiment.remaining for experiment in experiments)
@@ -31,12 +32,14 @@ def train(experiments: list[Experiment], workers: Workers, folder: Path) -> list
 
 
 def close_run(run: Run) -> None:
+    """Print a run's results. Exit with status 1 if any trial failed."""
     print_run(run, terminal())
     say([f"Run folder: {run.path}"])
     _exit_unless_finished([run])
 
 
 def close_sweep(sweep: Sweep) -> None:
+    """Print a sweep's ranking. Exit with status 1 if any trial failed."""
     runs = [Run.open(path) for path in sweep.labels]
     print_ranking(runs, terminal(), sweep.labels)
     optimism = Note(
@@ -63,6 +66,7 @@ def _exit_unless_finished(runs: list[Run]) -> None:
 
 @contextmanager
 def _resumable(folder: Path, workers: Workers) -> Iterator[None]:
+    """If training is interrupted or a worker is lost, tell the user how to resume it."""
     try:
         yield
     except (KeyboardInterrupt, OSError, WorkerLost) as error:

@@ -127,7 +127,6 @@ def status(
     lang: Lang = "en",
 ) -> None:
     """Show which monitoring points need attention, and write a report."""
-
     from geoml.apply.status.site import site_status
     from geoml.apply.status.triggers import Options
     from geoml.report.status.outputs import print_status, write_status
@@ -164,10 +163,8 @@ def advise(
     """Find the settings that keep new rows within their limits."""
     from geoml.apply.advice import advise as advising
     from geoml.store.files import write_table
-    from geoml.store.guard import refuse_overwriting
 
     saved = geoml.load(run).saved
-    refuse_overwriting([out], new_data, [run])
     reading = {"sheet": sheet, "encoding": encoding, "date_format": date_format, "decimal": decimal}
     request = advising.Request(vary, limit, confidence, minimise)
     table, notes = advising.advise(saved, new_data, request, **reading)

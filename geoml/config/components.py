@@ -23,11 +23,12 @@ from geoml.messages import InputError, suggestion
 
 
 def fault(message: str, key: str | None = None) -> PydanticCustomError:
-    """An error of the value being checked, or of one of its keys."""
+    """A validation error for the value being checked, or for one of its keys."""
     return PydanticCustomError("geoml", "{message}", {"message": message, "key": key})
 
 
 def known_keys(valid: list[str], block: Any) -> Any:
+    """Return a block of settings, after refusing any key that is not `valid`."""
     for key in block if isinstance(block, dict) else ():
         if key not in valid:
             raise fault(f"there is no such setting. {suggestion(key, valid)}", key)
@@ -35,6 +36,8 @@ def known_keys(valid: list[str], block: Any) -> Any:
 
 
 class Strict(BaseModel):
+    """A block of settings that refuses unknown keys, and suggests the nearest known one."""
+
     model_config = ConfigDict(frozen=True, arbitrary_types_allowed=True)
 
     @model_validator(mode="before")
@@ -44,10 +47,12 @@ class Strict(BaseModel):
 
 
 def component(kind: str, *, optional: bool = True) -> PlainValidator:
+    """A validator that turns a config's value into a component of this kind."""
     return PlainValidator(partial(build, kind, optional=optional))
 
 
 def build(kind: str, block: Any, *, optional: bool = True) -> Any:
+    """Build the component that a name, or a block with `name:`, describes."""
     if optional and block in (None, "none"):
         return None
     block = {"name": block} if isinstance(block, str) else block

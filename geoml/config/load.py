@@ -42,6 +42,8 @@ T = TypeVar("T")
 
 @dataclass
 class Document:
+    """A config as lists, dicts and text, with the file and line that each key came from."""
+
     tree: Any = None
     places: dict[Key, str] = field(default_factory=dict)
 
@@ -152,10 +154,12 @@ def _advice(error: yaml.MarkedYAMLError) -> str:
 
 
 def load_config(path: Path, overrides: Iterable[str] = ()) -> Config:
+    """Read and validate a config. Each override is as for `--set`: `learner.hidden=30`."""
     return validate(read_document(path, overrides))
 
 
 def read_document(path: Path, overrides: Iterable[str] = ()) -> Document:
+    """Read a config and apply the overrides, without validating it yet."""
     try:
         if path.stat().st_size > MOST_BYTES:
             raise InputError(f"{path} is too large for a config: the limit is 1 MB.")
@@ -183,6 +187,7 @@ def stored_setting(run: Path, key: str, check: Callable[[Any], T]) -> T:
 
 
 def parse_assignment(text: str, option: str, form: str = "{}") -> tuple[str, Any]:
+    """Split `key=value`. The value is read as YAML, after being put in place of {} in `form`."""
     key, equals, value = text.partition("=")
     if not equals or not key.strip():
         raise InputError(f"{option} {text}: write key=value, as in learner.hidden=30.")
@@ -193,7 +198,7 @@ def parse_assignment(text: str, option: str, form: str = "{}") -> tuple[str, Any
 
 
 def anchored(document: Document, folder: Path) -> Document:
-    """The document with its paths, where they are still relative, taken from a folder."""
+    """Make the document's relative paths absolute, counting from a folder."""
     dataset = document.tree.get("dataset")
     if isinstance(dataset, str):
         document.tree["dataset"] = {"name": dataset}
@@ -209,6 +214,7 @@ def _within(folder: Path, path: str) -> str:
 
 
 def validate(document: Document) -> Config:
+    """Check a document against the schema. The first fault is reported, with its line."""
     try:
         return Config.model_validate(document.tree)
     except ValidationError as error:
@@ -216,6 +222,7 @@ def validate(document: Document) -> Config:
 
 
 def config_text(config: Config) -> str:
+    """The config as YAML with every default filled in, as a run folder keeps it."""
     return yaml.safe_dump(config.written(), allow_unicode=True, sort_keys=False)
 
 
@@ -242,7 +249,7 @@ def _explain(error: ErrorDetails, document: Document) -> str:
 
 
 def _written_key(location: Key, tree: Any) -> Key:
-    """Pydantic's location, less the parts that it adds for unions and shorthand."""
+    """Turn Pydantic's location of an error into the key as the user wrote it."""
     key: Key = ()
     for part in location:
         within = range(len(tree)) if isinstance(tree, list) else tree

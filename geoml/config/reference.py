@@ -25,12 +25,15 @@ _HEADINGS = {
 
 @dataclass(frozen=True)
 class Item:
+    """One component or block of keys, as the reference describes it."""
+
     name: str
     summary: str
     settings: list[tuple[str, str, str]]  # key, default, meaning
 
 
 def as_text() -> str:
+    """What `geoml list` prints."""
     lines = []
     for heading, items in _registered().items():
         lines += [heading, ""]
@@ -42,6 +45,7 @@ def as_text() -> str:
 
 
 def as_markdown() -> str:
+    """The text of docs/config.md."""
     model = _fields(ModelSettings)
     keys = [
         Item("The run", "Top-level keys.", [row for row in _fields(Config) if row not in model]),

@@ -65,6 +65,8 @@ def _comparators(value: Any) -> Any:
 
 
 class ModelSettings(Strict):
+    """The keys that describe one model: the main one, or a block under `compare_with`."""
+
     label: Annotated[str | None, "The model's name in tables; by default made of its parts"] = None
     features: Annotated[Any, component("features"), "Inputs derived from the columns"] = None
     scale: Annotated[
@@ -101,6 +103,8 @@ class ModelSettings(Strict):
 
 
 class Config(ModelSettings):
+    """A whole config: the main model, its data, and how it is scored."""
+
     name: Annotated[str, MinLen(1), "The run's name; by default that of the config file"] = "run"
     dataset: Annotated[
         DatasetSettings,
@@ -162,6 +166,7 @@ class Config(ModelSettings):
     ] = None
 
     def features_of(self, model: ModelSettings) -> Any:
+        """A model's features. A comparator that names none has those of the main model."""
         return model.features if "features" in model.model_fields_set else self.features
 
     def written(self) -> dict[str, Any]:

@@ -14,6 +14,7 @@ TriggerSettings = dict[str, list[str]] | str | None
 
 
 def trigger_settings(block: Any) -> TriggerSettings:
+    """Validate the `triggers` key, and return each level's values as a list of texts."""
     if block is None or isinstance(block, str):
         return block
     if not isinstance(block, dict):
@@ -26,6 +27,7 @@ def trigger_settings(block: Any) -> TriggerSettings:
 
 
 def written_triggers(triggers: dict[str, list[str]] | str) -> Any:
+    """The triggers as a config would give them."""
     if isinstance(triggers, str):
         return triggers
     return {level: texts[0] if len(texts) == 1 else texts for level, texts in triggers.items()}

@@ -26,6 +26,8 @@ RETRIES = 2  # a busy server often answers a second later
 
 
 class Entry(BaseModel):
+    """One data set of the catalog: where its files are, and how to read them."""
+
     model_config = ConfigDict(frozen=True, extra="forbid")
 
     description: str
@@ -38,10 +40,12 @@ class Entry(BaseModel):
 
 
 def names() -> list[str]:
+    """The names of all data sets, those of plug-ins included."""
     return sorted({*_built_in(), *plugins("dataset")})
 
 
 def entry(name: str) -> Entry:
+    """Look up a data set by its name."""
     if found := only_offer("dataset", name, _built_in().get(name)):
         return Entry.model_validate(found)
     raise InputError(f"the catalog has no data set '{name}'. {suggestion(name, names())}")
@@ -66,7 +70,7 @@ def fetch(name: str) -> list[Path]:
 
 @contextmanager
 def table_files(name: str) -> Iterator[list[Path]]:
-    """The files to read: the published ones or, if they need tidying, a CSV made from them."""
+    """Yield the files to read: those published or, if they need tidying, a CSV of them."""
     paths, preparation = fetch(name), entry(name).preparation
     if preparation is None:
         yield paths
@@ -78,6 +82,7 @@ def table_files(name: str) -> Iterator[list[Path]]:
 
 
 def cache_folder() -> Path:
+    """Where downloads are kept: GEOML_DATA_DIR, or else the user's cache."""
     if folder := os.environ.get("GEOML_DATA_DIR"):
         return Path(folder).expanduser().resolve()
     import pooch
@@ -114,7 +119,7 @@ def stack_files(paths: list[Path]) -> pd.DataFrame:
 
 
 def clay_sites(paths: list[Path]) -> pd.DataFrame:
-    """The tests that have a strength and an input. A site without a number goes by its name."""
+    """Keep the tests with a strength and an input. A site without a number goes by its name."""
     tests = _sheets(paths[0], sheet_name=0, dtype=object, na_values=[" "])
     tests = tests[pd.to_numeric(tests["su(mob) (kN/m2)"], errors="coerce").notna()]
     tests = tests.dropna(subset=list(tests.loc[:, "Depth (m)":"Bq"]), how="all")
@@ -123,7 +128,7 @@ def clay_sites(paths: list[Path]) -> pd.DataFrame:
 
 
 def pile_curves(paths: list[Path]) -> pd.DataFrame:
-    """Three sheets that cut through the same piles, as one. The origins are no measurements."""
+    """Stack three sheets that share their piles, without each curve's origin at zero load."""
     points = pd.concat(_sheets(paths[0], sheet_name=None).values()).rename(columns=str.strip)
     points = points[points["P-KN"] > 0]
     properties = list(points.loc[:, "Type of pile":"qc-bot-Mpa"])

@@ -26,6 +26,7 @@ _RAIN = re.compile("rain|precip|雨|降水", re.I)
 
 
 def implied_task(targets: Sequence[Column]) -> Task:
+    """Regression for numbers, and classification for text. Unclear targets are refused."""
     for column in targets:
         if column.kind == "time":
             raise InputError(f"the target '{column.name}' holds dates. Name a measured column.")
@@ -44,6 +45,7 @@ def implied_task(targets: Sequence[Column]) -> Task:
 
 
 def could_be_classes(column: Column) -> bool:
+    """Whether a column holds so few whole numbers that they may be grades."""
     if column.kind != "number" or column.has_fractions:
         return False
     values = column.numbers()
@@ -78,7 +80,7 @@ def read_classes(column: Column, given: Sequence[str]) -> tuple[pd.Series, tuple
 
 
 def _canonical(label: str) -> str:
-    """A table exported with decimals writes class 2 as 2.0."""
+    """A class without needless decimals, since an exported table writes class 2 as 2.0."""
     whole, _, fraction = label.replace(",", ".").partition(".")
     return whole if whole.lstrip("-").isdecimal() and not fraction.strip("0") else label
 
@@ -86,7 +88,7 @@ def _canonical(label: str) -> str:
 def choose_inputs(
     data: Dataset, table: Table, settings: DatasetSettings, by_default: bool
 ) -> tuple[list[str], list[Note]]:
-    """Those that are listed; or else, `by_default`, every column without another role."""
+    """The inputs that the settings list or else, `by_default`, all columns without a role."""
     ignored = {table[name].name for name in settings.ignore if table.has(name)}
     ignored |= {name for name in (data.along, data.drive) if name}
     if settings.inputs is not None:
@@ -120,7 +122,7 @@ def choose_inputs(
 
 
 def without_misleading_inputs(data: Dataset) -> Dataset:
-    """For inputs that the user did not list: ids are left out, and a copy of the target refused."""
+    """Check inputs that the user did not list: leave out ids, and refuse copies of the target."""
     ids = [name for name in data.inputs if is_surely_id(name, data.frame[name])]
     inputs = tuple(name for name in data.inputs if name not in ids)
     for name, target in product(inputs, data.targets) if inputs[1:] else ():
@@ -160,7 +162,10 @@ def _check_listed(column: Column, data: Dataset) -> None:
 
 
 def refuse_unclear_blanks(data: Dataset, drivers: Iterable[str]) -> None:
-    """A blank driver keeps its last value. For rain, that would make every dry day a wet one."""
+    """Ask what a driver's blanks mean, if they may be zeros.
+
+    A blank driver keeps its last value. For rain, that would make every dry day a wet one.
+    """
     for name in drivers:
         if data.frame[name].dtype != float:
             continue
@@ -174,7 +179,7 @@ def refuse_unclear_blanks(data: Dataset, drivers: Iterable[str]) -> None:
 
 
 def may_be_zeros(values: pd.Series) -> bool:
-    """Often blank and never 0, although the values jump about and come near to it."""
+    """Whether values are often blank and never 0, although they jump about and come near it."""
     given = values.dropna()
     if values.isna().mean() < OFTEN or given.nunique() < 2 or given.min() <= 0:
         return False

@@ -28,6 +28,7 @@ class DriveLayout(Saveable, saved_as="DriveLayout"):
     direction: Literal["rising", "falling"] | None
     interpolated: bool | None  # as the config's key; True also where interpolation was found
     logged: tuple[str, ...] | None = None  # targets that are averaged over a ring; None if unknown
+    separate_survey: bool = False  # the targets came in a file or sheet of their own
 
 
 @dataclass(frozen=True)
@@ -57,6 +58,7 @@ class Layout(Saveable, saved_as="Layout"):
     id: tuple[str, ...] = ()  # the text columns that together identify a row of a table
 
     def trained(self, name: str) -> Trained:
+        """What one column held in training, against which its new cells are checked."""
         unit, span, labels = self.units.get(name), self.spans.get(name), self.labels.get(name)
         codes = self.gap_codes.get(name, ())
         return Trained(unit, span or (), labels or (), name in self.per_cents, codes)
@@ -106,6 +108,7 @@ class Dataset(Saveable, saved_as="Dataset"):
         return name_rows(self.rows, self.sources, which)
 
     def take(self, positions: Ints) -> "Dataset":
+        """The data set with only these rows, in this order."""
         return replace(
             self,
             frame=self.frame.iloc[positions].reset_index(drop=True),
@@ -143,7 +146,7 @@ def as_days(times: pd.Series) -> Floats:
 
 
 def read_moment(text: str, dated: bool, where: str) -> float:
-    """Days since 1970 where the data is dated, and else elapsed days."""
+    """Read a time that the user typed, as days since 1970 or, for undated data, elapsed days."""
     day = math.nan
     if dated:
         dates = read_dates([text], None)

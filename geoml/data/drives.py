@@ -8,7 +8,7 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
-from geoml.arrays import Floats, Ints
+from geoml.arrays import Floats, Ints, Mask
 from geoml.data.dataset import Dataset, DriveLayout, as_days, largest_in_size
 from geoml.data.positions import is_in_order, known_drive, next_number, number_drives
 from geoml.messages import InputError, Note, listing
@@ -23,6 +23,8 @@ LOGGED_VALUES = 5  # in a ring; a log has more, and a check of a survey fewer
 
 @dataclass(frozen=True)
 class Rings:
+    """The rings that some rows make up, and which rows went into each."""
+
     frame: pd.DataFrame  # one row a ring, drive after drive, each in the order of driving
     ring_of_row: Ints  # for each row that was given, its ring's position in `frame`
     notes: tuple[Note, ...]
@@ -117,7 +119,7 @@ def arrange_rings(
 
 
 def in_driving_order(data: Dataset, drives: DriveLayout) -> Dataset:
-    """A data set whose rows are rings. Those without a position are left out, and named."""
+    """Arrange a data set as one row a ring. Rows without a position are left out, and named."""
     if data.time:
         data = _oldest_first(data, data.time)
     assert data.along
@@ -150,8 +152,24 @@ def in_driving_order(data: Dataset, drives: DriveLayout) -> Dataset:
     return replace(arranged, frame=rings.frame, layout=layout, notes=(*placed.notes, *rings.notes))
 
 
+def survey_into_log(frame: pd.DataFrame, along: str, drive: str, surveyed: Mask) -> Ints:
+    """The order that sets the rows of a separate survey among those of the machine's log.
+
+    One below the other, they would look like two drives. The log shows the direction of driving.
+    """
+    if drive in frame:
+        return np.argsort(surveyed, kind="stable")
+    log = frame[along][~surveyed].dropna().to_numpy()
+    if len(log) and number_drives(log).any():
+        raise InputError(
+            f"'{along}' starts again in the log, so it is unclear which drive the survey belongs "
+            "to. Name the drive in a column of both, and give it as dataset.drive."
+        )
+    return np.argsort(frame[along].to_numpy() * _sign(log, log[:0], None), kind="stable")
+
+
 def kept_in_order(data: Dataset, positions: pd.Series) -> Dataset:
-    """A table of rings that is not read as a drive. It is still never shuffled unasked."""
+    """Mark a table that has positions but no `along`, so that the default split is blocks."""
     if not is_in_order(positions.dropna().to_numpy()):
         data = data.take(positions.sort_values(kind="stable").index.to_numpy())
     note = Note(
@@ -163,25 +181,24 @@ def kept_in_order(data: Dataset, positions: pd.Series) -> Dataset:
 
 
 def driving_order(frame: pd.DataFrame, along: str, drive: str) -> Ints:
-    """The order of arranged rings that others have joined. A drive's first two give its sense."""
+    """The order in which to put arranged rings once new ones have been appended to them.
+
+    The first two rings of each drive show whether its numbers rise or fall.
+    """
     sense = frame.groupby(drive)[along].transform(lambda own: own.iloc[:2].diff().sum())
     return np.lexsort((frame[along] * np.sign(sense), pd.factorize(frame[drive])[0]))
 
 
 def newest_first(times: pd.Series) -> bool:
+    """Whether the times mostly run backwards down the file."""
     steps = np.diff(as_days(times.dropna()))
     return bool((steps < 0).sum() > MOSTLY * np.count_nonzero(steps))
-
-
-def distance_driven(frame: pd.DataFrame, along: str, drive: str) -> Floats:
-    """How far each ring is from its drive's first. It rises, whichever way the numbers run."""
-    return (frame[along] - frame.groupby(drive)[along].transform("first")).abs().to_numpy()
 
 
 def _refuse_copied_targets(
     rings: pd.DataFrame, along: str, drive: str, targets: Sequence[str]
 ) -> None:
-    """Twin tunnels often share one survey. A model would learn one drive's from the other's."""
+    """Refuse twin tunnels that share one survey: each would give the other's target away."""
     for target in rings[list(targets)].select_dtypes(float):
         surveys = rings.dropna(subset=target).set_index(along).groupby(drive)[target]
         for (one, first), (other, second) in combinations(list(surveys)[:MOST_COMPARED], 2):
@@ -196,7 +213,7 @@ def _refuse_copied_targets(
 
 
 def _oldest_first(data: Dataset, time: str) -> Dataset:
-    """On a drive, the times only show whether the file lists the newest ring first."""
+    """Reverse a file that lists the newest ring first, then drop the times, now unneeded."""
     if newest_first(data.frame[time]):
         data = data.take(np.arange(len(data.frame))[::-1])
     return replace(data, frame=data.frame.drop(columns=time), time=None)
@@ -205,6 +222,7 @@ def _oldest_first(data: Dataset, time: str) -> Dataset:
 def _drive_names(
     frame: pd.DataFrame, along: str, drive: str, files: pd.Series, known: pd.DataFrame | None
 ) -> pd.Series:
+    """Name each row's drive: by its file, or by a number that rises when positions start again."""
     taken = set() if known is None else set(known[drive])
     names = pd.Series(index=frame.index, dtype="str")
     if frame.empty:
@@ -241,7 +259,7 @@ def _sign(positions: Floats, known: Floats, direction: Direction | None) -> int:
 
 
 def _one_row_each(frame: pd.DataFrame, ring_of_row: Ints) -> pd.DataFrame:
-    """The mean of each ring's distinct rows; of labels, the commonest."""
+    """Average each ring's distinct rows. Of labels, take the commonest."""
     rings = pd.Series(ring_of_row, frame.index)
     if rings.is_unique:
         return frame.iloc[np.argsort(ring_of_row)].reset_index(drop=True)
@@ -271,6 +289,7 @@ def _logged(frame: pd.DataFrame, ring_of_row: Ints, targets: list[str]) -> tuple
 
 
 def _worst(values: pd.Series, ring_of_row: Ints, classes: Sequence[str]) -> pd.Series:
+    """Each ring's measurement that is largest in size, or its most severe class."""
     if not classes:
         return largest_in_size(values, ring_of_row)
     severity = values.map({name: rank for rank, name in enumerate(classes)}).astype(float)

@@ -45,6 +45,7 @@ def surveyed_only(data: Dataset, interpolated: bool | None) -> Dataset:
 
 
 def interpolation_note(values: pd.Series, filled: Mask, rows: str) -> Note:
+    """Tell the user which values were taken for interpolated, and how to keep them."""
     return Note(
         "{count} of {total} values of '{target}' are interpolated: they lie on straight lines "
         "between surveys. Only the surveyed rows train and score. If all were measured, set "
@@ -76,6 +77,7 @@ def find_interpolated(
 
 
 def _along_best_axis(axes: Sequence[Floats], y: Floats, expected: bool) -> Mask:
+    """Find one drive's or point's interpolated rows, along the axis that makes most straight."""
     if len(y) < 3 or not np.ptp(y):
         return np.zeros(len(y), bool)
     units = _rounding(y)
@@ -110,12 +112,13 @@ def _rounding(values: Floats) -> Floats:
 
 
 def _bends(x: Floats, y: Floats) -> Floats:
+    """Each row's distance from the line through its two neighbours."""
     share = (x[1:-1] - x[:-2]) / (x[2:] - x[:-2])
     return np.r_[np.nan, np.abs(y[1:-1] - y[:-2] - share * (y[2:] - y[:-2])), np.nan]
 
 
 def _among_corners(bends: Floats, units: Floats) -> Mask:
-    """The rows of stretches in which most bends are corners. A lone slight one shows nothing."""
+    """The rows of stretches in which most bends are corners. One slight bend is ignored."""
     beside = np.fmax(np.roll(bends, 1), np.roll(bends, -1))
     bent = np.flatnonzero((bends > SHARP * units) | (np.minimum(bends, beside) >= STRAIGHT * units))
     if len(bent) < CORNERS:

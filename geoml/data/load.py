@@ -1,11 +1,10 @@
-"""From a config's `dataset` block to a data set: each column is given its role and its type."""
+"""Loading the data that a config names: each column is given its role and its type."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import nullcontext, suppress
 from dataclasses import replace
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
 
 from geoml.data import catalog
@@ -17,12 +16,12 @@ from geoml.data.columns import (
     without_misleading_inputs,
 )
 from geoml.data.dataset import Dataset, DriveLayout, Layout, name_rows
-from geoml.data.drives import in_driving_order, kept_in_order
+from geoml.data.drives import in_driving_order, kept_in_order, survey_into_log
 from geoml.data.interpolation import surveyed_only
 from geoml.data.joining import Join
-from geoml.data.positions import number_drives, position_columns, read_positions, sides
+from geoml.data.positions import position_columns, read_positions, sides
 from geoml.data.settings import DatasetSettings
-from geoml.data.time_order import columns_as_points, free_name, in_time_order
+from geoml.data.time_order import free_name, in_time_order
 from geoml.messages import InputError
 from geoml.reading.column import Column
 from geoml.reading.names import closest_columns, match_column
@@ -31,11 +30,9 @@ from geoml.reading.sheets import Wanted
 from geoml.reading.table import Table, expand, read_points, read_table
 from geoml.reading.times import read_times
 
-__all__ = ["columns_as_points", "dataset_from", "load_dataset", "with_catalog"]
-
 
 def with_catalog(settings: DatasetSettings) -> DatasetSettings:
-    """The settings with a catalog entry's filled in wherever the user gave none."""
+    """Fill in a catalog entry's settings wherever the user gave none."""
     if not settings.name:
         return settings
     known = DatasetSettings(name=settings.name, **catalog.entry(settings.name).settings)
@@ -81,6 +78,7 @@ def dataset_from(
     with_inputs: bool = True,
     contiguous: bool = False,
 ) -> Dataset:
+    """Give the columns of a table their roles and types, as `load_dataset` describes."""
     if not settings.along and (settings.drive or settings.direction):
         raise InputError("dataset.drive and direction need dataset.along: the rings or chainage.")
     data = _with_targets(table, settings)
@@ -106,8 +104,8 @@ def dataset_from(
         data = _as_drives(data, table, settings, by_file or settings.drive == "sheet")
     elif data.time:
         data = in_time_order(_joined(data, table), readings=not with_inputs)
-        settled = {table[name].name for name in settings.blank if table.has(name)}
-        refuse_unclear_blanks(data, sorted({table[name].name for name in extra} - settled))
+        drivers = {table[name].name for name in extra} - _by_column(table, settings.blank).keys()
+        refuse_unclear_blanks(data, sorted(drivers))
     elif contiguous and not data.groups:
         data = _as_unnamed_drive(data, table)
     data = surveyed_only(data, settings.interpolated)
@@ -115,6 +113,7 @@ def dataset_from(
 
 
 def _read(paths: list[Path], settings: DatasetSettings, extra: Sequence[str]) -> Table:
+    """Read the files, looking for the columns that the settings name."""
     drive = settings.drive if settings.drive != "sheet" else None
     times, points = settings.time_columns, settings.point_columns
     keys = filter(None, [*times, *points, *settings.id, settings.along, drive])
@@ -140,6 +139,7 @@ def _read(paths: list[Path], settings: DatasetSettings, extra: Sequence[str]) ->
 
 
 def _with_targets(table: Table, settings: DatasetSettings) -> Dataset:
+    """Start a data set with its targets, as numbers or as classes."""
     targets = {table[name].name: table[name] for name in settings.target}
     for name, column in targets.items():
         if column.kind is None:
@@ -175,7 +175,7 @@ def _with_keys(data: Dataset, table: Table, settings: DatasetSettings, by_file: 
         # A file or sheet of drivers alone is no point.
         keys[point] = pd.Series(table.labels, dtype="str").where(table.rows_with(data.targets))
     if settings.time:
-        units = {table[name].name: unit for name, unit in settings.units.items() if table.has(name)}
+        units = _by_column(table, settings.units)
         times = read_times(table, settings.time_columns, keys.get(point or ""), units=units)
         time, clock = times.name, times.clock
         listed = _is_among(time, [*(settings.inputs or ()), *settings.group])
@@ -228,11 +228,16 @@ def _with_positions(data: Dataset, table: Table, settings: DatasetSettings) -> D
     if settings.drive and settings.drive != "sheet":
         drive = table[settings.drive].name
         keys[drive] = read_points(table, [drive], "drive")
-    elif len(set(table.labels)) == 1 and (side := sides(along)) is not None:
+    elif not _files_are_drives(data, table) and (side := sides(along)) is not None:
         keys[drive] = side
     if drive == along.name or not keys.keys().isdisjoint(data.targets):
         raise InputError("dataset.along, dataset.drive and the target must be different columns.")
     return replace(data, frame=data.frame.assign(**keys), along=along.name, drive=drive)
+
+
+def _files_are_drives(data: Dataset, table: Table) -> bool:
+    """Whether there are several files or sheets, which are not a log and its survey."""
+    return len(set(table.labels)) > 1 and bool(table.rows_with(data.targets).all())
 
 
 def _as_drives(data: Dataset, table: Table, settings: DatasetSettings, by_file: bool) -> Dataset:
@@ -240,24 +245,18 @@ def _as_drives(data: Dataset, table: Table, settings: DatasetSettings, by_file: 
     assert data.drive
     logged = settings.logged and tuple(table[name].name for name in settings.logged)
     drives = DriveLayout(data.drive, "restart", settings.direction, settings.interpolated, logged)
-    surveyed = table.rows_with(data.targets)
-    if not surveyed.all():  # the log comes first, as it shows the order of driving
-        data = data.take(np.argsort(surveyed, kind="stable"))
+    if not (surveyed := table.rows_with(data.targets)).all():
+        data = data.take(survey_into_log(data.frame, data.along or "", data.drive, surveyed))
+        drives, by_file = replace(drives, separate_survey=True), False
     if data.drive in data.frame:
         drives = replace(drives, named_by="column" if data.drive in table.columns else "side")
-    elif not surveyed.all():
-        if number_drives(data.frame[data.along][: sum(~surveyed)].dropna().to_numpy()).any():
-            raise InputError(
-                f"'{data.along}' starts again in the log, so it is unclear which drive the survey "
-                "belongs to. Name the drive in a column of both, and give it as dataset.drive."
-            )
-        data = replace(data, frame=data.frame.assign(**{data.drive: "1"}))
     elif by_file:
         drives = replace(drives, named_by="file")
     return in_driving_order(data, drives)
 
 
 def _as_unnamed_drive(data: Dataset, table: Table) -> Dataset:
+    """Keep the rows in order if an unused column gives their positions along a drive."""
     others = (column for name, column in table.columns.items() if name not in data.targets)
     for column in position_columns(others):
         with suppress(InputError):  # a column that is not used is not checked
@@ -283,18 +282,24 @@ def _with_columns(
     read = [column for name, column in table.columns.items() if name in typed]
     frame = pd.DataFrame({column.name: typed[column.name] for column in read} | typed)
     units = {c.name: c.unit for c in read if typed[c.name].dtype == float and c.unit}
-    units |= {table[name].name: unit for name, unit in settings.units.items() if table.has(name)}
+    units |= _by_column(table, settings.units)
     notes = [n for c in read for n in c.notes("text" if typed[c.name].dtype == "str" else "number")]
     return replace(data, frame=frame, inputs=tuple(inputs), units=units, notes=tuple(notes))
 
 
 def _zero_if_blank(table: Table, settings: DatasetSettings) -> tuple[str, ...]:
-    zeros = [name for name, means in settings.blank.items() if means == "zero"]
-    return tuple(table[name].name for name in zeros if table.has(name))
+    return tuple(
+        name for name, means in _by_column(table, settings.blank).items() if means == "zero"
+    )
+
+
+def _by_column(table: Table, given: Mapping[str, str]) -> dict[str, str]:
+    """A setting's values under the table's own names for the columns."""
+    return {table[name].name: value for name, value in given.items() if table.has(name)}
 
 
 def _joined(data: Dataset, table: Table) -> Dataset:
-    """Where readings and drivers came in separate files or sheets, one row for each time."""
+    """Join readings and drivers that came in separate files or sheets, by their time."""
     assert data.time
     if not (kinds := table.column_sets()).any():
         return data
@@ -303,19 +308,11 @@ def _joined(data: Dataset, table: Table) -> Dataset:
 
 
 def _layout(data: Dataset, table: Table, settings: DatasetSettings) -> Layout:
-    frame = data.frame.drop(
-        columns=[
-            name
-            for name in {*data.groups, *data.layout.id}
-            if name not in data.inputs and name not in (data.point, data.drive)
-        ]
-    )
-    points = tuple(
-        table[name].name for name in settings.point_columns if settings.point_columns[1:]
-    )
-    labels = {name: table[name].labels() for name in points} | dict(
-        frame.select_dtypes("str").items()
-    )
+    """Record how the table was written, so that new rows can be read the same way."""
+    ids = {*data.groups, *data.layout.id} - {*data.inputs, data.point, data.drive}
+    frame = data.frame.drop(columns=list(ids))  # new rows bring new ids, so none is remembered
+    points = [table[name] for name in settings.point_columns] if settings.point_columns[1:] else []
+    labels = {c.name: c.labels() for c in points} | dict(frame.select_dtypes("str").items())
     numbers = frame.select_dtypes(float).dropna(axis=1, how="all")
     drives = data.layout.drives
     if drives and data.interpolated:
@@ -334,7 +331,7 @@ def _layout(data: Dataset, table: Table, settings: DatasetSettings) -> Layout:
         unread_sheets=table.unread_sheets,
         zero_if_blank=_zero_if_blank(table, settings),
         clock=data.layout.clock,
-        point_columns=points,
+        point_columns=tuple(column.name for column in points),
         along=data.along,
         drives=drives,
         columns=(*(name for name, each in table.columns.items() if each.kind), *table.dropped),

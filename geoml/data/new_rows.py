@@ -10,6 +10,7 @@ import pandas as pd
 
 from geoml.arrays import Ints, Mask
 from geoml.data.dataset import Layout, name_rows
+from geoml.data.drives import survey_into_log
 from geoml.data.joining import Join
 from geoml.data.positions import read_positions, sides
 from geoml.messages import InputError, Note
@@ -97,6 +98,9 @@ def new_rows(
     coded = np.any([np.zeros(len(frame), bool), *(column.coded for column in numbers)], axis=0)
     new = replace(new, coded=coded, cut=table.cut)
     new = _dated(_joined(new, table, layout), layout) if layout.time in frame else new
+    if layout.along and layout.drives and layout.drives.separate_survey and table.parts[1:]:
+        surveyed = table.rows_with(layout.targets)
+        new = new.take(survey_into_log(new.frame, layout.along, layout.drives.column, surveyed))
     others = [n for n in columns if n not in (*asked, *clocks) and not closest(n, layout.columns)]
     return replace(new, unknown=tuple(n for n in others if columns[n].kind == "number"))
 
@@ -144,10 +148,13 @@ def _wanted(needed: Kinds, optional: Kinds, layout: Layout, clocks: Sequence[str
         return [*clocks, *names] if layout.time in asked else names
 
     points = [*layout.point_columns, layout.point] if layout.point in {*needed, *optional} else []
+    joining = clocks if layout.time in needed else ()
+    if layout.along and layout.drives and layout.drives.separate_survey:
+        joining, points = (layout.along,), [layout.drives.column]
     return Wanted(
         columns(needed),
         [*columns(optional), *filter(None, points)],
-        time=clocks if layout.time in needed else (),
+        time=joining,
         point=[*filter(None, points)],
         measured=layout.targets,
         new=True,

@@ -65,6 +65,7 @@ def read_positions(column: Column) -> pd.Series:
 
 
 def is_chainage(column: Column) -> bool:
+    """Whether most of a column's cells are written as chainage, such as K12+345."""
     if column.kind != "text":
         return False
     texts = _texts(column)
@@ -72,7 +73,10 @@ def is_chainage(column: Column) -> bool:
 
 
 def sides(column: Column, fewest: int = 2) -> pd.Series | None:
-    """`left` or `right` for each row, where the chainage names so many tunnels, as ZK and YK do."""
+    """Each row's tunnel, `left` or `right`, from chainage prefixes such as ZK and YK.
+
+    Returns None unless every row has a prefix, and at least `fewest` tunnels are named.
+    """
     if not is_chainage(column):
         return None
     texts = _texts(column)
@@ -134,6 +138,7 @@ def known_drive(rings: pd.DataFrame, known: pd.DataFrame, along: str, drive: str
 
 
 def next_number(taken: set[str]) -> str:
+    """A number for a new drive, which no drive has yet."""
     return next(name for name in map(str, count(len(taken) + 1)) if name not in taken)
 
 
@@ -150,6 +155,7 @@ def _stretches(rings: Floats) -> list[tuple[int, int]]:
 
 
 def _starts_again(before: Floats, stretch: Floats, ends_the_file: bool) -> bool:
+    """Whether a stretch of rings goes over ground that the drive `before` it has passed."""
     if len(before) < FEWEST_RINGS:
         return False
     if len(stretch) < FEWEST_RINGS:  # a drive that has only just begun
@@ -160,6 +166,7 @@ def _starts_again(before: Floats, stretch: Floats, ends_the_file: bool) -> bool:
 
 
 def _lies_far_behind(before: Floats, stretch: Floats, ends_the_file: bool) -> bool:
+    """Whether a stretch lies too far behind the drive's first ring to be a late entry."""
     if len(before) < FEWEST_RINGS or (len(stretch) < FEWEST_RINGS and not ends_the_file):
         return False
     behind = (before[0] - stretch) * np.sign(before[-1] - before[0])
@@ -193,7 +200,7 @@ def _steps_from_end(positions: pd.Series, first: float) -> float:
 
 
 def position_columns(columns: Iterable[Column]) -> list[Column]:
-    """The columns of ring numbers or chainage; first the fullest, and then ring numbers."""
+    """The columns of ring numbers or chainage. Those with few gaps come first, then rings."""
     found = filter(_is_position, columns)
     return sorted(found, key=lambda c: (c.labels().isna().mean() > 0.1, not _is_named(c, _RING)))
 

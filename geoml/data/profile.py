@@ -32,6 +32,7 @@ QUANTILES = {"min": 0, "q1": 0.25, "median": 0.5, "q3": 0.75, "max": 1}
 
 
 def describe_columns(data: Dataset) -> list[dict[str, Any]]:
+    """Each column's role, type, gaps and range, for `geoml check` and run.json."""
     roles = {
         "target": data.targets,
         "time": (data.time,),
@@ -62,6 +63,7 @@ def describe_columns(data: Dataset) -> list[dict[str, Any]]:
 
 
 def input_warnings(data: Dataset) -> list[Note]:
+    """Warn of inputs that are constant, are ids or give a target away, and of repeated rows."""
     notes = []
     for name in data.inputs:
         values = data.frame[name]
@@ -123,11 +125,12 @@ def computed_from(data: Dataset, target: str) -> list[str]:
 
 
 def is_named_like_id(name: str) -> bool:
+    """Whether a name is such as `Sample No.`, and not a quantity such as `Stability number`."""
     return bool(_ID_NAME.search(name)) and not _QUANTITY.search(name)
 
 
 def looks_like_id(name: str, values: pd.Series) -> bool:
-    """Nearly a value a row, and either text, or a count, or named as ids are."""
+    """Whether nearly every row has its own value, which is text, a count, or named as an id."""
     values = values.dropna()
     if len(values) < 5 or values.nunique() < 0.8 * len(values):
         return False
@@ -141,7 +144,7 @@ def looks_like_id(name: str, values: pd.Series) -> bool:
 
 
 def is_surely_id(name: str, values: pd.Series) -> bool:
-    """Text with nearly a value a row, or whole numbers that count rows and are named as ids are."""
+    """A stricter `looks_like_id`, for leaving a column out unasked: numbers need an id's name."""
     if values.dtype != float:
         return looks_like_id(name, values)
     counts = values.dropna().is_monotonic_increasing or looks_like_id("", values)

@@ -1,4 +1,4 @@
-"""What each column of an unknown table is likely to be for."""
+"""What `geoml init` makes of an unknown table: its kind, and what each column is likely for."""
 
 import re
 from collections.abc import Sequence
@@ -45,6 +45,8 @@ _GRADES = [
 
 @dataclass(frozen=True)
 class Proposal:
+    """The settings that `geoml init` would write, with what it needs to explain them."""
+
     settings: DatasetSettings
     series: bool  # to be forecast from its own past; the inputs are possible drivers
     left_out: dict[str, str]  # the reason, by column
@@ -62,25 +64,7 @@ def propose(given: DatasetSettings) -> Proposal:
     targets = [table[name] for name in _target_names(table, given)]
     settings = given.model_copy(update={"target": tuple(column.name for column in targets)})
     settings = _unless_given(settings, **_task(targets))
-    others = _columns_without_a_role(table, settings)
-    time = given.time_columns or time_columns(others)
-    others = [column for column in others if column.name not in time]
-
-    timeline = None
-    positions = [table[given.along]] if given.along else position_columns(others)
-    if "along" in given.model_fields_set and not given.along:
-        positions = []
-    if positions and holds_several_cases(positions[0], others) and not given.along:
-        settings = _unless_given(settings, group=(positions[0].name,))
-    elif positions and (
-        given.along or not _is_monitoring(table, given, time, positions[0], others)
-    ):
-        settings = _as_drive(settings, table, time, positions[0], others)
-    if time and not settings.along:
-        timeline = _timeline(table, given, time, others)
-        if given.time or not timeline.repeats():
-            point = _as_key(timeline.point_columns)
-            settings = _unless_given(settings, time=_as_key(time), point=point)
+    settings, timeline = _with_position_or_time(settings, table)
 
     others = _columns_without_a_role(table, settings)
     left_out = table.dropped | {c.name: why for c in others if (why := _unfit(c, table, given))}
@@ -89,20 +73,10 @@ def propose(given: DatasetSettings) -> Proposal:
     inputs = tuple(column.name for column in others if column.name not in left_out)
 
     series = False
-    if timeline and settings.time and settings.task != "classification":
-        siblings = wide_points([*targets, *others])
-        siblings = siblings if targets[0].name in siblings else []
-        axes = components([*targets, *others])
-        causes = [table[name] for name in inputs if name not in siblings]
-        has_ids = any(looks_like_id(c.name, c.labels()) for c in others if c.name in left_out)
-        series = targets[0].name in axes or timeline.is_series(targets[0], causes, has_ids)
-        for name in inputs if series else ():
-            if name in siblings:
-                left_out[name] = "another point; a pattern as --target takes in several"
-            elif name in axes and targets[0].name in axes:
-                left_out[name] = "another direction; repeat --target to take in several"
-            elif any(timeline.restates(table[name], target) for target in targets):
-                left_out[name] = "the target's own change"
+    if timeline and settings.task != "classification":
+        no_drivers = _no_drivers(timeline, targets, others, left_out)
+        series = no_drivers is not None
+        left_out = (no_drivers or {}) | left_out
     if not settings.time and not settings.along and (group := _group(table, left_out)):
         settings = _unless_given(settings, group=(group,))
     if not series and not settings.along and (row_id := _row_id(table, left_out, given)):
@@ -119,6 +93,48 @@ def propose(given: DatasetSettings) -> Proposal:
     numbers = [name for name in inputs if series and table[name].kind == "number"]
     unclear = tuple(name for name in numbers if may_be_zeros(table[name].numbers()))
     return Proposal(_unless_given(settings, inputs=inputs), series, left_out, data, unclear)
+
+
+def _with_position_or_time(
+    given: DatasetSettings, table: Table
+) -> tuple[DatasetSettings, Timeline | None]:
+    """Add the keys that put the rows in order: along a drive or, with their timeline, in time."""
+    others = _columns_without_a_role(table, given)
+    time = given.time_columns or time_columns(others)
+    others = [column for column in others if column.name not in time]
+    if given.along:
+        return _as_drive(given, table, time, table[given.along], others), None
+    positions = [] if "along" in given.model_fields_set else position_columns(others)
+    if positions and holds_several_cases(positions[0], others):
+        given = _unless_given(given, group=(positions[0].name,))
+    elif positions and not _is_monitoring(table, given, time, positions[0], others):
+        return _as_drive(given, table, time, positions[0], others), None
+    if time and (given.time or "time" not in given.model_fields_set):
+        timeline = _timeline(table, given, time, others)
+        if given.time or not timeline.repeats():
+            point = _as_key(timeline.point_columns)
+            return _unless_given(given, time=_as_key(time), point=point), timeline
+    return given, None
+
+
+def _no_drivers(
+    timeline: Timeline, targets: list[Column], others: list[Column], left_out: dict[str, str]
+) -> dict[str, str] | None:
+    """For a series, the columns that cannot drive it, each with why. None if it is no series."""
+    found: dict[str, str] = {}
+    for family, why in [
+        (wide_points, "another point; a pattern as --target takes in several"),
+        (components, "another direction; repeat --target to take in several"),
+    ]:
+        if targets[0].name in (names := family([*targets, *others])):
+            found |= {column.name: why for column in others if column.name in names}
+    causes = [column for column in others if column.name not in left_out | found]
+    has_ids = any(looks_like_id(c.name, c.labels()) for c in others if c.name in left_out)
+    is_gnss = targets[0].name in components([*targets, *others])
+    if not is_gnss and not timeline.is_series(targets[0], causes, has_ids):
+        return None
+    restated = [c.name for c in causes if any(timeline.restates(c, target) for target in targets)]
+    return found | dict.fromkeys(restated, "the target's own change")
 
 
 def _read(paths: list[Path], given: DatasetSettings) -> Table:
@@ -154,7 +170,10 @@ def _read_with_any_log(paths: list[Path], given: DatasetSettings) -> tuple[Table
 def _joined_to_log(
     survey: Table, paths: list[Path], given: DatasetSettings
 ) -> tuple[Table, DatasetSettings] | None:
-    """A log has the survey's positions, but not its target. Only the log's columns are inputs."""
+    """Join a survey to the file or sheet that has its positions but not its target.
+
+    Only the log's columns can be inputs. Returns None if there is no such log.
+    """
     others = _columns_without_a_role(survey, given)
     positions = [survey[given.along]] if given.along else position_columns(others)
     numbers = [column for column in others if column.kind == "number"]
@@ -178,6 +197,7 @@ def _joined_to_log(
 
 
 def _target_names(table: Table, given: DatasetSettings) -> list[str]:
+    """The targets' names, with patterns such as P* expanded; by default a wide sheet's points."""
     columns = _columns_without_a_role(table, given.model_copy(update={"target": ()}))
     time = given.time_columns or time_columns(columns)
     numbers = [c for c in columns if c.kind == "number" and c.name not in (*time, *table.unnamed)]
@@ -232,6 +252,7 @@ def _as_drive(
     position: Column,
     others: list[Column],
 ) -> DatasetSettings:
+    """Add the keys of a drive. Its dates are needed only if the newest ring stands first."""
     if settings.point == "sheet":
         settings = settings.model_copy(update={"point": None, "drive": "sheet"})
     drive = drive_column(position, [column for column in others if column is not position])
@@ -247,12 +268,13 @@ def _as_key(names: Sequence[str]) -> str | tuple[str, ...] | None:
 
 
 def _unless_given(settings: DatasetSettings, **found: object) -> DatasetSettings:
+    """Add the keys that were found, except those that the user gave."""
     new = {k: v for k, v in found.items() if k not in settings.model_fields_set and v is not None}
     return settings.model_copy(update=new)
 
 
 def _task(targets: list[Column]) -> dict[str, object]:
-    """Whole numbers that count up from 0 or 1 are grades; any others are amounts."""
+    """Tell classes from amounts. Whole numbers that count up from 0 or 1 are taken for grades."""
     if all(column.kind == "text" for column in targets):
         labels = {label for column in targets for label in column.labels().dropna()}
         for grades in map(str.split, _GRADES):
@@ -268,7 +290,7 @@ def _task(targets: list[Column]) -> dict[str, object]:
 
 
 def _unfit(column: Column, table: Table, given: DatasetSettings) -> str | None:
-    """Why a column should not be an input."""
+    """Why a column should not be an input; None if it may be one."""
     labels = column.labels()
     if column.name in table.unnamed:
         return "no name"
@@ -291,7 +313,7 @@ def _unfit(column: Column, table: Table, given: DatasetSettings) -> str | None:
 
 
 def _group(table: Table, left_out: dict[str, str]) -> str | None:
-    """An id that rows share, such as a borehole's: they are not independent cases."""
+    """Find an id that rows share, such as a borehole's. Such rows are not independent."""
     names = [name for name in left_out if name in table.columns]
     for name in filter(HOLE.fullmatch, names):
         labels = table[name].labels().ffill()  # blanks are refused when the group is read

@@ -1,4 +1,4 @@
-"""Whether an unknown table has times and points, and holds readings or dated cases."""
+"""For `geoml init`: finding a table's times and points, and whether its rows are readings."""
 
 import re
 from collections import defaultdict
@@ -11,7 +11,9 @@ import pandas as pd
 
 from geoml.data.dataset import as_days
 from geoml.data.positions import is_chainage
+from geoml.data.profile import is_named_like_id
 from geoml.messages import InputError
+from geoml.reading.cells import is_date
 from geoml.reading.column import Column
 from geoml.reading.table import Table
 from geoml.reading.times import YEARS, read_times
@@ -54,7 +56,7 @@ def time_columns(columns: Sequence[Column]) -> tuple[str, ...]:
     """The column, or columns, that give each row's time; none if there is no time."""
     fields = [next((c for c in columns if re.fullmatch(f, c.name, re.I)), None) for f in _CALENDAR]
     times_of_day = [column for column in columns if _is_time_of_day(column)]
-    dates = [c for c in columns if c.kind == "time" and not _is_time_of_day(c)]
+    dates = [c for c in columns if _holds_dates(c) and not _is_time_of_day(c)]
     if fields[0] and fields[1] and not dates:
         calendar = [field for field in fields[: [*fields, None].index(None)] if field]
         return tuple(column.name for column in (calendar + times_of_day[: len(calendar) == 3]))
@@ -68,12 +70,12 @@ def time_columns(columns: Sequence[Column]) -> tuple[str, ...]:
 
 
 def name_pattern(name: str) -> str:
-    """The same for names that differ only in their digits."""
+    """A name with its numbers masked, so that P1 and P12 give the same text."""
     return re.sub(r"\d+", "0", name)
 
 
 def wide_points(columns: Sequence[Column]) -> list[str]:
-    """The most columns of numbers whose names differ only in their digits, as P1, P2 and P3 do."""
+    """The largest family of columns whose names differ only in their digits, as P1 and P2 do."""
     families = defaultdict(list)
     for column in columns:
         if column.kind == "number":
@@ -84,6 +86,7 @@ def wide_points(columns: Sequence[Column]) -> list[str]:
 def components(columns: Sequence[Column]) -> list[str]:
     """The three directions of a surveyed mark, as GNSS gives them; none if there are fewer."""
     numbers = [column.name for column in columns if column.kind == "number"]
+    numbers = [name for name in numbers if name not in "xyzhenu"]  # these may be anything
     found = [name for name in numbers if _COMPONENT.fullmatch(split_unit(name)[0])]
     return found if len(found) >= 3 else []
 
@@ -98,6 +101,7 @@ class Timeline:
 
     @classmethod
     def of(cls, table: Table, time: Sequence[str], point: Sequence[str]) -> "Timeline":
+        """The timeline of a table whose point columns are known. By default a file is a point."""
         points = _joined([table[name] for name in point]) if point else pd.Series(table.labels)
         days = pd.Series(as_days(read_times(table, time, points).values)).dropna()
         days = days.sort_values(kind="stable")
@@ -105,7 +109,7 @@ class Timeline:
 
     @classmethod
     def find(cls, table: Table, time: Sequence[str], others: Sequence[Column]) -> "Timeline":
-        """With the fewest columns of labels that tell apart the points, and rows of one time."""
+        """Find the fewest columns of labels that leave each point one row at each time."""
         labels = [column for column in others if _could_name_points(column)]
         named = _without_redundant([column for column in labels if _names_points(column)])
         spare = [column for column in labels if not _names_points(column)]
@@ -166,9 +170,18 @@ class Timeline:
         return values.groupby(self.points).diff()
 
 
+def _holds_dates(column: Column) -> bool:
+    """Dates, also as numbers such as 20240301, unless those are named as ids."""
+    if column.kind != "number" or is_named_like_id(column.name):
+        return column.kind == "time"
+    return all(is_date(cell) for cell in column.cells[:50] if cell != "") and any(column.cells[:50])
+
+
 def _is_time_of_day(column: Column) -> bool:
-    labels = column.labels().dropna()[:50]
-    return bool(labels.str.match(r"(?:1899-12-3[01] |[上下]午 ?)?\d\d?[:：]\d\d").mean() > 0.5)
+    clocks = (
+        column.labels().dropna()[:50].str.match(r"(?:1899-12-3[01] |[上下]午 ?)?\d\d?[:：]\d\d")
+    )
+    return column.name.lower() == "hhmmss" or bool(clocks.mean() > 0.5)
 
 
 def _counts_hours(column: Column) -> bool:
@@ -178,7 +191,7 @@ def _counts_hours(column: Column) -> bool:
 
 
 def _counts_time(column: Column) -> bool:
-    """Numbers that are named as a time, and run on down the file."""
+    """Whether a column of numbers is named as a time, and runs on down the file."""
     quantity, unit = split_unit(column.name)
     if column.kind != "number" or not _TIME.fullmatch(quantity):
         return False
@@ -216,7 +229,7 @@ def _could_name_points(column: Column) -> bool:
 
 
 def _without_redundant(columns: list[Column]) -> list[Column]:
-    """A section adds nothing to gauges that all have names of their own."""
+    """Drop columns that tell no more points apart, as a section beside unique gauge names."""
     for column in columns[::-1]:
         rest = [other for other in columns if other is not column]
         if rest and _count_distinct(rest) == _count_distinct(columns):
@@ -238,7 +251,7 @@ def _repeats(keys: pd.Series | pd.DataFrame, slips: float) -> bool:
 
 
 def _equal(one: pd.Series, other: pd.Series) -> bool:
-    """But for rounding. A true cause may follow the changes closely, yet is not the same number."""
+    """Whether two columns are equal but for rounding. A true cause is never so close."""
     errors = (one - other).abs().dropna()
     return len(errors) > 3 and bool(errors.sum() < 0.1 * other[errors.index].sum())
 

@@ -31,6 +31,7 @@ class Sample:
 
     @classmethod
     def of(cls, data: Dataset, target: str, usable: Mask) -> Self:
+        """The sample of one target, in which the `usable` rows are trained on and scored."""
         frame, cells = data.frame, data.frame[target]
         if target in data.classes:
             cells = cells.map({label: k for k, label in enumerate(data.classes[target])})
@@ -45,6 +46,7 @@ class Sample:
         return self.data.classes.get(self.target, ())
 
     def with_folds_by_value(self) -> Self:
+        """The same sample, with shuffled folds that do not depend on the order of the file."""
         data = replace(self.data, folds_by_value=True)
         return replace(self, data=data, groups=_linked_groups(data))
 
@@ -55,7 +57,7 @@ class Sample:
         return self.y[rows] if self.classes else None
 
     def by_point(self, rows: Ints | None = None) -> dict[str, Ints]:
-        """Some rows, or else all usable ones, parted by point. Drives are learned together."""
+        """Group some rows, by default all usable ones, by point. Drives count as one point."""
         rows = self.usable if rows is None else rows
         if self.data.point is None:
             return {"": rows}
@@ -68,7 +70,7 @@ class Sample:
         return Rows(frame, self.y, self.points, places).take(positions)
 
     def with_row_numbers(self, table: pd.DataFrame, rows: Ints) -> pd.DataFrame:
-        """The table with its `row` column, of places in `rows`, as the user's row numbers."""
+        """Turn a table's `row` column from positions in `rows` into the user's row numbers."""
         if "row" not in table:
             return table
         return table.assign(row=self.data.rows[rows[table["row"].to_numpy(int)]])

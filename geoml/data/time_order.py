@@ -14,7 +14,7 @@ from geoml.reading.names import squeezed
 
 
 def in_time_order(data: Dataset, readings: bool) -> Dataset:
-    """`readings` are one for each point and time, whereas cases may share theirs."""
+    """Sort the rows by point and time. Cases may share a time, but `readings` are joined."""
     assert data.time
     keys = [data.point, data.time] if data.point else [data.time]
     data = _dated(data, data.time)
@@ -99,11 +99,12 @@ def columns_as_points(data: Dataset) -> Dataset:
 
 
 def free_name(name: str, taken: pd.DataFrame | dict) -> str:
+    """The name, with underscores added until no column has it."""
     return free_name(f"{name}_", taken) if name in taken else name
 
 
 def _refuse_many_repeats(frame: pd.DataFrame, keys: list[str], time: str) -> None:
-    """So many are no slips: the rows are of different points, or of cases rather than readings."""
+    """Refuse more repeated times than slips explain: the rows are of several points, or cases."""
     distinct = frame.drop_duplicates()
     lost = int(distinct.duplicated(keys).sum())
     if lost > max(3, len(distinct) / 4):
@@ -116,6 +117,7 @@ def _refuse_many_repeats(frame: pd.DataFrame, keys: list[str], time: str) -> Non
 
 
 def _identical_points(data: Dataset) -> list[Note]:
+    """Warn of points whose readings are all the same as another's."""
     if not data.point:
         return []
     by_readings = defaultdict(list)

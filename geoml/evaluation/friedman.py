@@ -35,6 +35,7 @@ class RankTest:
 
 
 def rank_test(ranks: pd.DataFrame) -> RankTest:
+    """Test a table of ranks that has a row for each data set and a column for each model."""
     sets, models = ranks.shape
     untied = ranks[ranks.nunique(axis=1) > 1]
     statistic, p_value = np.nan, 1.0

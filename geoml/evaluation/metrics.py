@@ -11,6 +11,7 @@ ROUNDING = 1e-12  # values that differ by less than this share of their size are
 
 
 def regression_metrics(measured: Floats, predicted: Floats) -> dict[str, float]:
+    """All scores of a numeric target, by name."""
     errors = predicted - measured
     sizes = np.abs(errors)
     mse = np.mean(errors**2)
@@ -33,12 +34,13 @@ def regression_metrics(measured: Floats, predicted: Floats) -> dict[str, float]:
 
 
 def comes_near_zero(measured: Floats) -> bool:
-    """Then MAPE tells of the few smallest values, and little of the model."""
+    """Whether some values are so near zero that MAPE says little about the model."""
     sizes = np.abs(measured)
     return bool(sizes.min() <= NEAR_ZERO * sizes.mean())
 
 
 def why_undefined(measured: Floats) -> list[Note]:
+    """Explain the scores that these measured values leave blank."""
     notes = []
     if not measured.all():
         notes.append(Note("MAPE and relative errors are undefined where a measured value is zero."))

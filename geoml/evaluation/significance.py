@@ -153,7 +153,7 @@ def _cases(pair: list[pd.DataFrame], design: Design) -> pd.DataFrame:
 def _units(
     tested: pd.DataFrame, cases: pd.DataFrame, design: Design, independent: bool
 ) -> list[str]:
-    """The columns of `_cases` that each part the rows into units, which might be independent."""
+    """The columns of `_cases` by which rows are grouped for a t-test. Each gives one margin."""
     if design == "blocks":
         return ["order", "fold"]
     # Rows that the user chose may be in no order, and five blocks of those only waste evidence.
@@ -164,14 +164,16 @@ def _units(
 
 
 def _overlap(tested: pd.DataFrame, rows: int) -> float:
-    """Test rows over training rows: the share by which variance grows, as the folds' models were
-    trained on each other's test rows (after Nadeau & Bengio 2003)."""
+    """The share by which variance grows because models trained on each other's test rows.
+
+    It is the number of test rows over that of training rows (after Nadeau & Bengio 2003).
+    """
     size = tested.groupby(["seed", "fold"]).size().mean()
     return float(size / max(rows - size, 1))
 
 
 def _seed_noise(seeds: list[pd.Series], design: Design, classes: bool) -> float:
-    """The variance that the choice of seeds leaves in the gap. Seeds add doubt, never evidence."""
+    """The variance that the choice of seeds adds to the gap. Seeds only widen the interval."""
     if not classes:
         seeds = [scores / (scores.mean() or 1) for scores in seeds]
     if design == "resampled":

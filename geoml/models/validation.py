@@ -20,7 +20,7 @@ SMALL_TABLE, SMALL_TABLE_FOLDS = 200, 20
 
 
 def inner_validation(sample: Sample, training: Training) -> Validation:
-    """The rows that score a setting, in positions within the training rows of one point."""
+    """Choose the rows on which settings are tuned, as positions within the training rows."""
     rows = training.rows
     if training.validation is not None:
         validated = np.isin(rows, training.validation)
@@ -48,23 +48,24 @@ def calibration_folds(sample: Sample, training: Training, level: float) -> list[
 
 
 def held_out_folds(sample: Sample, training: Training, level: float) -> Folds:
-    """The same for rows that do not run in time, in positions within the training rows."""
+    """Calibration folds for rows that do not run in time, as positions in the training rows."""
     count = SMALL_TABLE_FOLDS if wants_fine_folds(training) else FOLDS
     folds = _fit_to_use(slices(_ranks(sample, training), count))
     return folds if training.final else enough_folds(folds, round(ENOUGH_MISSES / (1 - level)))
 
 
 def _fit_to_use(folds: Folds) -> list[tuple[Ints, Ints]]:
+    """Drop the folds that have too few rows to fit on, or none to predict."""
     return [(fit, held) for fit, held in folds if len(fit) >= FEWEST_TRAINING_ROWS and len(held)]
 
 
 def wants_fine_folds(training: Training) -> bool:
-    """Whether it is the saved model of a small table."""
+    """Whether to calibrate on many small folds, as the saved model of a small table does."""
     return training.final and training.scheme == "shuffled" and len(training.rows) < SMALL_TABLE
 
 
 def _expanding_blocks(sample: Sample, rows: Ints) -> list[tuple[Ints, Ints]]:
-    """Blocks of each point's later rows. A model of less than 40% would say little of the whole."""
+    """Cut the last 60% of each point's rows into blocks, each predicted from all before it."""
     progress = np.empty(len(sample.y))
     for own in sample.by_point(rows).values():
         progress[own] = np.arange(len(own)) / len(own)
@@ -73,6 +74,7 @@ def _expanding_blocks(sample: Sample, rows: Ints) -> list[tuple[Ints, Ints]]:
 
 
 def _ranks(sample: Sample, training: Training) -> Ints:
+    """Put the training rows' groups in the order in which they are cut into folds."""
     groups = sample.groups[training.rows]
     if groups.min() == groups.max():  # one group cannot be held out from itself
         groups = training.rows

@@ -41,6 +41,7 @@ def natural_scheme(sample: Sample, rows: Ints) -> Scheme:
 
 
 def default_split(data: Dataset, schemes: list[Scheme]) -> Split:
+    """The split for a config that names none, from the schemes that its targets call for."""
     if data.along:
         return WalkSplit()
     if "forward" in schemes:
@@ -49,7 +50,10 @@ def default_split(data: Dataset, schemes: list[Scheme]) -> Split:
 
 
 def inner_scheme(split: Split, sample: Sample, fold: Fold) -> Scheme:
-    """Training rows are parted as the test rows were; failing that, they alone decide."""
+    """How a fold's training rows are parted again for tuning and calibration.
+
+    They are parted as the test rows were, if those were shuffled or cut into blocks.
+    """
     if sample.data.time is None and split.design == "resampled":
         return "shuffled"
     if sample.data.time is None and split.design == "blocks":
@@ -58,6 +62,7 @@ def inner_scheme(split: Split, sample: Sample, fold: Fold) -> Scheme:
 
 
 def checked_folds(split: Split, sample: Sample, seed: int) -> list[Fold]:
+    """Cut the folds, and refuse those that train on too few rows or on later readings."""
     folds = split.cut(sample, seed)
     for fold in folds:
         most = max(map(len, sample.by_point(fold.train).values()), default=0)
@@ -79,6 +84,7 @@ def checked_folds(split: Split, sample: Sample, seed: int) -> list[Fold]:
 
 
 def split_notes(sample: Sample, folds: list[Fold]) -> list[Note]:
+    """Warn of folds that flatter the scores, or that leave a class or a point out."""
     notes = []
     if any(_sees_the_future(sample, fold) for fold in folds):
         notes.append(Note("The models train on later readings than they are tested on."))
@@ -161,12 +167,13 @@ def _ranks(X: Floats) -> Floats:
 
 
 def _moves_steadily(values: Floats) -> bool:
+    """Whether a column advances in even steps, as a depth does and a sorted sample does not."""
     steps = np.diff(values)
     return bool(np.median(np.abs(np.diff(steps))) < STEADY * np.abs(np.median(steps)))
 
 
 def _sort_keys(columns: Floats) -> Mask:
-    """The columns by which rows are sorted: first of all, or among rows equal in earlier keys."""
+    """Find the columns by which the file is sorted, also one within another."""
     keys = np.zeros(columns.shape[1], bool)
     while True:
         blocks = np.r_[0, np.diff(columns[:, keys], axis=0).any(axis=1).cumsum()]
@@ -179,7 +186,10 @@ def _sort_keys(columns: Floats) -> Mask:
 
 
 def _is_sorted(values: Floats, blocks: Ints) -> bool:
-    """In every block monotonic or, as for classes in any order, with a few values in one order."""
+    """Whether a column is sorted within every block of rows that agree in earlier keys.
+
+    It may rise or fall, or have a few values, such as classes, that always come in one order.
+    """
     inside = np.diff(blocks) == 0
     changes = np.flatnonzero(inside & (np.diff(values) != 0))
     before, after = values[changes], values[changes + 1]
@@ -211,6 +221,7 @@ def _what_sorting_explains(keys: Floats) -> Floats:
 
 
 def _without(basis: Floats, columns: Floats) -> Floats:
+    """What is left of the columns once their projection on the basis is taken away."""
     return columns - basis @ (basis.T @ columns)
 
 

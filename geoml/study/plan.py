@@ -8,9 +8,10 @@ import numpy as np
 from geoml.arrays import Mask
 from geoml.config.schema import Config
 from geoml.data.dataset import Dataset
-from geoml.data.load import columns_as_points, load_dataset, with_catalog
+from geoml.data.load import load_dataset, with_catalog
 from geoml.data.profile import input_warnings
 from geoml.data.sample import FEWEST_ROWS, Sample
+from geoml.data.time_order import columns_as_points
 from geoml.evaluation.partition import shuffled_ranks
 from geoml.evaluation.splits import BlockSplit, KFoldSplit
 from geoml.evaluation.splits.base import Fold, Split, joined
@@ -38,6 +39,8 @@ NO_TARGET, NO_INPUT, NO_PAST = "no target", "missing input", "incomplete history
 
 @dataclass(frozen=True)
 class Plan:
+    """Everything that a run will do, worked out before any training."""
+
     config: Config  # with the catalog's settings and the split filled in
     data: Dataset
     recipes: list[Recipe]
@@ -53,6 +56,7 @@ class Plan:
 
 
 def make_plan(config: Config) -> Plan:
+    """Read the data, build the models and list the trials."""
     config = config.model_copy(update={"dataset": with_catalog(config.dataset)})
     if not is_series(config.features, config.learner) and (config.step or config.horizon > 1):
         raise InputError("step and horizon are for a series: add `features: lags`, or remove them.")
@@ -85,6 +89,7 @@ def make_plan(config: Config) -> Plan:
 
 
 def _method(config: Config, recipe: Recipe, sample: Sample) -> Method:
+    """Choose how a model is trained and tested: as a series, a drive, a dam or a table."""
     try:
         check_monotone(recipe, sample.data)
         if is_series(config.features, config.learner):
@@ -100,6 +105,7 @@ def _method(config: Config, recipe: Recipe, sample: Sample) -> Method:
 
 
 def _trials(config: Config, methods: list[Method], scheme: Scheme) -> Iterator[Trial]:
+    """All trials of one target. The last trains the final model on every row."""
     main, sample, split = methods[0], methods[0].sample, config.split
     for seed in config.seeds:
         folds = design.checked_folds(split, sample, seed)
@@ -185,6 +191,7 @@ def _neighbour_notes(split: Split) -> list[Note]:
 
 
 def read_data(config: Config) -> Dataset:
+    """Load the config's data, with any further columns that its features and split need."""
     models = (config, *config.compare_with)
     features = [config.features_of(model) for model in models]
     curves = [model.learner for model in models if isinstance(model.learner, Forecaster)]
@@ -227,6 +234,7 @@ def sample_of(config: Config, data: Dataset, target: str) -> tuple[Sample, dict[
 
 
 def sample_notes(sample: Sample, dropped: dict[str, int]) -> list[Note]:
+    """Tell the user how many rows were left out, and how many blank cells are filled."""
     data = sample.data
     filled = int(data.frame[list(data.inputs)].iloc[sample.usable].isna().to_numpy().sum())
     counted = [
@@ -240,7 +248,7 @@ def sample_notes(sample: Sample, dropped: dict[str, int]) -> list[Note]:
 
 
 def _conditions(config: Config, data: Dataset, target: str) -> dict[str, Mask]:
-    """What a row needs, for every model alike, so that all are scored on the same rows."""
+    """What a row needs to be used. It is the same for every model, so all get the same rows."""
     everything = np.ones(len(data.frame), bool)
     has_inputs = data.frame[list(data.inputs)].notna().all(axis=1).to_numpy()
     has_past = everything.copy()

@@ -13,6 +13,7 @@ from geoml.models.recipe import Recipe, Role, SavedRecipe
 
 
 def recipes(config: Config, task: Task) -> list[Recipe]:
+    """List a run's models: the main one first, then comparators, ablations and baselines."""
     signs = {name: 1 if way == "increasing" else -1 for name, way in config.monotone.items()}
     main = replace(_recipe(config, config, "main"), monotone=signs)
     comparators = [_recipe(config, model, "comparator") for model in config.compare_with]

@@ -30,6 +30,7 @@ COVERAGE_SHORTFALL = 0.2
 
 
 def manifest(plan: Plan) -> dict[str, Any]:
+    """The contents of run.json when a run begins."""
     config = plan.config
     settings = config.written()
     del settings["dataset"]["path"]  # the data may move; its own checksum vouches for it
@@ -93,6 +94,7 @@ def _data(plan: Plan) -> dict[str, Any]:
 
 
 def run_tables(plan: Plan, results: Results) -> dict[str, pd.DataFrame]:
+    """Join the outcomes of all trials into the tables of the run folder, by name."""
     parts = defaultdict(list)
     for trial, outcome in results:
         for name, table in outcome.tables.items():
@@ -150,7 +152,7 @@ def _overall_scores(plan: Plan, predictions: pd.DataFrame) -> pd.DataFrame:
 
 
 def _findings(plan: Plan) -> dict[str, pd.DataFrame]:
-    """For each target, those of the first model that has any."""
+    """The tables that describe each target's data, from the first model that has any."""
     found = (
         (target, next(filter(None, (method.findings() for method in methods)), {}))
         for target, methods in plan.methods.items()
@@ -159,7 +161,7 @@ def _findings(plan: Plan) -> dict[str, pd.DataFrame]:
 
 
 def run_notes(plan: Plan, results: Results) -> list[Note]:
-    """Each finding once, said of its model unless it holds for all of them."""
+    """Merge the trials' notes. Each is given once, and names its models unless all share it."""
     models: dict[tuple[str, Note], dict[str, None]] = defaultdict(dict)
     for trial, outcome in results:
         for note in outcome.notes:
@@ -194,7 +196,7 @@ def _undefined_scores(plan: Plan, results: Results) -> Iterator[Note]:
 
 
 def coverage_notes(plan: Plan, summary: pd.DataFrame | None) -> list[Note]:
-    """Where the main model's intervals missed far more test rows than they should."""
+    """Warn where the main model's intervals missed far more test rows than they should."""
     level = plan.config.interval
     if summary is None or level is None:
         return []

@@ -110,6 +110,7 @@ class Experiment:
         return trials
 
     def record(self, trial: Trial, outcome: Outcome) -> None:
+        """Keep a trial's outcome on disk, so that a stopped run can be resumed."""
         if outcome.error:
             self.folder.log_failure(str(trial), outcome.traceback)
         else:
@@ -121,6 +122,7 @@ class Experiment:
         return len(self.plan.trials) - len(self.outcomes)
 
     def finish(self, report: Reporter) -> Run:
+        """Write the run's tables, model and report, once every trial has an outcome."""
         results = [(trial, self.outcomes[trial.number]) for trial in self.plan.trials]
         model, model_notes = final_model(self.plan, results)
         tables = run_tables(self.plan, with_classes_explained(results, model) if model else results)
@@ -159,6 +161,7 @@ class Experiment:
 
 
 def unfinished(paths: Iterable[Path]) -> list[Experiment]:
+    """Open the runs that still have trials to do."""
     runs = [Run.open(path, unfinished=True) for path in paths]
     return [Experiment.resume(run) for run in runs if run.info["status"] != "finished"]
 
@@ -229,6 +232,7 @@ def sweep_plans(path: Path, overrides: Iterable[str], varied: Iterable[str]) -> 
 
 
 def begin_sweep(plans: dict[str, Plan], name: str, out: Path) -> tuple[Sweep, list[Experiment]]:
+    """Make the sweep's folder, and a run folder for each of its plans."""
     folder = claim(out, f"{name}-sweep")
     experiments = [Experiment.begin(plan, out, folder) for plan in plans.values()]
     sweep = Sweep(

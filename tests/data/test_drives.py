@@ -2,11 +2,13 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from geoml.data.drives import arrange_rings, distance_driven
+import geoml
+from geoml.data.drives import arrange_rings
 from geoml.data.load import load_dataset
 from geoml.data.positions import number_drives
 from geoml.data.settings import DatasetSettings
 from geoml.messages import InputError
+from tests.support import invoke, study
 
 
 def log(rings, seed=0):
@@ -60,8 +62,7 @@ def test_drives_begin_where_the_numbers_start_again(rings, lengths):
 def test_rings_are_put_in_the_order_of_driving(load):
     backwards = log(np.r_[40:0:-2]).to_csv(index=False)
     data = load(backwards, along="Ring")
-    assert distance_driven(data.frame, data.along, data.drive).tolist() == [*range(0, 40, 2)]
-    assert data.frame["Ring"][0] == 40
+    assert data.frame["Ring"].tolist() == [*range(40, 0, -2)]
     assert load(backwards, along="Ring", direction="rising").frame["Ring"][0] == 2
     shuffled = load(log(range(30)).sample(frac=1, random_state=0).to_csv(index=False), along="Ring")
     pd.testing.assert_frame_equal(shuffled.frame.iloc[:, :3], log(range(30)))
@@ -146,3 +147,22 @@ def test_a_real_log_is_averaged(real_data):
 def test_a_rings_most_severe_class_counts(load):
     text = "Ring,x,y\n1,1,low\n1,2,high\n1,3,low\n2,1,low\n"
     assert load(text, along="Ring", classes=["low", "high"]).frame["y"].tolist() == ["high", "low"]
+
+
+@pytest.mark.parametrize("sheets", [False, True])
+def test_a_log_and_its_survey_are_also_joined_in_an_update(write, tmp_path, sheets):
+    def saved(rings, name):
+        frame = log(range(45)).iloc[::-1].head(rings)
+        tables = {"log": frame[["Ring", "x"]], "survey": frame[["Ring", "y"]].iloc[::-1]}
+        if sheets:
+            return write({k: [list(t), *t.to_numpy().tolist()] for k, t in tables.items()}, name)
+        for title, table in tables.items():
+            write(table.to_csv(index=False), f"{name}/{title}.csv")
+        return tmp_path / name / "*.csv"
+
+    dataset = {"path": str(saved(40, "first")), "along": "Ring", "inputs": "x"}
+    run = geoml.run(study(tmp_path, dataset=dataset, split=None), tmp_path / "runs", jobs=1)
+    assert invoke("update", run.path, saved(45, "later")).exit_code == 0
+    checks = pd.read_csv(run.path / "checks.csv")
+    assert checks["measured"].tolist() == log(range(45))["y"][4::-1].tolist()
+    assert checks["predicted"].notna().all()

@@ -209,3 +209,8 @@ def test_a_target_that_is_worked_out_from_inputs_is_found(write, how):
         path = write(tests.assign(dose=dose, y=np.round(y)).to_csv(index=False))
         data = load_dataset(DatasetSettings(path=path, target="y", inputs=["dose", *tests]))
         assert computed_from(data, "y") == ([] if how == "measured" else list(tests))
+
+
+def test_a_position_file_is_a_series():
+    found = proposal_for(FAULTS / "files/gnss_preamble.pos", "dU")
+    assert (found.series, found.settings.time, len(found.data.frame)) == (True, "*YYYYMMDD", 60)

@@ -4,8 +4,9 @@ import numpy as np
 import pytest
 from pydantic import ValidationError
 
-from geoml.data.load import columns_as_points, load_dataset
+from geoml.data.load import load_dataset
 from geoml.data.settings import DatasetSettings
+from geoml.data.time_order import columns_as_points
 from geoml.messages import InputError
 
 SITE = "Ring,Hole,Date,σc,Soil,z,y\n1,7,2020-01-01,80.5,sand,1.5,2.5\n2,8,2020-01-02,,clay,2.5,\n"

@@ -17,6 +17,8 @@ Size = Annotated[int | float, Gt(0), Lt(10**9)]
 
 @dataclass(frozen=True)
 class Fold:
+    """The rows of one trial, as ascending positions in the sample's frame."""
+
     train: Ints
     test: Ints
     validation: Ints | None = None  # part of `train`
@@ -24,6 +26,8 @@ class Fold:
 
 @dataclass(frozen=True, kw_only=True)
 class Split(ABC):
+    """A way to part rows into training and test rows. A subclass implements `cut`."""
+
     name: ClassVar[str]
     # How its scores depend on one another, which decides the test behind the verdict.
     design: ClassVar[Literal["resampled", "blocks", "fixed", "forward"]]
@@ -32,13 +36,15 @@ class Split(ABC):
     tests_new_drives: ClassVar[bool] = False  # no training row lies on the drive that is tested
 
     @abstractmethod
-    def cut(self, sample: Sample, seed: int) -> list[Fold]: ...
+    def cut(self, sample: Sample, seed: int) -> list[Fold]:
+        """Part the sample's usable rows. The same seed must give the same folds."""
 
     def columns(self) -> tuple[str, ...]:
+        """The columns of the data that the split reads. They are then no inputs."""
         return ()
 
     def may_see_the_future(self) -> bool:
-        """Whether the user meant it if later rows train than are tested."""
+        """Whether it is allowed to train on later rows than it tests."""
         return True
 
 
@@ -55,10 +61,12 @@ class TimelessSplit(Split):
 
 
 def row_count(size: float, rows: int) -> int:
+    """The number of rows that a size stands for: a share below 1, or a count from 1 up."""
     if size >= 1 and size != int(size):
         raise InputError(f"split: {size} is neither a share below 1 nor a whole count of rows.")
     return int(size) if size >= 1 else max(1, round(size * rows))
 
 
 def joined(parts: list[Ints]) -> Ints:
+    """Several sets of rows as one, in ascending order."""
     return np.sort(np.concatenate(parts))
