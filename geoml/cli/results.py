@@ -56,7 +56,7 @@ def compare(
         numbers, [*tables, ranks.table()] if ranks else tables, lang, csv, markdown, latex
     )
     if html:
-        from geoml.report.comparison_page import comparison_page
+        from geoml.report.page import comparison_page
 
         write_page(comparison_page(tables, ranks, skipped + why_not, lang), html)
     print_lines(skipped, out, speak, "yellow")
@@ -153,11 +153,11 @@ def report(
         )
     stored = Run.open(run)
     if paper:
+        from geoml.report.figures.style import print_style
         from geoml.report.language import speaker
         from geoml.report.paper.export import write_paper
-        from geoml.report.paper.figures.easel import Look
 
-        notes = write_paper(stored, paper, lang, Look(**chosen))
+        notes = write_paper(stored, paper, print_style(speaker(lang), **chosen))
         say([*map(speaker(lang), notes), f"Wrote {paper / 'paper.docx'}, and the files beside it."])
     else:
         from geoml.report.page import write_report

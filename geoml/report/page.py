@@ -1,23 +1,24 @@
 """Reports as single HTML pages that need no network."""
 
 import re
+from collections.abc import Sequence
 from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from geoml.messages import Note, listing
+from geoml.messages import Note
 from geoml.models.curves.final_settlement import settlement_notes
 from geoml.report import data_tables, model_tables, score_tables
 from geoml.report.equation import EquationSection, equations
 from geoml.report.formatting import SYNTHETIC, Table, tone
 from geoml.report.language import speaker
+from geoml.report.mean_ranks import MeanRanks
 from geoml.report.settlement import Settlement
 from geoml.report.target_results import TargetResults, results_by_target
 from geoml.report.verdict import headline, judge, verdict_tables
-from geoml.store.files import write_text
+from geoml.store.files import replacing, write_text
 from geoml.store.results import Run
 
-MOST_DRAWN = 6  # targets that get figures
 MOST_POINTS = 60
 HEADINGS = {
     "verdict": Note("Verdict"),
@@ -33,15 +34,20 @@ HEADINGS = {
 def write_report(run: Run, lang: str = "en", png: bool = False) -> list[Note]:
     """Write report.html and figures/ into the run's folder, from its stored results.
 
-    Returns what the user should know of the PNG files.
+    Return notes on what could not be drawn.
     """
-    from geoml.report.figures.saving import font_notes, save_figures
+    # Matplotlib is slow to load, and some pages that use `render` have no figures.
+    from geoml.report.figures.saving import draw_figures
+    from geoml.report.figures.style import page_style
 
     say, info, targets = speaker(lang), run.info, results_by_target(run)
     png = png or any((run.path / "figures").glob("*.png"))  # or they would go stale
-    drawn = info["data"]["targets"][:MOST_DRAWN]
-    pictures = [(q.title, save_figures(q, say, png)) for q in targets if q.target in drawn]
-    undrawn = listing(info["data"]["targets"][MOST_DRAWN:])
+    pictures, notes = draw_figures(targets, page_style(say, png))
+    (run.path / "figures").mkdir(exist_ok=True)
+    for picture in pictures:
+        for kind, content in picture.files.items():
+            with replacing(run.path / "figures" / f"{picture.stem}.{kind}") as scratch:
+                scratch.write_bytes(content)
     section = EquationSection(equations(run))
     if section.link:
         banners = [SYNTHETIC] if info["data"]["synthetic"] else []
@@ -61,8 +67,8 @@ def write_report(run: Run, lang: str = "en", png: bool = False) -> list[Note]:
         section=section,
         verdicts=[_verdict(results) for results in targets],
         scores=[(results.title, _scores(results)) for results in targets],
-        pictures=pictures,
-        undrawn=undrawn and Note("No figures were drawn for {targets}.", targets=undrawn),
+        pictures=[(each.title, [p for p in pictures if p.subject is each]) for each in targets],
+        figure_notes=notes,
         data=data_tables.about_data(run),
         data_tables=[data_tables.row_counts(run), data_tables.columns(run)],
         warnings=warnings_of(run) or [Note("None.")],
@@ -70,7 +76,26 @@ def write_report(run: Run, lang: str = "en", png: bool = False) -> list[Note]:
         versions=", ".join(f"{name} {version}" for name, version in info["versions"].items()),
     )
     write_text(page, run.path / "report.html")
-    return font_notes([picture for _, own in pictures for picture in own]) if png else []
+    return notes
+
+
+def comparison_page(
+    tables: Sequence[Table], ranks: MeanRanks | None, banners: Sequence[Note], lang: str
+) -> str:
+    """The page of `geoml compare`: the mean ranks, if there are any, and each data set's table."""
+    from geoml.report.figures.saving import as_svg
+    from geoml.report.figures.scores import critical_difference
+    from geoml.report.figures.style import page_style
+
+    overall, style = None, page_style(speaker(lang))
+    if ranks:
+        with style.applied():
+            plot = critical_difference(ranks.test, style)
+            overall = {"table": ranks.table(), "svg": as_svg(plot.canvas), "caption": plot.caption}
+    title = Note("Runs compared")
+    return render(
+        "compare.html", lang, title=title, overall=overall, tables=tables, banners=banners
+    )
 
 
 def _banners(run: Run) -> list[Note]:
@@ -139,6 +164,7 @@ def render(template: str, lang: str, **values: Any) -> str:
         undefined=StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
+        optimized=False,  # each template is used once, so compiling it is most of its cost
     )
     environment.filters |= {"say": speaker(lang), "tone": tone, "inline": _inline, "math": _math}
     return environment.get_template(template).render(lang=lang, **values)

@@ -17,6 +17,7 @@ REGRESSION = ("rmse", "mae", "r2", "mape")
 FURTHER = ("mse", "bias", "max_error", "pearson_r", "min_relative_error", "max_relative_error")
 CLASSES = ("accuracy", "f1", "kappa", "too_low")
 BY_CLASS = ("precision", "recall", "f1")
+RATES = ("false_positive_rate", "true_positive_rate")
 MOST_HORIZONS = 7
 
 
@@ -140,20 +141,8 @@ def class_scores(results: TargetResults) -> Table:
     return Table(title, [Note("Class"), *(METRICS[metric] for metric in BY_CLASS)], rows)
 
 
-def rmse_by(results: TargetResults, key: str) -> pd.DataFrame:
-    """Mean test RMSE, with a row for each horizon or point and a column for each model."""
-    rows = where(results.table("summary", all_horizons=key == "horizon"), metric="rmse")
-    if not rows.empty:
-        rows = rows[(rows["point"] != "") == (key == "point")].dropna(subset=[key, "mean"])
-    if rows.empty:
-        return pd.DataFrame()
-    table = rows.pivot(index=key, columns="model", values="mean")
-    models = [model for model in results.models() if model in table]
-    return table.loc[rows[key].unique(), models]
-
-
 def horizon_scores(results: TargetResults) -> Table:
-    table = rmse_by(results, "horizon").sort_index()
+    table = results.rmse_by("horizon").sort_index()
     if len(table) <= 2:  # each of them has a table of its own
         table = pd.DataFrame()
     elif len(table) > MOST_HORIZONS:
@@ -165,7 +154,7 @@ def horizon_scores(results: TargetResults) -> Table:
 
 def point_scores(results: TargetResults, models: Sequence[str], most: int) -> Table:
     """RMSE at each point; at the `most` worst of them where there are more."""
-    table, main = rmse_by(results, "point"), results.main
+    table, main = results.rmse_by("point"), results.main
     if len(table) < 2 or main not in table:
         return Table("", [], [])
     remarks = [
@@ -193,6 +182,21 @@ def drive_scores(results: TargetResults) -> Table:
     table = by_ring.groupby("drive", sort=False).mean().filter(results.models()) ** 0.5
     lines: list[list[Text]] = [[str(name), *map(number, rmse)] for name, rmse in table.iterrows()]
     return Table(Note("RMSE by drive"), [Note("Drive"), *table.columns], lines)
+
+
+def roc_curves(results: TargetResults) -> pd.DataFrame:
+    """Each class against the rest. Of two classes the second is enough, since the curves mirror."""
+    from sklearn.metrics import auc, roc_curve  # slow to load, and only a paper needs it
+
+    names, points = results.class_names, []
+    for model, rows in results.first_seed.items():
+        for name in names[1:] if len(names) == 2 else names:
+            known = rows.reindex(columns=["measured", f"p_{name}"]).dropna()
+            if (truth := known["measured"] == name).nunique() == 2:
+                false, true, _ = roc_curve(truth, known[f"p_{name}"])
+                area = auc(false, true)
+                points += [(model, name, *rates, area) for rates in zip(false, true, strict=True)]
+    return pd.DataFrame(points, columns=["model", "class", *RATES, "auc"])
 
 
 def _against(ours: pd.Series, theirs: pd.Series) -> Note:

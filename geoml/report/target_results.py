@@ -1,8 +1,11 @@
-"""The part of a run's results that one table or verdict is about."""
+"""A run's stored results for one target at one horizon. Tables and figures are made from these."""
 
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from geoml.evaluation.significance import Design
@@ -24,9 +27,11 @@ class TargetResults:
     run: Run
     target: str
     horizon: int | None
+    _cache: dict[object, pd.DataFrame] = field(default_factory=dict, compare=False, repr=False)
 
     @property
     def classes(self) -> bool:
+        """Whether the target is a class, and not a number."""
         return self.run.info["data"]["task"] == "classification"
 
     @property
@@ -35,7 +40,31 @@ class TargetResults:
 
     @property
     def timed(self) -> bool:
-        return "time" in self.run.table("predictions")
+        return any(column["role"] == "time" for column in self.run.info["data"]["columns"])
+
+    def meets(self, needs: Iterable[str]) -> bool:
+        """Whether these results have all that a figure or a table needs.
+
+        A need is one of the words below, or the file of a stored table. Stored tables are shown
+        once for each target, at its full horizon.
+        """
+        tested, info = bool(self.errors), self.run.info
+        holds = {
+            "numbers": tested and not self.classes,
+            "classes": tested and self.classes,
+            "main model": self.main in self.errors,
+            "several seeds": tested and len(info["seeds"]) > 1,
+            "timed": self.timed,
+            "untimed": not self.timed,
+            "drive": info["data"].get("along"),
+            "full horizon": self.at_full_horizon,
+        }
+        return all(
+            self.at_full_horizon and not self.table(need.removesuffix(".csv")).empty
+            if need.endswith(".csv")
+            else holds[need]
+            for need in needs
+        )
 
     @property
     def design(self) -> Design:
@@ -43,7 +72,7 @@ class TargetResults:
 
     @property
     def at_full_horizon(self) -> bool:
-        """Whether this is its target's last results, which takes what holds for all horizons."""
+        """Whether this is the furthest horizon, under which all that spans horizons is shown."""
         return self.horizon == self.run.info["horizon"]
 
     @property
@@ -52,7 +81,16 @@ class TargetResults:
 
     @property
     def label(self) -> str:
-        return with_unit(self.target, self.run.info["data"]["units"])
+        return self.label_of(self.target)
+
+    def label_of(self, column: str) -> str:
+        """A column's name with its unit."""
+        return with_unit(column, self.run.info["data"]["units"])
+
+    @property
+    def score_scale(self) -> int:
+        """The factor that shows an accuracy in per cent, and leaves an RMSE as it is."""
+        return 100 if self.classes else 1
 
     @property
     def title(self) -> Text:
@@ -70,20 +108,31 @@ class TargetResults:
         return [model["label"] for model in models if not roles or model["role"] in roles]
 
     def rivals(self) -> list[str]:
-        """The models worth drawing together. A table's baselines only stand in for comparators."""
+        """The models to draw together. A table's baselines join only if it has no comparator."""
         models = [model for model in self.run.info["models"] if not model.get("ablates")]
         chosen = [model for model in models if model["role"] != "baseline"]
         return [model["label"] for model in (models if self.timed or len(chosen) < 2 else chosen)]
 
     def table(self, name: str, *, all_horizons: bool = False) -> pd.DataFrame:
-        """A stored table's rows for this results; empty if the run has no such table."""
-        table = self.run.table(name)
-        if table.empty:
-            return table
-        keep = table["target"] == self.target
-        if self.horizon is not None and "horizon" in table and not all_horizons:
-            keep &= table["horizon"] == self.horizon
-        return table[keep]
+        """A stored table's rows for this target and horizon; empty if the run has no such table."""
+        if (name, all_horizons) not in self._cache:
+            table = where(self.run.table(name), target=self.target)
+            if self.horizon is not None and "horizon" in table and not all_horizons:
+                table = where(table, horizon=self.horizon)
+            self._cache[name, all_horizons] = table
+        return self._cache[name, all_horizons]
+
+    def rmse_by(self, key: str) -> pd.DataFrame:
+        """Mean test RMSE, with a row for each "horizon" or "point" and a column for each model."""
+        if key not in self._cache:
+            rows = where(self.table("summary", all_horizons=key == "horizon"), metric="rmse")
+            table = pd.DataFrame()
+            if not rows.empty:
+                rows = rows[(rows["point"] != "") == (key == "point")].dropna(subset=[key, "mean"])
+                table = rows.pivot(index=key, columns="model", values="mean")
+                table = table.loc[rows[key].unique()].filter(self.models())
+            self._cache[key] = table
+        return self._cache[key]
 
     @cached_property
     def scores(self) -> Scores:
@@ -99,6 +148,14 @@ class TargetResults:
     @cached_property
     def tested(self) -> pd.DataFrame:
         return where(self.table("predictions"), part="test")
+
+    @cached_property
+    def first_seed(self) -> dict[str, pd.DataFrame]:
+        """Each model's test predictions in the first seed that the main model finished."""
+        rows = self.tested.dropna(subset="predicted")
+        seeds = (where(rows, role="main") if self.main in self.errors else rows)["seed"]
+        own = dict(list(rows[rows["seed"] == seeds.min()].groupby("model")))
+        return {model: own[model] for model in self.models() if model in own}
 
     @cached_property
     def folds(self) -> dict[object, set[tuple[str, int]]]:
@@ -158,15 +215,16 @@ def errors_of(measured: pd.Series, predicted: pd.Series, classes: bool) -> pd.Se
     return (predicted != measured).astype(float) if classes else predicted - measured
 
 
-def first_seed(rows: pd.DataFrame) -> pd.DataFrame:
-    """Rows of the first seed that the main model finished."""
-    main = where(rows, role="main")
-    return main if main.empty else where(rows, seed=main["seed"].iloc[0])
-
-
 def where(table: pd.DataFrame, **values: object) -> pd.DataFrame:
     """The rows that hold these values."""
-    for column, value in values.items():
-        if not table.empty:
-            table = table[table[column] == value]
-    return table
+    if table.empty:
+        return table
+    tests = [np.asarray(table[column].array) == value for column, value in values.items()]
+    return table[np.all(tests, axis=0)]
+
+
+def thin(rows: Any, most: int) -> Any:
+    """At `most` so many evenly spaced rows of a frame or a series, with the first and the last."""
+    if len(rows) <= most:
+        return rows
+    return rows.iloc[np.linspace(0, len(rows) - 1, most).round().astype(int)]

@@ -16,7 +16,7 @@ FUNCTIONS = {"exp": np.exp, "tanh": np.tanh, "abs": abs, "sqrt": np.sqrt}
 
 @pytest.fixture
 def reported(run, tmp_path, monkeypatch):
-    monkeypatch.setattr("geoml.report.figures.saving.save_figures", lambda *_: [])
+    monkeypatch.setattr("geoml.report.figures.saving.draw_figures", lambda *_: ([], []))
 
     def report(frame=None, dataset=None, **settings):
         fitted = run(study(tmp_path, frame, dataset, split="ordered", **settings))

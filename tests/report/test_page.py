@@ -9,7 +9,7 @@ import pandas as pd
 import pytest
 from PIL import Image
 
-from geoml.report.figures import saving
+from geoml.report.figures import style
 from geoml.report.page import write_report
 
 
@@ -95,12 +95,12 @@ def test_a_report_is_rebuilt_exactly_from_a_moved_folder(class_run, copy_of, cli
 def test_chinese_needs_no_font_but_png_files_say_that_they_do(
     class_run, copy_of, monkeypatch, caplog
 ):
-    monkeypatch.setattr(saving, "CHINESE_FONTS", ())
+    monkeypatch.setattr(style, "CHINESE_SANS", ())
     run = copy_of(class_run)
     with warnings.catch_warnings():
         warnings.simplefilter("error")
         (note,) = write_report(run, "zh", png=True)
-    assert "No Chinese font" in str(note) and not caplog.records
+    assert "no installed font" in str(note) and not caplog.records
     assert '<html lang="zh">' in page(run) and ">结论</h2>" in page(run)
     assert "预测类别" in labels(run, "confusion")
     with Image.open(run.path / "figures" / "confusion.png") as image:

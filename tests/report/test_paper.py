@@ -4,7 +4,6 @@ import json
 import re
 import shutil
 import zipfile
-from itertools import combinations
 
 import docx
 import numpy as np
@@ -15,17 +14,18 @@ from PIL import Image
 
 from geoml import registry
 from geoml.messages import InputError
+from geoml.report.figures import saving
+from geoml.report.figures.canvas import Plot
+from geoml.report.figures.style import print_style
+from geoml.report.figures.taylor import taylor_points
 from geoml.report.language import speaker
 from geoml.report.paper import latex
-from geoml.report.paper.figures import saving
-from geoml.report.paper.figures.classes import roc_curves
-from geoml.report.paper.figures.easel import Easel, Look
-from geoml.report.paper.figures.taylor import taylor_points
 from geoml.report.paper.glossary import WORDS
 from geoml.report.paper.methods import methods
 from geoml.report.paper.references import _entries, cited, numbered, reference_list
 from geoml.report.paper.settings import listed
 from geoml.report.paper.tables import tables
+from geoml.report.score_tables import roc_curves
 from geoml.report.target_results import results_by_target, where
 from geoml.store import format_1
 from geoml.store.exported import RECORD, ExportFolder
@@ -63,7 +63,7 @@ def paper(run, tmp_path_factory):
 
 @pytest.fixture
 def no_figures(monkeypatch):
-    monkeypatch.setattr(saving, "FIGURES", ())
+    monkeypatch.setattr(saving, "FIGURES", {})
 
 
 def text_of(run, lang="en"):
@@ -167,43 +167,13 @@ def test_an_area_under_roc_is_the_share_of_pairs_in_the_right_order(class_run):
     assert curve["auc"].iloc[0] == pytest.approx(pairs)
 
 
-@pytest.mark.parametrize(
-    ("kind", "lang", "names"),
-    [("class_run", "zh", {"confusion", "roc"}), ("series_run", "en", {"forecast", "horizons"})],
-)
-def test_no_label_is_shortened_or_runs_into_the_next(request, kind, lang, names):
-    look = Look(width="single")
-    easel, results = (
-        Easel(speaker(lang), look),
-        results_by_target(request.getfixturevalue(kind))[-1],
-    )
-    with saving.style(look):
-        drawings = [each for draw in saving.FIGURES for each in draw(results, easel)]
-        assert names <= {drawing.name for drawing in drawings}
-        for drawing in (each for each in drawings if each.name in {*names, "correlation"}):
-            assert saving.lay_out(drawing.figure).width * 25.4 < 91
-            axes = drawing.figure.axes[0]
-            for labels in (axes.get_xticklabels(), axes.get_yticklabels()):
-                boxes = [label.get_window_extent() for label in labels]
-                assert not any(a.overlaps(b) for a, b in combinations(boxes, 2)), drawing.name
-            if drawing.name == "correlation":
-                assert LONG in " ".join(t.get_text() for t in labels).replace("\n", " ")
-
-
-def test_wrapping_loses_no_character():
-    name = "盾尾同步注浆压力的平均值(kPa) and a few words"
-    with saving.style(Look()):
-        easel = Easel(speaker(), Look())
-        wrapped = easel.wrap(name, 40)
-        assert "".join(wrapped.split()) == "".join(name.split()) and easel.measure(wrapped) <= 40
-
-
 @pytest.mark.parametrize("name", ["table", "classes", "lags", "curve", "dam"])
 def test_a_folder_of_format_1_gives_a_paper_and_says_what_it_lacks(name, tmp_path, monkeypatch):
-    monkeypatch.setattr(saving, "_printed", lambda *_, **__: None)
-    look, run = Look(), Run.open(FORMAT_1 / name)
-    assert len(saving.draw_figures(results_by_target(run)[-1:], speaker(), look)[0]) >= 3
-    monkeypatch.setattr(saving, "FIGURES", ())
+    style, run = print_style(speaker()), Run.open(FORMAT_1 / name)
+    with style.applied():
+        plots = saving.plots(results_by_target(run)[-1], style)
+        assert sum(isinstance(plot, Plot) for plot in plots) >= 3
+    monkeypatch.setattr(saving, "FIGURES", {})
     assert "geoml 0.1, which kept no" in invoke("report", run.path, "--paper", tmp_path).stdout
     learner = yaml.safe_load(run.config_text)["learner"]["name"]
     assert str(WORDS["learner"][learner]) in (tmp_path / "methods.txt").read_text("utf-8")

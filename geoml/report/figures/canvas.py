@@ -1,131 +1,251 @@
-"""A figure of equal panels, laid out by arithmetic: layout engines would draw it twice."""
+"""What a figure is drawn on: labelled panels and a legend, which Matplotlib lays out.
+
+Labels are wrapped to fit, and never shortened. Sizes that a figure asks for are in lines of text,
+and all other lengths are in points.
+"""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.dates import AutoDateFormatter, AutoDateLocator, date2num
 from matplotlib.figure import Figure
-from matplotlib.transforms import Affine2D
 
+from geoml.arrays import Floats
 from geoml.messages import Note
-from geoml.report.figures.labels import LINE, shorten, text_height, text_width, wrap
-from geoml.report.figures.panel import GAP, Panel
+from geoml.report.figures.panel import Panel, text_size
+from geoml.report.figures.style import INK, MM, Style
 from geoml.report.formatting import Text
-from geoml.report.language import Say
 
-# Lengths are in points. The width suits a journal's page.
-WIDTH = 454
-NAME_WIDTH = 150
-RUNAWAY = 8  # times the range of the values that matter
-
-# The first six are Okabe and Ito's, which colour-blind readers tell apart; markers do so in grey.
-COLOURS = (
-    *("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9"),
-    *("#7b5aa6", "#8c6d31", "#737b84", "#a50f15", "#9aad1f"),
-)
-MARKERS = "osD^v<>p"
-BLUE, INK = COLOURS[0], "#222222"
+TALLEST = 215 * MM  # in print, further panels go on in another figure
+RUNAWAY = 8  # an axis this many times as long as the values that matter would flatten them
+SMALLEST_TYPE = 5  # a matrix leaves out numbers that would have to be smaller
+LUMINANCE = (0.299, 0.587, 0.114)  # of red, green and blue
 
 
 class Canvas:
-    """Draw on the `panels`, `label` them, and then `lay_out`."""
+    """Ask for `axes`, `rows`, `panels` or `matrices`, draw on them, and then `lay_out`."""
 
-    def __init__(self, say: Say, panels: int = 1, height: float = 175) -> None:
-        self.say, self.height, self.columns = say, height, min(2, panels)
-        self.figure = Figure(dpi=72)
-        self.panels = [Panel(self.figure.add_axes((0, 0, 1, 1))) for _ in range(panels)]
-        self.panel, self.axes = self.panels[0], self.panels[0].axes
+    def __init__(self, style: Style) -> None:
+        self.style = style
+        self.figures: list[Any] = []
         self.footnotes: list[Note] = []
+        self.panel_size = style.width, style.width  # roughly, without the ticks and labels
         self._keys: dict[str, Artist] = {}
 
-    def label(self, panel: Panel, x: Text = "", y: Text = "", title: Text = "") -> None:
-        panel.x.label, panel.y.label, panel.title = self.say(x), self.say(y), self.say(title)
+    def figure(self, height: float) -> Figure:
+        """A blank figure of the style's width."""
+        figure = Figure((self.style.width / 72, height / 72), dpi=72, layout="constrained")
+        self.figures.append(FigureCanvasAgg(figure).figure)
+        return figure
+
+    def axes(self, x: Text, y: Text, height: float = 15) -> Axes:
+        """One pair of labelled axes."""
+        return self.panels([""], x, y, height)[0]
+
+    def rows(self, names: Sequence[Text], x: Text, pitch: float = 1.5) -> Axes:
+        """Axes with a named row at each of the heights 0, 1, ..., from the top down."""
+        style = self.style
+        labels = [style.wrap(name, 0.36 * style.width) for name in names]
+        row = _tallest(labels) / style.line + pitch - 1
+        (axes,) = self.panels([""], x, "", max(row * len(names), 4), margin=_widest(labels))
+        axes.set_yticks(range(len(names)), labels)
+        axes.set_ylim(len(names) - 0.4, -0.6)
+        return axes
+
+    def panels(
+        self,
+        titles: Sequence[Text],
+        x: Text = "",
+        y: Text = "",
+        height: float | None = None,
+        narrowest: float = 19,
+        margin: float = 0,
+    ) -> list[Axes]:
+        """A panel for each title, all sharing the labels `x` and `y`.
+
+        Panels are square unless `height` is given. As many stand side by side as can have the
+        `narrowest` width. `margin` is the room that the names of their rows take.
+        """
+        style, line = self.style, self.style.line
+        columns = self._columns(len(titles), narrowest * line)
+        width = (style.width - 2 * line) / columns - max(margin, 3 * line)
+        side = height * line if height else min(width, 24 * line)
+        self.panel_size = width if height else side, side
+        if style.for_print and len(titles) > 1:
+            titles = [f"({_letter(k)}) {style.say(title)}" for k, title in enumerate(titles)]
+        headings = [style.wrap(title, self.panel_size[0]) for title in titles]
+        row = side + 2.4 * line + _tallest(headings)
+        most_rows = max(1, int((TALLEST - 5 * line) // row)) if style.for_print else len(titles)
+        panels = []
+        for start in range(0, len(titles), columns * most_rows):
+            own = headings[start : start + columns * most_rows]
+            rows = math.ceil(len(own) / columns)
+            across = style.wrap(x, columns * width)
+            upright = style.wrap(y, rows * row - 2 * line)
+            figure = self.figure(rows * row + _tallest([across]) + 0.5 * line)
+            for place, heading in enumerate(own, 1):
+                axes = figure.add_subplot(rows, columns, place, axes_class=Panel)
+                axes.set(title=heading, box_aspect=None if height else 1)
+                for axis, length in zip("xy", self.panel_size, strict=True):
+                    count = np.clip(length // (2.4 * line), 4, 7)
+                    axes.locator_params(axis, nbins=count, steps=[1, 2, 5, 10])
+                panels.append(axes)
+            if len(titles) == 1:
+                axes.set(xlabel=across, ylabel=upright)
+            if len(titles) > 1 and across:
+                figure.supxlabel(across)
+            if len(titles) > 1 and upright:
+                figure.supylabel(upright, multialignment="center")
+        return panels
+
+    def matrices(
+        self,
+        tables: Mapping[str, pd.DataFrame],
+        form: str,
+        x: Text = "",
+        y: Text = "",
+        bar: str = "",
+        **colours: Any,
+    ) -> None:
+        """Draw tables of one shape as shaded cells that show their numbers, each under its title.
+
+        `bar` labels a colour bar, if one is wanted. Where a square table's names are too long for
+        its columns, they are numbered.
+        """
+        style, line, first = self.style, self.style.line, next(iter(tables.values()))
+        down, across = ([style.say(str(name)) for name in names] for names in first.axes)
+        margin = min(0.3 * style.width, _widest(down) + 2 * line)
+        narrowest = margin / line + max(2.2 * len(across), 8)
+        room = (style.width - 2 * line) / self._columns(len(tables), narrowest * line)
+        cell = (room - margin - 3.5 * line * bool(bar)) / len(across)
+        if down == across and _widest(across) > min(margin, cell - 4):
+            across = [f"({k})" for k in range(1, len(across) + 1)]
+            down = [f"{number} {name}" for number, name in zip(across, down, strict=True)]
+        down = [style.wrap(name, margin) for name in down]
+        row = max(min(cell, 3 * line, 20 * line / len(down)), _tallest(down) + 3)
+        height = max(len(down) * row / line, 6)
+        panels = self.panels(list(tables), x, y, height, narrowest, margin)
+        for axes, table in zip(panels, tables.values(), strict=True):
+            mesh = self._cells(axes, table.to_numpy(float), form, cell, colours)
+            axes.set_xticks(range(len(across)), across)
+            axes.set_yticks(range(len(down)), down)
+            axes.xaxis.rotation = 90 if _widest(across) > cell - 2 else 0  # type: ignore[attr-defined]
+            axes.invert_yaxis()
+        if bar:
+            axes.figure.colorbar(mesh, label=bar, aspect=30, pad=0.02)
+
+    def name_columns(self, axes: Axes, names: Sequence[str]) -> None:
+        """Name the places 0, 1, ... along the bottom."""
+        room = self.panel_size[0] / len(names) - self.style.font_size
+        axes.set_xticks(range(len(names)), [self.style.wrap(name, room) for name in names])
+        axes.set_xlim(-0.5, len(names) - 0.5)
 
     def key(self, artist: Artist, name: Text) -> None:
         """Add an entry to the legend."""
-        self._keys.setdefault(shorten(self.say(name), 1.2 * NAME_WIDTH), artist)
+        self._keys.setdefault(self.style.say(name), artist)
 
-    def plot(self, panel: Panel, x: Any, y: Any, name: Text, **style: Any) -> None:
-        self.key(panel.axes.plot(np.asarray(x), np.asarray(y), **style)[0], name)
+    def plot(self, axes: Axes, x: Any, y: Any, name: Text, **look: Any) -> None:
+        """Draw a line or dots, with an entry in the legend."""
+        self.key(axes.plot(np.asarray(x), np.asarray(y), **look)[0], name)
 
-    def name_rows(self, names: Sequence[str]) -> None:
-        """Name the heights 0, 1, ... from the top down."""
-        self.panel.y.ticks = dict(enumerate(shorten(self.say(n), NAME_WIDTH) for n in names))
-        self.axes.set_ylim(len(names) - 0.5, -0.5)
-
-    def name_columns(self, panel: Panel, names: Sequence[str], width: float) -> None:
-        room = width / len(names) - GAP
-        panel.x.ticks = dict(enumerate(shorten(self.say(name), room) for name in names))
-        panel.axes.set_xlim(-0.5, len(names) - 0.5)
-
-    def focus(self, panel: Panel, values: Any, axis: str = "y") -> None:
+    def focus(self, axes: Axes, values: Any, axis: str = "y") -> None:
         """Keep `values` readable where a model that ran away would flatten them."""
         low, high = np.nanmin(values), np.nanmax(values)
-        start, end = panel.axes.get_ylim() if axis == "y" else panel.axes.get_xlim()
+        start, end = axes.get_ylim() if axis == "y" else axes.get_xlim()
         if 0 < RUNAWAY * (span := high - low) < end - start:
-            limits = max(start, low - span * bool(low)), min(end, high + span)
-            panel.axes.set(**{f"{axis}lim": limits})
+            axes.set(**{f"{axis}lim": (max(start, low - span * bool(low)), min(end, high + span))})
             self.footnotes.append(Note("Some values lie off the scale"))
 
-    def lay_out(self) -> Figure:
-        footnote = " · ".join(map(self.say, dict.fromkeys(self.footnotes)))
-        panels, pitch = self.panels, WIDTH / self.columns
-        indent = max(text_width(label) for panel in panels for label in panel.y_ticks().values())
-        for panel in panels:
-            panel.y.label = wrap(panel.y.label, self.height + 14)
-        left = indent + 12 + text_height([panel.y.label for panel in panels])
-        width = pitch - left - 22
-        for panel in panels:
-            panel.x.label = wrap(panel.x.label, width + 30)
-        below = 22 + text_height([panel.x.label for panel in panels])
-        cell = 10 + LINE * any(panel.title for panel in panels) + self.height + below
-        rows, foot = math.ceil(len(panels) / self.columns), LINE * bool(footnote)
-        self.figure.set_size_inches(WIDTH / 72, (self._legend() + rows * cell + foot) / 72)
+    def lay_out(self) -> list[Figure]:
+        """Put the legend and the footnotes on top of each figure, and fix its layout."""
+        style = self.style
+        footnote = " · ".join(map(style.say, dict.fromkeys(self.footnotes)))
+        footnote = style.wrap(footnote, style.width - style.line)
+        for figure in self.figures:
+            body = 72 * figure.get_figheight()
+            top = body + self._legend(figure, body) if self._keys else body
+            height = top + (_tallest([footnote]) + 2 if footnote else 0)
+            figure.text(0.99, top / height, footnote, ha="right", va="bottom", color="0.35")
+            figure.set_figheight(height / 72)
+            engine = figure.get_layout_engine()
+            engine.set(rect=(0, 0, 1, body / height), h_pad=0.04, w_pad=0.06, hspace=0, wspace=0)
+            for _ in range(2 if style.for_print else 1):
+                engine.execute(figure)  # rows of square panels need a second pass
+            figure.set_layout_engine(None)
+        return self.figures
 
-        page = Affine2D().scale(1 / 72) + self.figure.dpi_scale_trans
-        for place, panel in enumerate(panels):
-            row, column = divmod(place, self.columns)
-            bottom = foot + (rows - 1 - row) * cell + below
-            panel.draw((column * pitch + left, bottom, width, self.height), indent, page)
-        if footnote:
-            style: dict[str, Any] = {"transform": page, "ha": "right", "color": "#666666"}
-            self.figure.text(WIDTH - 4, 4, footnote, **style)
-        return self.figure
+    def _legend(self, figure: Figure, bottom: float) -> float:
+        """Put the legend at this height, and return the room that it takes."""
+        style = self.style
+        sample = 4.4 * style.font_size  # of a line, with the space round it
+        names = [style.wrap(name, style.width - sample - style.line) for name in self._keys]
+        columns = self._columns(len(names), _widest(names) + sample)
+        legend = figure.legend(self._keys.values(), names, loc="lower center", ncols=columns)
+        legend.set_bbox_to_anchor((style.width / 144, bottom / 72), figure.dpi_scale_trans)
+        legend.set_in_layout(False)
+        return math.ceil(len(names) / columns) * (_tallest(names) + 0.4 * style.font_size) + 3
 
-    def _legend(self) -> float:
-        """Put the legend on top, and return the room that it takes."""
-        if not self._keys:
-            return 0
-        columns = min(len(self._keys), int(WIDTH // (max(map(text_width, self._keys)) + 32)))
-        self.figure.legend(self._keys.values(), self._keys, loc="upper center", ncols=columns)
-        return 6 + 14 * math.ceil(len(self._keys) / columns)
+    def _columns(self, count: int, narrowest: float) -> int:
+        """How many of some things stand side by side, so that the rows are about equally full."""
+        most = max(1, int((self.style.width - self.style.line) // narrowest))
+        return math.ceil(count / math.ceil(count / most))
+
+    def _cells(self, axes: Axes, values: Floats, form: str, cell: float, colours: Any) -> Any:
+        mesh = axes.pcolormesh(
+            *(np.arange(count + 1) - 0.5 for count in values.T.shape), values, **colours
+        )
+        known = ((place, value) for place, value in np.ndenumerate(values) if np.isfinite(value))
+        texts = {place: form.format(value).replace("-", "−") for place, value in known}
+        size = self.style.font_size * min(1, (cell - 2) / max(_widest(texts.values()), 1))
+        dark = mesh.to_rgba(values)[..., :3] @ LUMINANCE < 0.5
+        look: dict[str, Any] = {"ha": "center", "va": "center", "size": size, "in_layout": False}
+        for (row, column), text in texts.items() if size >= SMALLEST_TYPE else ():
+            axes.text(column, row, text, color="white" if dark[row, column] else INK, **look)
+        return mesh
 
 
 @dataclass(frozen=True)
 class Plot:
+    """A figure that has been drawn, with the numbers that are saved beside it."""
+
     name: str  # of its files
-    caption: Note
     canvas: Canvas
     numbers: pd.DataFrame
+    caption: Note
+    remarks: Sequence[Note] = ()  # further sentences of the caption
 
 
-def model_style(place: int, markers: bool = True, joined: bool = True) -> dict[str, Any]:
-    """How the model at this place in the config is drawn, the same in every figure."""
-    return {
-        "color": COLOURS[place % len(COLOURS)],
-        "marker": MARKERS[place % len(MARKERS)] if markers else "",
-        "linewidth": 1.4 if place == 0 else 0.8,
-        "linestyle": ("-" if place < len(COLOURS) else "--") if joined else "",
-        "zorder": 3 if place == 0 else 2,
-    }
+# What a figure's function yields: its plots, or else a note on why there is none.
+Plots = Iterator[Plot | Note]
 
 
-def thin(rows: pd.DataFrame, most: int) -> pd.DataFrame:
-    """Evenly spaced rows, the first and last among them."""
-    if len(rows) <= most:
-        return rows
-    return rows.iloc[np.linspace(0, len(rows) - 1, most).round().astype(int)]
+def time_label(times: pd.Series) -> Note:
+    return Note("Elapsed days") if times.dtype.kind in "if" else Note("Date")
+
+
+def time_axis(axes: Axes, times: pd.Series) -> Floats:
+    """Return the times as days. If they are dates, the axis shows them so."""
+    if times.dtype.kind in "if":
+        return times.to_numpy(float)
+    axes.xaxis.set_major_locator(locator := AutoDateLocator(minticks=3))
+    axes.xaxis.set_major_formatter(AutoDateFormatter(locator))
+    return date2num(pd.to_datetime(times, format="ISO8601").to_numpy())
+
+
+def _widest(texts: Iterable[str]) -> float:
+    return max((text_size(text)[0] for text in texts), default=0)
+
+
+def _tallest(texts: Iterable[str]) -> float:
+    return max((text_size(text)[1] for text in texts if text), default=0)
+
+
+def _letter(place: int) -> str:
+    return chr(ord("a") + place % 26) * (1 + place // 26)

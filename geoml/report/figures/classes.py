@@ -4,72 +4,83 @@ import numpy as np
 import pandas as pd
 
 from geoml.messages import Note
-from geoml.report.figures.canvas import BLUE, COLOURS, INK, WIDTH, Canvas, Plot, thin
-from geoml.report.figures.heat_map import MOST_CELLS, heat_map
+from geoml.report.figures.canvas import Canvas, Plot, Plots
+from geoml.report.figures.predictions import TEST_ROW, models_in_panels, thinning
+from geoml.report.figures.style import BLUE, COLOURS, DOTS, GUIDE, INK, Style
 from geoml.report.formatting import METRICS
-from geoml.report.language import Say
-from geoml.report.score_tables import BY_CLASS
-from geoml.report.target_results import TargetResults, first_seed, where
+from geoml.report.score_tables import BY_CLASS, RATES, roc_curves
+from geoml.report.target_results import TargetResults, thin, where
 
+MOST_CLASSES = 15  # more leave no room for their names and numbers
 TRUE, PREDICTED = Note("True class"), Note("Predicted class")
 
 
-def confusion(results: TargetResults, say: Say) -> Plot | None:
-    rows, names = _main_rows(results), results.class_names
-    if rows.empty:
-        return None
-    counts = pd.crosstab(rows["measured"], rows["predicted"])
-    counts = counts.reindex(index=names, columns=names, fill_value=0)
-    canvas = heat_map(say, counts, "{:.0f}", "Blues", (0, counts.max(axis=None)), row_height=26)
-    canvas.label(canvas.panel, PREDICTED, TRUE)
-    caption = Note("Confusion matrix on test rows: {model}, first seed.", model=results.main)
-    return Plot("confusion", caption, canvas, counts.stack().rename("count").reset_index())
+def confusion(results: TargetResults, style: Style) -> Plots:
+    names, canvas = results.class_names, Canvas(style)
+    if len(names) > MOST_CLASSES:
+        yield Note("No confusion matrices: there are over {count} classes.", count=MOST_CLASSES)
+    elif models := models_in_panels(results, style):
+        pairs = pd.MultiIndex.from_product([list(models), names, names])
+        rows = pd.concat(models.values())[["model", "measured", "predicted"]]
+        counts = rows.value_counts().reindex(pairs, fill_value=0).rename_axis(list(rows))
+        tables = {model: counts[model].unstack().loc[names, names] for model in models}
+        canvas.matrices(tables, "{:.0f}", PREDICTED, TRUE, cmap="Blues", vmin=0, vmax=counts.max())
+        caption = Note("True against predicted classes on the test rows of the first seed.")
+        yield Plot("confusion", canvas, counts.reset_index(), caption)
 
 
-def along_rows(results: TargetResults, say: Say) -> Plot | None:
-    rows, names = _main_rows(results), results.class_names
-    if rows.empty:
-        return None
-    numbers = thin(rows.sort_values("row")[["row", "measured", "predicted"]], 100)
-    places = {name: place for place, name in enumerate(names)}
-    x, size = np.arange(1, len(numbers) + 1), min(7, 380 / len(numbers))
-    canvas = Canvas(say, height=max(90, 18 * len(names)))
-    for column, name, style in (
-        ("measured", TRUE, {"color": INK, "markerfacecolor": "none", "markersize": size}),
-        ("predicted", PREDICTED, {"color": BLUE, "markeredgewidth": 0, "markersize": 0.6 * size}),
-    ):
-        y = numbers[column].map(places)
-        canvas.plot(canvas.panel, x, y, name, linestyle="", marker="o", **style)
-    canvas.name_rows(names)
-    canvas.panel.x.whole = True
-    canvas.label(canvas.panel, Note("Test row, in file order"), results.label)
+def test_rows(results: TargetResults, style: Style) -> Plots:
+    if len(names := results.class_names) > MOST_CLASSES:
+        return
+    rows = results.first_seed[results.main].sort_values("row")[["row", "measured", "predicted"]]
+    numbers, canvas = thin(rows, 100), Canvas(style)
+    axes = canvas.rows(names, TEST_ROW, pitch=2)
+    x, size = np.arange(1, len(numbers) + 1), min(7, canvas.panel_size[0] / len(numbers))
+    true, predicted = (numbers[column].map(names.index) for column in ("measured", "predicted"))
+    rings = {"linestyle": "", "marker": "o", "markerfacecolor": "none"}
+    canvas.plot(axes, x, true, TRUE, color=INK, markersize=size, **rings)
+    canvas.plot(axes, x, predicted, PREDICTED, color=BLUE, markersize=0.6 * size, **DOTS)
+    axes.locator_params("x", integer=True)
     caption = Note(
         "Classes along the test rows: {model}, first seed. An empty ring is a miss.",
         model=results.main,
     )
-    return Plot("test_rows", caption, canvas, numbers)
+    yield Plot("test_rows", canvas, numbers, caption, thinning(numbers, rows))
 
 
-def class_scores(results: TargetResults, say: Say) -> Plot | None:
-    if _main_rows(results).empty:
-        return None
-    names = results.class_names
+def class_scores(results: TargetResults, style: Style) -> Plots:
+    if len(names := results.class_names) > MOST_CLASSES:
+        return
     summary = where(results.table("summary"), model=results.main, point="")
     table = summary.pivot(index="class", columns="metric", values="mean")
-    table = 100 * table.reindex(index=names, columns=BY_CLASS)
-    canvas = Canvas(say, height=140)
+    table, canvas = 100 * table.reindex(index=names, columns=BY_CLASS), Canvas(style)
+    axes = canvas.axes(results.label, Note("Score (%)"), height=12)
     for place, metric in enumerate(BY_CLASS):
         x = np.arange(len(names)) + 0.26 * (place - 1)
-        bars = canvas.axes.bar(x, table[metric], 0.24, color=COLOURS[place])
+        hatch = ("", "////", "....")[place] if style.for_print else None
+        bars = axes.bar(x, table[metric], 0.24, color=COLOURS[place], hatch=hatch)
         canvas.key(bars[0], METRICS[metric])
-    canvas.name_columns(canvas.panel, names, WIDTH - 90)
-    canvas.axes.set_ylim(0, 100)
-    canvas.label(canvas.panel, results.label, Note("Score (%)"))
+    canvas.name_columns(axes, names)
+    axes.set_ylim(0, 100)
     caption = Note("Test scores by class: {model}, mean over seeds.", model=results.main)
-    return Plot("class_scores", caption, canvas, table.reset_index())
+    yield Plot("class_scores", canvas, table.reset_index(), caption)
 
 
-def _main_rows(results: TargetResults) -> pd.DataFrame:
-    if not 0 < len(results.class_names) <= MOST_CELLS:
-        return pd.DataFrame()
-    return first_seed(where(results.tested, model=results.main))
+def roc(results: TargetResults, style: Style) -> Plots:
+    if (numbers := roc_curves(results)).empty:
+        yield Note(
+            "No ROC curves: they need class probabilities, which `interval: none` turns off."
+        )
+        return
+    classes, canvas = dict(list(numbers.groupby("class", sort=False))), Canvas(style)
+    titles = [Note("Class {name}", name=str(name)) for name in classes]
+    x, y = Note("False positive rate"), Note("True positive rate")
+    two_abreast = max(11, 0.34 * style.width / style.line)  # the curves are too many for three
+    panels, models = canvas.panels(titles, x, y, narrowest=two_abreast), results.models()
+    for axes, curves in zip(panels, classes.values(), strict=True):
+        axes.plot([0, 1], [0, 1], **GUIDE)
+        for model, curve in curves.groupby("model", sort=False):
+            look = style.smooth_curve(models.index(str(model)), len(models))
+            canvas.plot(axes, curve[RATES[0]], curve[RATES[1]], str(model), **look)
+    caption = Note("ROC curves of each class against the rest, on the test rows of the first seed.")
+    yield Plot("roc", canvas, numbers, caption)

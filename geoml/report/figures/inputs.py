@@ -1,147 +1,193 @@
-"""What the main model makes of its inputs."""
+"""The inputs: how they go together, and what the main model makes of them."""
 
 import numpy as np
 import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.colors import LinearSegmentedColormap
 
 from geoml.messages import Note
-from geoml.report.figures.canvas import BLUE, INK, Canvas, Plot, model_style
-from geoml.report.figures.heat_map import heat_map
-from geoml.report.figures.panel import Panel
-from geoml.report.formatting import number, with_unit
-from geoml.report.language import Say
+from geoml.models.shapley import MOST_SUMMARY_INPUTS
+from geoml.report.figures.canvas import Canvas, Plot, Plots
+from geoml.report.figures.style import BLUE, DOTS, GUIDE, PALE_BLUE, PALE_GREY, Style
+from geoml.report.formatting import number
 from geoml.report.target_results import TargetResults, where
 
-MOST_COMPONENTS, MOST_LOADED, MOST_INPUTS = 14, 8, 25
+MOST_COMPONENTS, MOST_LOADED, MOST_INPUTS, MOST_SHAPLEY_INPUTS = 14, 8, 25, 15
 MOST_PANELS, MOST_CATEGORIES = 4, 4
+# From light to dark, so that it reads in grey too.
+LOW_TO_HIGH = LinearSegmentedColormap.from_list("low to high", ["#f5c04a", "#3a9bb5", "#1b2a6b"])
 
 
-def components(results: TargetResults, say: Say) -> Plot | None:
+def correlation(results: TargetResults, style: Style) -> Plots:
+    if (rows := results.table("correlation")).empty:
+        yield Note("No correlation figure: the run holds no correlations of numeric columns.")
+        return
+    names, canvas = list(rows["column"].unique()), Canvas(style)
+    table = rows.pivot(index="column", columns="other", values="r").loc[names, names]
+    # From light to dark, where two hues would make -1 and 1 alike in grey.
+    canvas.matrices({"": table}, "{:z.2f}", bar="Pearson r", cmap="YlGnBu", vmin=-1, vmax=1)
+    fewer = Note(
+        "Of {count} numeric columns, those are shown that vary and follow the target most closely.",
+        count=(count := len(results.table("statistics"))),
+    )
+    caption = Note("Pearson correlations among the numeric columns.")
+    remarks = [fewer] if count > len(names) else []
+    yield Plot("correlation", canvas, table.reset_index(names=""), caption, remarks)
+
+
+def components(results: TargetResults, style: Style) -> Plots:
     rows = _first_trial(results, "components")
-    if rows.empty:
-        return None
-    rows = rows[rows["component"] <= MOST_COMPONENTS]
-    own = where(rows, model=rows["model"].iloc[0])
-    canvas = Canvas(say, height=160)
-    for kept, part in own.groupby("kept"):
-        colour, name = ("#8fbfdc", Note("Kept")) if kept else ("#d9dcdf", Note("Dropped"))
-        heights = 100 * part["contribution"].to_numpy()
-        canvas.key(canvas.axes.bar(part["component"].to_numpy(), heights, color=colour)[0], name)
+    rows, canvas = rows[rows["component"] <= MOST_COMPONENTS], Canvas(style)
+    own = where(rows, model=(model := rows["model"].iloc[0]))
+    axes = canvas.axes(Note("Component"), Note("Contribution (%)"))
+    for kept, part in own.groupby("kept", sort=False):
+        colour, name = (PALE_BLUE, Note("Kept")) if kept else (PALE_GREY, Note("Dropped"))
+        x, heights = part["component"].to_numpy(), 100 * part["contribution"].to_numpy()
+        bars = axes.bar(x, heights, color=colour, edgecolor=BLUE, linewidth=0.6 if kept else 0)
+        canvas.key(bars[0], name)
+    turned = 90 if canvas.panel_size[0] / len(own) < 3 * style.font_size else 0
     for bar in own.itertuples():
         text = number(bar.eigenvalue, like=own["eigenvalue"].max())
         # The curve starts on top of the first bar, so a tall bar holds its number inside.
-        y = 100 * bar.contribution + (-8 if bar.contribution > 0.1 else 2)
-        canvas.axes.text(bar.component, y, text, ha="center", size=7.5)
+        shift, side = (-3, "top") if bar.contribution > 0.2 else (1, "bottom")
+        place = bar.component, 100 * bar.contribution + shift
+        axes.text(
+            *place, text, ha="center", va=side, size="small", rotation=turned, in_layout=False
+        )
     # Models with the same reducer have the same curve, which is drawn once.
-    curves = {
-        tuple(part["cumulative"]): model for model, part in rows[::-1].groupby("model", sort=False)
-    }
-    for shares, model in reversed(curves.items()):
-        name = Note("Cumulative").about(str(model) if len(curves) > 1 else "")
-        style = model_style(results.models().index(str(model)))
-        canvas.plot(canvas.panel, range(len(shares), 0, -1), 100 * np.array(shares), name, **style)
-    canvas.axes.set_ylim(0, 110)
-    canvas.panel.x.ticks = {component: str(component) for component in own["component"]}
-    canvas.label(canvas.panel, Note("Component"), Note("Contribution (%)"))
+    curves = rows.groupby("model", sort=False)["cumulative"].agg(tuple).drop_duplicates()
+    for label, shares in curves.items():
+        name = Note("Cumulative").about(str(label) if len(curves) > 1 else "")
+        look = style.curve(results.models().index(str(label)))
+        canvas.plot(axes, range(1, len(shares) + 1), 100 * np.array(shares), name, **look)
+    axes.set(ylim=(0, 105), xticks=own["component"].to_numpy())
     caption = Note(
         "Contributions of the components, with their eigenvalues: {model}, first trial.",
-        model=own["model"].iloc[0],
+        model=model,
     )
-    return Plot("components", caption, canvas, rows.drop(columns=["role", "target"]))
+    yield Plot("components", canvas, rows.drop(columns=["role", "target"]), caption)
 
 
-def loadings(results: TargetResults, say: Say) -> Plot | None:
-    rows = _first_trial(results, "loadings")
-    if rows.empty:
-        return None
-    model = rows["model"].iloc[0]
-    rows = where(rows, model=model)
+def loadings(results: TargetResults, style: Style) -> Plots:
+    rows, canvas = _first_trial(results, "loadings"), Canvas(style)
+    rows = where(rows, model=(model := rows["model"].iloc[0]))
     table = rows.pivot(index="input", columns="component", values="loading")
     table = table.loc[rows["input"].unique()].add_prefix("PC")
     shown = table.iloc[:, :MOST_LOADED]
     shown = shown[shown.abs().max(axis=1).rank(ascending=False, method="first") <= MOST_INPUTS]
-    canvas = heat_map(say, shown, "{:z.2f}", "RdBu", (-1, 1))
-    canvas.label(canvas.panel, Note("Component"))
+    canvas.matrices({"": shown}, "{:z.2f}", Note("Component"), cmap="RdBu", vmin=-1, vmax=1)
     caption = Note(
         "Loadings, the correlation of each input with each component: {model}, first trial.",
         model=model,
     )
-    return Plot("loadings", caption, canvas, table.reset_index())
+    yield Plot("loadings", canvas, table.reset_index(), caption)
 
 
-def importance(results: TargetResults, say: Say) -> Plot | None:
-    increases = _importance(results)
-    if increases.empty:
-        return None
-    shown = increases.head(MOST_INPUTS) * (100 if results.classes else 1)
-    canvas = Canvas(say, height=max(13 * len(shown), 50))
-    canvas.axes.hlines(np.arange(len(shown)), 0, shown.to_numpy(), color=BLUE, linewidth=8)
-    canvas.axes.axvline(0, color=INK, linewidth=0.7)
-    canvas.name_rows(list(shown.index))
+def importance(results: TargetResults, style: Style) -> Plots:
+    losses, canvas = _importance(results), Canvas(style)
+    shown = losses.head(MOST_INPUTS) * results.score_scale
+    x = Note("Rise in RMSE of {target}", target=results.label)
     if results.classes:
-        canvas.label(canvas.panel, Note("Fall in accuracy (percentage points)"))
-    else:
-        canvas.label(canvas.panel, Note("Rise in RMSE of {target}", target=results.label))
+        x = Note("Fall in accuracy (percentage points)")
+    axes = canvas.rows(list(shown.index), x, pitch=1.4)
+    axes.hlines(range(len(shown)), 0, shown.to_numpy(), color=BLUE, linewidth=0.9 * style.font_size)
+    axes.axvline(0, **GUIDE)
     caption = Note(
         "Permutation importance: what {model} loses on test rows when one input is shuffled. "
         "It describes the model, and proves no cause.",
         model=results.main,
     )
-    return Plot("importance", caption, canvas, increases.reset_index())
+    yield Plot("importance", canvas, losses.reset_index(), caption, _fewer(len(shown), len(losses)))
 
 
-def dependence(results: TargetResults, say: Say) -> Plot | None:
-    rows = results.table("dependence")
-    if rows.empty or not results.at_full_horizon:
-        return None
-    keys = [key for key in ("input", "value", "class") if key in rows]
-    numbers = rows.groupby(keys, sort=False, as_index=False)["predicted"].mean()
-    names = [name for name in _importance(results).index if name in set(numbers["input"])]
-    data = results.run.info["data"]
-    labels = {column["name"] for column in data["columns"] if column["type"] != "number"}
-    canvas = Canvas(say, len(names[:MOST_PANELS]), height=105)
-    low, high = (0, 100) if results.classes else numbers["predicted"].agg(["min", "max"])
-    for panel, name in zip(canvas.panels, names, strict=False):
-        _draw_dependence(canvas, panel, where(numbers, input=name), results, name in labels)
-        panel.axes.update_datalim([(0, low), (0, high)], updatex=False)  # one scale for all panels
-        y = Note("Predicted so (%)") if results.classes else results.label
-        canvas.label(panel, with_unit(name, data["units"]), y)
+def shap(results: TargetResults, style: Style) -> Plots:
+    if (rows := results.table("shapley")).empty:
+        yield Note(
+            "No Shapley figure: a run keeps these values only for a table or a drive of "
+            "at most {count} inputs.",
+            count=MOST_SUMMARY_INPUTS,
+        )
+        return
+    sizes = rows["contribution"].abs().groupby(rows["input"]).mean()
+    names, canvas = list(sizes.nlargest(MOST_SHAPLEY_INPUTS).index), Canvas(style)
+    label = Note("Shapley value for {target}", target=results.label)
+    if results.classes:
+        label = Note("Shapley value for the predicted class")
+    axes = canvas.rows(names, label, pitch=max(1.7, 9 / len(names)))
+    shown = rows[rows["input"].isin(names)]
+    x, rank = shown[["contribution", "rank"]].to_numpy().T
+    y = shown["input"].map(names.index).to_numpy(float)
+    y = y + np.random.default_rng(0).uniform(-0.3, 0.3, len(y))
+    axes.axvline(0, **GUIDE)
+    dots = axes.scatter(x, y, 7, rank, cmap=LOW_TO_HIGH, vmin=0, vmax=1, linewidths=0)
+    if (unranked := np.isnan(rank)).any():
+        crosses = {"linestyle": "", "marker": "x", "markersize": 2.6, "markeredgewidth": 0.4}
+        canvas.plot(axes, x[unranked], y[unranked], Note("Category or blank"), c="0.3", **crosses)
+    ends = {Note("Low value"): 0.0, Note("High value"): 1.0}
+    if style.for_print:
+        bar = axes.figure.colorbar(dots, aspect=30, pad=0.02)
+        bar.set_ticks(list(ends.values()), labels=list(map(style.say, ends)))
+    else:  # a colour bar takes as long to draw as a whole figure
+        for name, end in ends.items():
+            canvas.plot(axes, [], [], name, color=LOW_TO_HIGH(end), **DOTS)
+    caption = Note(
+        "Shapley values of the final {model}: each dot is what one input adds to one row's "
+        "prediction. They describe the model, and prove no cause.",
+        model=results.main,
+    )
+    numbers = rows[["input", "value", "rank", "contribution"]]
+    yield Plot("shap", canvas, numbers, caption, _fewer(len(names), len(sizes)))
+
+
+def dependence(results: TargetResults, style: Style) -> Plots:
+    keys, canvas = ["input", "value", *(["class"] if results.classes else [])], Canvas(style)
+    rows = results.table("dependence").groupby(keys, sort=False, as_index=False)
+    numbers = rows["predicted"].mean()
+    varied = set(numbers["input"])
+    names = [name for name in _importance(results).index if name in varied][:MOST_PANELS]
+    y = Note("Predicted so (%)") if results.classes else results.label
+    scale = (0, 100) if results.classes else numbers["predicted"].agg(["min", "max"])
+    for axes, name in zip(canvas.panels([""] * len(names), y=y, height=10), names, strict=True):
+        _draw_dependence(canvas, axes, results, name, where(numbers, input=name))
+        axes.update_datalim([(0, end) for end in scale], updatex=False)  # one scale for all panels
+        axes.set_xlabel(style.wrap(results.label_of(name), canvas.panel_size[0]))
     caption = Note(
         "Partial dependence: the mean prediction of {model} as each of its most important inputs "
         "is varied alone.",
         model=results.main,
     )
-    return Plot("dependence", caption, canvas, numbers)
+    yield Plot("dependence", canvas, numbers, caption)
 
 
 def _draw_dependence(
-    canvas: Canvas, panel: Panel, rows: pd.DataFrame, results: TargetResults, category: bool
+    canvas: Canvas, axes: Axes, results: TargetResults, name: str, rows: pd.DataFrame
 ) -> None:
-    if category:
-        places, names = pd.factorize(rows["value"])
-        rows = rows.assign(x=places)[places < MOST_CATEGORIES]
-        names = names[:MOST_CATEGORIES]
-        canvas.name_columns(panel, list(names), 140)
+    columns = results.run.info["data"]["columns"]
+    if any(column["name"] == name and column["type"] != "number" for column in columns):
+        places, categories = pd.factorize(rows["value"])
+        rows, changes = rows.assign(x=places)[places < MOST_CATEGORIES], {"linestyle": ""}
+        canvas.name_columns(axes, list(categories[:MOST_CATEGORIES]))
     else:
         rows = rows.assign(x=rows["value"].astype(float)).sort_values("x")
+        changes = {} if results.classes else {"marker": ""}
     if not results.classes:
-        style = model_style(0, markers=category, joined=not category)
-        panel.axes.plot(rows["x"].to_numpy(), rows["predicted"].to_numpy(), **style)
-    for place, name in enumerate(results.class_names):
-        own, style = where(rows, **{"class": name}), model_style(place, joined=not category)
-        canvas.plot(panel, own["x"], 100 * own["predicted"], name, **style | {"linewidth": 1})
+        axes.plot(*rows[["x", "predicted"]].to_numpy().T, **canvas.style.curve(0, **changes))
+    for place, label in enumerate(results.class_names):
+        own, look = where(rows, **{"class": label}), canvas.style.curve(place, **changes)
+        canvas.plot(axes, own["x"], 100 * own["predicted"], label, **look | {"linewidth": 1})
 
 
 def _importance(results: TargetResults) -> pd.Series:
-    rows = results.table("importance")
-    if rows.empty or not results.at_full_horizon:
-        return pd.Series()
-    return rows.groupby("input")["increase"].mean().sort_values(ascending=False)
+    losses = results.table("importance").groupby("input")["increase"].mean()
+    return losses.sort_values(ascending=False)
 
 
 def _first_trial(results: TargetResults, name: str) -> pd.DataFrame:
     """A table's rows from one seed, fold and point, the main model's ahead of the others'."""
-    rows = results.table(name)
-    if rows.empty or not results.at_full_horizon:
-        return pd.DataFrame()
-    rows = rows.sort_values("role", key=lambda role: role != "main", kind="stable")
+    rows = results.table(name).sort_values("role", key=lambda role: role != "main", kind="stable")
     return where(rows, **rows.iloc[0][["seed", "fold", "point"]])
+
+
+def _fewer(shown: int, count: int) -> list[Note]:
+    note = Note("The {shown} most important of {count} inputs are shown.", shown=shown, count=count)
+    return [note] if shown < count else []

@@ -1,95 +1,132 @@
-"""One pair of axes. We draw the ticks ourselves: Matplotlib's would double a figure's cost."""
+"""Axes whose ticks are quick to draw, and the measuring of text. Lengths are in points.
 
-import math
-from collections.abc import Sequence
-from dataclasses import dataclass, field
-from typing import Any
+Matplotlib makes five artists for every tick and measures them at each pass of its layout, which
+triples the time of a figure. A `Panel` takes the places and words of its ticks from Matplotlib's
+locators and formatters as usual, but draws only the words and one row of marks. So it has no grid
+lines and no minor ticks, and ignores `tick_params`.
+"""
+
+from functools import cache, lru_cache
+from typing import Any, ClassVar
 
 import numpy as np
+from matplotlib import rcParams
 from matplotlib.axes import Axes
+from matplotlib.axis import Axis, XAxis, YAxis
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
-from matplotlib.ticker import MaxNLocator
-from matplotlib.transforms import Transform
+from matplotlib.text import Text
+from matplotlib.ticker import FixedLocator
+from matplotlib.transforms import Bbox, IdentityTransform
 
-from geoml.report.figures.labels import shorten, text_width
-
-GREY = "#9aa0a6"
-TICK, GAP = 3.5, 8  # a tick's length, and the least space between two labels
-
-
-@dataclass
-class Scale:
-    """An axis. Ticks are round numbers unless they are given, as labels by place."""
-
-    label: str = ""
-    ticks: dict[float, str] | None = None
-    whole: bool = False
-
-    def settle(self, limits: Sequence[float], most: int) -> dict[float, str]:
-        """At `most` about so many ticks, by their share of the way along the axis."""
-        start, end = limits
-        if self.ticks is not None:
-            ticks = dict(list(self.ticks.items())[:: math.ceil(len(self.ticks) / most) or 1])
-        else:
-            locator = MaxNLocator(most, steps=[1, 2, 2.5, 5, 10], integer=self.whole)
-            places = locator.tick_values(start, end)
-            ticks = dict(zip(places, _numbers(places), strict=True))
-        shares = {(place - start) / (end - start): label for place, label in ticks.items()}
-        return {share: label for share, label in shares.items() if -1e-9 <= share <= 1 + 1e-9}
+MARK, PAD = 2.5, 2.5  # the length of a tick's mark, and the space before its words
+GAP = 5  # the least space between two numbers on an axis
 
 
-@dataclass
-class Panel:
-    axes: Axes
-    title: str = ""
-    x: Scale = field(default_factory=Scale)
-    y: Scale = field(default_factory=Scale)
+def text_size(text: str) -> tuple[float, float]:
+    """The width and height of a text in the current font."""
+    return _measured(text, tuple(rcParams["font.family"]), rcParams["font.size"])
 
-    def y_ticks(self) -> dict[float, str]:
-        return self.y.settle(self.axes.get_ylim(), len(self.y.ticks or ()) or 6)
 
-    def draw(self, box: tuple[float, float, float, float], indent: float, page: Transform) -> None:
-        """Place the axes in `box`, in the `page`'s points, with `indent` for the y ticks."""
-        left, bottom, width, height = box
-        figure, top, right = self.axes.figure, bottom + height, left + width
-        self.axes.set_axis_off()
-        self.axes.set_position(np.divide(box, [*figure.bbox.size] * 2).tolist())
+@lru_cache(maxsize=10_000)
+def _measured(text: str, fonts: tuple[str, ...], size: float) -> tuple[float, float]:
+    box = Text(text=text, family=fonts, size=size, figure=_ruler()).get_window_extent()
+    return box.width, box.height
 
-        def write(x: float, y: float, text: str, **alignment: Any) -> None:
-            if text:
-                figure.text(x, y, text, transform=page, **alignment)
 
-        strokes = [(left, top), (left, bottom), (right, bottom)]
-        for share, label in self._x_ticks(width).items():
-            x = left + share * width
-            strokes += [(np.nan, np.nan), (x, bottom), (x, bottom - TICK)]
-            write(x, bottom - 14, label, ha="center")
-        for share, label in self.y_ticks().items():
-            y = bottom + share * height
-            strokes += [(np.nan, np.nan), (left, y), (left - TICK, y)]
-            write(left - 6, y - 3, label, ha="right")
-        figure.add_artist(Line2D(*np.transpose(strokes), transform=page, color=GREY, linewidth=0.8))
-        upright = {"rotation": 90, "rotation_mode": "anchor", "va": "bottom"}
-        write(left - indent - 9, bottom + height / 2, self.y.label, ha="center", **upright)
-        write(left + width / 2, bottom - 20, self.x.label, ha="center", va="top")
-        write(left + width / 2, top + 5, shorten(self.title, width), ha="center")
+@cache
+def _ruler() -> Figure:
+    """A figure in which a pixel is a point."""
+    return FigureCanvasAgg(Figure((1, 1), dpi=72)).figure
 
-    def _x_ticks(self, width: float) -> dict[float, str]:
-        """As many as their labels leave room for."""
-        for most in range(len(self.x.ticks or ()) or int(width // 50) + 2, 0, -1):
-            ticks = self.x.settle(self.axes.get_xlim(), most)
-            room = width * np.diff(list(ticks)).min(initial=1)
-            if max(map(text_width, ticks.values()), default=0) + GAP <= room:
-                break
+
+class _QuickAxis(Axis):
+    majorTicks = minorTicks = ()  # type: ignore[assignment]
+    axes: Any
+    direction: ClassVar[int]  # 0 for x and 1 for y
+    alignment: ClassVar[dict[str, Any]]
+    rotation = 0  # of the ticks' words: 0 or 90 degrees
+
+    def get_major_ticks(self, numticks: int | None = None) -> list:
+        return []
+
+    def tick_words(self) -> dict[float, str]:
+        """The ticks by pixel. Numbers that would touch are left out, but given names never are."""
+        low, high = sorted(self.get_view_interval())
+        slack, formatter = 1e-9 * (high - low), self.get_major_formatter()
+        places = [p for p in self.get_majorticklocs() if low - slack <= p <= high + slack]
+        words = formatter.format_ticks(places)
+        exponent = formatter.get_offset().removeprefix("1")  # "1e12" makes "2" into "2e12"
+        pixels = self.axes.transData.transform(np.column_stack([places, places]))
+        room = self._pixels(GAP + max((self._extent(w + exponent)[0] for w in words), default=0))
+        named = isinstance(self.get_major_locator(), FixedLocator)
+        ticks: dict[float, str] = {}
+        for pixel, word in zip(pixels[:, self.direction], words, strict=True):
+            if named or all(abs(pixel - other) >= room for other in ticks):
+                ticks[pixel] = word + exponent
         return ticks
 
+    def draw(self, renderer: Any) -> None:
+        ticks, in_pixels = self.tick_words(), {"transform": IdentityTransform()}
+        text = Text(figure=self.figure, rotation=self.rotation, **self.alignment, **in_pixels)
+        for pixel, word in ticks.items():
+            text.set_position(self._at(pixel, MARK + PAD))
+            text.set_text(word)
+            text.draw(renderer)
+        marks = [self._at(pixel, away) for pixel in ticks for away in (0, MARK, np.nan)]
+        stroke = {"color": rcParams["axes.edgecolor"], "linewidth": rcParams["axes.linewidth"]}
+        Line2D(*np.reshape(marks, (-1, 2)).T, **stroke, **in_pixels).draw(renderer)
+        self.label.set(position=self._at(self._middle(), self._depth(ticks)), **in_pixels)
+        self.label.draw(renderer)
 
-def _numbers(values: Sequence[float]) -> list[str]:
-    """Labels for evenly spaced values, with just the digits that tell them apart."""
-    step, size = abs(values[1] - values[0]), max(map(abs, values))
-    digits, exponent = f"{step:.1e}".split("e")
-    decimals = (digits[-1] != "0") - int(exponent)
-    form = f"z.{max(decimals, 0)}f"
-    if not 1e-3 <= size < 1e7:
-        form = f"z.{max(decimals + int(np.floor(np.log10(size))), 0) + 1}g"
-    return [f"{round(value, decimals):{form}}".replace("-", "−") for value in values]
+    def get_tightbbox(self, renderer: Any = None, *, for_layout_only: bool = False) -> Bbox:
+        """The room that Matplotlib's layout must leave for the ticks and the label."""
+        ticks, label = self.tick_words(), self.label.get_text()
+        length, height = text_size(label) if label else (0, 0)
+        lengths = [(pixel, self._extent(word)[0]) for pixel, word in ticks.items()]
+        lengths.append((self._middle(), 0 if for_layout_only else length))
+        ends = [
+            pixel + self._pixels(side * size) for pixel, size in lengths for side in (-0.5, 0.5)
+        ]
+        corners = [self._at(min(ends), self._depth(ticks) + height), self._at(max(ends), 0)]
+        return Bbox(corners)
+
+    def _extent(self, word: str) -> tuple[float, ...]:
+        """A word's length along the axis, and its depth away from it."""
+        return text_size(word)[:: -1 if self.direction or self.rotation else 1]
+
+    def _middle(self) -> float:
+        return self.axes.bbox.get_points()[:, self.direction].mean()
+
+    def _depth(self, ticks: dict[float, str]) -> float:
+        """How far from the axis its label starts."""
+        return MARK + 2 * PAD + max((self._extent(word)[1] for word in ticks.values()), default=0)
+
+    def _at(self, pixel: float, away: float) -> tuple[float, float]:
+        """The place so many points outside the axes, at this pixel along them."""
+        edge = self.axes.bbox.p0[1 - self.direction] - self._pixels(away)
+        return (edge, pixel) if self.direction else (pixel, edge)
+
+    def _pixels(self, points: float) -> float:
+        return points * self.axes.figure.dpi / 72
+
+
+class _QuickXAxis(_QuickAxis, XAxis):  # type: ignore[misc]
+    direction, alignment = 0, {"ha": "center", "va": "top"}
+
+
+class _QuickYAxis(_QuickAxis, YAxis):  # type: ignore[misc]
+    direction, alignment = 1, {"ha": "right", "va": "center"}
+
+
+class Panel(Axes):
+    """Matplotlib's axes with quick ticks, along the bottom and on the left."""
+
+    def _init_axis(self) -> None:
+        self.xaxis, self.yaxis = _QuickXAxis(self, clear=False), _QuickYAxis(self, clear=False)
+
+    def clear(self) -> None:
+        super().clear()
+        for spine in self.spines.values():  # Matplotlib's own ticks would have placed them
+            spine.set(position=("outward", 0), in_layout=False)

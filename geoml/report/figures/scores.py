@@ -1,125 +1,156 @@
-"""How scores vary: over seeds, points, horizons, training rows and a search."""
+"""How scores vary: over seeds, points, horizons, training rows, a search, and data sets."""
+
+import math
 
 import numpy as np
 import pandas as pd
 
-from geoml.evaluation.summary import seed_scores
+from geoml.evaluation.friedman import RankTest
 from geoml.messages import Note
-from geoml.report.figures.canvas import INK, Canvas, Plot, model_style, thin
+from geoml.report.figures.canvas import Canvas, Plot, Plots
+from geoml.report.figures.style import BLUE, INK, PALE_GREY, Style
 from geoml.report.formatting import Text
-from geoml.report.language import Say
-from geoml.report.score_tables import rmse_by
-from geoml.report.target_results import TargetResults, first_seed, where
+from geoml.report.score_tables import fewer_rows
+from geoml.report.target_results import TargetResults, thin, where
 
-MOST_POINTS = 60
-
-
-def spread(results: TargetResults, say: Say) -> Plot | None:
-    if results.tested.empty:
-        return None
-    data = results.run.info["data"]
-    rows = seed_scores(results.tested.assign(point=""), data["classes"], data["ordered"])
-    rows = where(rows, metric=results.metric, **{"class": ""})
-    if rows.empty or not rows["model"].duplicated().any():
-        return None
-    models = [model for model in results.models() if model in set(rows["model"])]
-    canvas = Canvas(say, height=20 * len(models) + 10)
-    for level, model in enumerate(models):
-        values = thin(where(rows, model=model), 200)["value"].to_numpy() * _scale(results)
-        style = model_style(results.models().index(model), joined=False)
-        canvas.axes.plot(values, level + np.linspace(-0.2, 0.2, len(values)), alpha=0.6, **style)
-    means = [results.scores[model, results.metric]["mean"] * _scale(results) for model in models]
-    style = {"linestyle": "", "marker": "|", "markersize": 14, "markeredgewidth": 1.5, "zorder": 4}
-    canvas.plot(canvas.panel, means, range(len(models)), Note("Mean"), color=INK, **style)
-    anchors = rows["value"][rows["role"] != "comparator"] * _scale(results)
-    canvas.focus(canvas.panel, [0, *anchors], "x")
-    canvas.name_rows(models)
-    canvas.label(canvas.panel, _score_label(results))
-    caption = Note("The test score of each seed.")
-    return Plot("spread", caption, canvas, rows[["model", "seed", "metric", "value"]])
+MOST_POINTS, MOST_SEEDS, MOST_MARKED_HORIZONS, MOST_RANK_TICKS = 60, 200, 15, 12
 
 
-def by_point(results: TargetResults, say: Say) -> Plot | None:
-    table = rmse_by(results, "point").filter(results.rivals())
-    if len(table) < 2 or results.main not in table:
-        return None
+def spread(results: TargetResults, style: Style) -> Plots:
+    models = [model for model in results.models() if model in results.errors]
+    scores = {model: _seed_scores(results, model) for model in models}
+    canvas, scale = Canvas(style), results.score_scale
+    axes = canvas.rows(models, _score_label(results), pitch=2)
+    for row, (model, values) in enumerate(scores.items()):
+        x = scale * thin(values, MOST_SEEDS).to_numpy()
+        look = style.curve(results.models().index(model), linestyle="", alpha=0.6)
+        axes.plot(x, row + np.linspace(-0.2, 0.2, len(x)), **look)
+    means = [scale * values.mean() for values in scores.values()]
+    marks = {"linestyle": "", "marker": "|", "markersize": 14, "markeredgewidth": 1.5, "zorder": 4}
+    canvas.plot(axes, means, range(len(models)), Note("Mean"), color=INK, **marks)
+    canvas.focus(axes, scale * _main_and_baselines(results, pd.DataFrame(scores)), "x")
+    numbers = pd.concat(scores, names=["model"]).reset_index(name="value")
+    numbers.insert(2, "metric", results.metric)
+    yield Plot("spread", canvas, numbers, Note("The test score of each seed."))
+
+
+def points(results: TargetResults, style: Style) -> Plots:
+    if len(table := results.rmse_by("point").filter(results.rivals())) < 2:
+        return
     shown = table[table.index.isin(table.nlargest(MOST_POINTS, results.main).index)]
-    canvas = Canvas(say, height=max(12 * len(shown), 90))
+    canvas, rows = Canvas(style), range(len(shown))
+    axes = canvas.rows(list(shown.index), _score_label(results), pitch=1.25)
     for model, values in shown.items():
-        style = model_style(results.models().index(str(model)), joined=False)
-        canvas.plot(canvas.panel, values, range(len(shown)), str(model), markersize=4, **style)
-    canvas.axes.set_xlim(0, 1.03 * shown.max(axis=None) or 1)
-    canvas.focus(canvas.panel, _anchors(results, shown), "x")
-    canvas.axes.hlines(range(len(shown)), *canvas.axes.get_xlim(), "#e6e8eb", lw=0.6, zorder=1)
-    canvas.name_rows(list(shown.index))
-    canvas.label(canvas.panel, _score_label(results), Note("Point"))
-    caption = Note("Test scores by point.")
-    if len(shown) < len(table):
-        caption = Note("The {shown} worst of {count} points.", shown=len(shown), count=len(table))
-    return Plot("points", caption, canvas, table.reset_index())
+        look = style.curve(results.models().index(str(model)), linestyle="")
+        canvas.plot(axes, values, rows, str(model), **look)
+    axes.set_xlim(0, 1.03 * shown.max(axis=None) or 1)
+    canvas.focus(axes, _main_and_baselines(results, shown), "x")
+    axes.hlines(rows, *axes.get_xlim(), PALE_GREY, linewidth=0.6, zorder=1)
+    worst = Note("The {shown} worst of {count} points.", shown=len(shown), count=len(table))
+    remarks = [worst] if len(shown) < len(table) else []
+    yield Plot("points", canvas, table.reset_index(), Note("Test scores by point."), remarks)
 
 
-def by_horizon(results: TargetResults, say: Say) -> Plot | None:
-    table = rmse_by(results, "horizon").filter(results.rivals()).sort_index()
-    if len(table) < 2 or not results.at_full_horizon:
-        return None
-    canvas = Canvas(say)
+def horizons(results: TargetResults, style: Style) -> Plots:
+    if len(table := results.rmse_by("horizon").filter(results.rivals()).sort_index()) < 2:
+        return
+    canvas = Canvas(style)
+    axes = canvas.axes(Note("Steps ahead"), _score_label(results))
     for model, values in table.items():
-        style = model_style(results.models().index(str(model)), len(table) <= 30)
-        canvas.plot(canvas.panel, table.index, values, str(model), **style)
-    canvas.axes.set_ylim(bottom=0)
-    canvas.focus(canvas.panel, _anchors(results, table))
-    canvas.panel.x.whole = True
-    canvas.label(canvas.panel, Note("Steps ahead"), _score_label(results))
-    return Plot("horizons", Note("Test scores by steps ahead."), canvas, table.reset_index())
+        place, many = results.models().index(str(model)), len(table) > MOST_MARKED_HORIZONS
+        look = style.smooth_curve(place, table.shape[1]) if many else style.curve(place)
+        canvas.plot(axes, table.index, values, str(model), **look)
+    axes.set_ylim(bottom=0)
+    axes.locator_params("x", integer=True)
+    canvas.focus(axes, _main_and_baselines(results, table))
+    caption = Note("Test scores by steps ahead.")
+    yield Plot("horizons", canvas, table.reset_index(), caption, fewer_rows(results.incomplete))
 
 
-def learning_curve(results: TargetResults, say: Say) -> Plot | None:
-    rows = where(results.table("learning_curve"), point="")
-    if rows.empty or not results.at_full_horizon:
-        return None
-    labels: dict[str, Text] = {"r2": "R2", "mae": Note("MAE of {target}", target=results.label)}
-    metrics: dict[str, Text] = {"accuracy": _score_label(results)} if results.classes else labels
-    if rows["fold"].nunique() > 1 and not results.classes:  # format 1 has each fold's own R2
-        variance = first_seed(results.tested)["measured"].var(ddof=0) or np.nan
+def learning_curve(results: TargetResults, style: Style) -> Plots:
+    rows, canvas = where(results.table("learning_curve"), point=""), Canvas(style)
+    metrics: dict[str, Text] = {"r2": "R²", "mae": Note("MAE of {target}", target=results.label)}
+    if results.classes:
+        metrics = {"accuracy": _score_label(results)}
+    elif rows["fold"].nunique() > 1:  # format 1 has each fold's own R2
+        variance = results.first_seed[results.main]["measured"].var(ddof=0) or np.nan
         squares = where(rows, metric="mse")
         overall = squares.assign(metric="r2", value=1 - squares["value"] / variance)
         rows = pd.concat([where(rows, metric="mae"), overall])
     rows = rows[rows["metric"].isin(list(metrics))]
     numbers = rows.groupby(["model", "metric", "history"], as_index=False)["value"].mean()
-    canvas = Canvas(say, len(metrics), height=140)
-    for panel, (metric, label) in zip(canvas.panels, metrics.items(), strict=True):
-        for place, model in enumerate(results.models()):
-            if not (curve := where(numbers, model=model, metric=metric)).empty:
-                values = curve["value"] * _scale(results)
-                canvas.plot(panel, curve["history"], values, model, **model_style(place))
-        longest = where(numbers, metric=metric, history=numbers["history"].max())["value"]
-        canvas.focus(panel, [0, *longest.dropna() * _scale(results)])
+    panels = canvas.panels([""] * len(metrics), Note("Training rows"), height=13)
+    for axes, (metric, label) in zip(panels, metrics.items(), strict=True):
+        own = where(numbers, metric=metric)
+        curves = results.score_scale * own.pivot(index="history", columns="model", values="value")
+        for model, values in curves.filter(results.models()).items():
+            look = style.curve(results.models().index(str(model)))
+            canvas.plot(axes, curves.index, values, str(model), **look)
+        canvas.focus(axes, [0, *curves.tail(1).to_numpy().ravel()])
         if metric == "r2":
-            panel.axes.set_ylim(top=min(panel.axes.get_ylim()[1], 1.05))
-        canvas.label(panel, Note("Training rows"), label)
+            axes.set_ylim(top=min(axes.get_ylim()[1], 1.05))
+        axes.set_ylabel(style.wrap(label, canvas.panel_size[1]))
     caption = Note("Learning curve: the same test rows, with ever less history to train on.")
-    return Plot("learning_curve", caption, canvas, numbers)
+    yield Plot("learning_curve", canvas, numbers, caption)
 
 
-def convergence(results: TargetResults, say: Say) -> Plot | None:
-    rows = results.table("convergence")
-    if rows.empty or not results.at_full_horizon:
-        return None
+def convergence(results: TargetResults, style: Style) -> Plots:
+    rows, canvas = results.table("convergence"), Canvas(style)
     curves = {model: _median_search(searches) for model, searches in rows.groupby("model")}
-    canvas = Canvas(say, height=150)
+    axes = canvas.axes(Note("Evaluations"), Note("Best fitness (scaled MSE)"))
     for place, model in enumerate(results.models()):
         if (curve := curves.get(model)) is not None:
-            style = model_style(place, markers=len(curve) == 1)
-            canvas.plot(canvas.panel, curve["evaluations"], curve["fitness"], model, **style)
-    canvas.panel.x.whole = True
-    canvas.label(canvas.panel, Note("Evaluations"), Note("Best fitness (scaled MSE)"))
+            # A search of a few evaluations is too short a line for spaced markers.
+            brief = len(curve) < 3 or curve["evaluations"].max() < rows["evaluations"].max() / 4
+            look = style.smooth_curve(place, len(curves)) | ({"markevery": [-1]} if brief else {})
+            canvas.plot(axes, curve["evaluations"], curve["fitness"], model, **look)
+    axes.locator_params("x", integer=True)
     caption = Note(
         "The search, as the median over trials. Fitness is no test score, and one taken on "
         "training rows cannot be compared with one taken by validation."
     )
     numbers = pd.concat(curves, names=["model", None]).reset_index("model")
-    return Plot("convergence", caption, canvas, numbers)
+    yield Plot("convergence", canvas, numbers, caption)
+
+
+def critical_difference(test: RankTest, style: Style) -> Plot:
+    """Mean ranks over many data sets, drawn as Demsar (2006) does. Heights are in lines, down."""
+    ranks, groups, canvas = test.mean_ranks, test.alike(), Canvas(style)
+    names = [style.wrap(f"{model} ({rank:.2f})", style.width / 4) for model, rank in ranks.items()]
+    pitch = 1.4 + 1.2 * max(name.count("\n") for name in names)
+    last = max(len(ranks), 1 + test.critical_difference)  # the ruler must fit too
+    on_left, first_row = math.ceil(len(ranks) / 2), 0.7 * len(groups) + pitch
+    bottom = first_row + pitch * (on_left - 0.5)
+    axes = canvas.axes("", "", height=bottom + 2)
+    margin = 0.02 * last
+    axes.set(xlim=(1 - margin, last + margin), ylim=(bottom, -4.5))
+    axes.set_axis_off()
+    ticks = range(1, len(ranks) + 1, math.ceil(len(ranks) / MOST_RANK_TICKS))
+    axes.plot([1, len(ranks)], [0, 0], color=INK)
+    axes.vlines(ticks, 0, -0.4, color=INK)
+    for rank in ticks:
+        axes.text(rank, -0.7, str(rank), ha="center")
+    axes.plot([1, 1 + test.critical_difference], [-2.7, -2.7], color=INK, marker="|", markersize=6)
+    ruler = Note("Critical difference {value:.2f}", value=test.critical_difference)
+    axes.text(1, -3.3, style.say(ruler))
+    for place, (rank, name) in enumerate(zip(ranks, names, strict=True)):
+        left = place < on_left
+        height = first_row + pitch * (place if left else len(ranks) - 1 - place)
+        end, side = (1 - margin, "right") if left else (last + margin, "left")
+        axes.plot([rank, rank, end], [0, height, height], color=INK, linewidth=0.8)
+        axes.text(end + (-margin if left else margin) / 2, height, name, ha=side, va="center")
+    for place, group in enumerate(groups, 1):
+        axes.plot(ranks[[group[0], group[-1]]].to_numpy(), [0.7 * place] * 2, c=BLUE, linewidth=3)
+    caption = Note(
+        "Mean ranks, the best on the left. A thick line joins models that cannot be told apart."
+    )
+    return Plot("mean_ranks", canvas, ranks.reset_index(), caption)
+
+
+def _seed_scores(results: TargetResults, model: str) -> pd.Series:
+    errors = results.errors[model]
+    loss = (errors["error"] ** 2).groupby(errors["seed"]).mean()
+    return 1 - loss if results.classes else loss**0.5
 
 
 def _median_search(searches: pd.DataFrame) -> pd.DataFrame:
@@ -132,13 +163,9 @@ def _median_search(searches: pd.DataFrame) -> pd.DataFrame:
     return pd.DataFrame({"evaluations": grid.astype(int), "fitness": np.median(best, axis=0)})
 
 
-def _anchors(results: TargetResults, table: pd.DataFrame) -> list[float]:
-    """The scores that a figure must show clearly: those of the main model and the baselines."""
-    return [0, *table.filter(results.models("main", "baseline")).max()]
-
-
-def _scale(results: TargetResults) -> int:
-    return 100 if results.classes else 1
+def _main_and_baselines(results: TargetResults, table: pd.DataFrame) -> np.ndarray:
+    """The range of scores that a figure must show clearly, from a column for each model."""
+    return np.array([0, *table.filter(results.models("main", "baseline")).max()])
 
 
 def _score_label(results: TargetResults) -> Note:

@@ -1,138 +1,206 @@
-"""Readings and forecasts through time."""
+"""Readings in order: along a drive, through time, and towards their final settlement."""
+
+import math
 
 import numpy as np
 import pandas as pd
+from matplotlib.axes import Axes
 
-from geoml.arrays import Floats
 from geoml.messages import Note
-from geoml.report.figures.canvas import (
-    BLUE,
-    COLOURS,
-    Canvas,
-    Plot,
-    model_style,
-    thin,
-)
-from geoml.report.figures.panel import GREY, Panel
-from geoml.report.figures.predictions import MEASURED, draw_models, side_by_side
-from geoml.report.language import Say
-from geoml.report.score_tables import rmse_by
-from geoml.report.target_results import TargetResults, first_seed, where
+from geoml.models.curves import final_settlement
+from geoml.report.figures.canvas import Canvas, Plot, Plots, time_axis, time_label
+from geoml.report.figures.predictions import MEASURED, draw_interval, draw_models, side_by_side
+from geoml.report.figures.style import BLUE, DOTS, GREY, INK, ORANGE, PALE_GREY, Style
+from geoml.report.settlement import Settlement
+from geoml.report.target_results import TargetResults, thin, where
 
-MOST_PANELS, MOST_TIMES = 4, 1000
-DAY = np.timedelta64(1, "D")
-EPOCH = np.datetime64(0, "s")
+MOST_DRIVES = 8  # on the page, the latest that were tested
+MOST_POINTS, MOST_SETTLING_POINTS = 4, 6
+MOST_TIMES, MOST_READINGS = 1000, 300  # in a line, and as dots
+SAND, EARTH = "#e8dcc3", "#8c6d31"
+FINAL_MARK = 0.06  # how far past the curves a final value is marked, as a share of the time shown
 
 
-def forecast(results: TargetResults, say: Say) -> Plot | None:
-    if results.classes or not results.timed or results.main not in results.errors:
-        return None
-    numbers = side_by_side(results, first_seed(results.tested), ["point", "time"])
-    canvas, panels = _by_point(results, say, numbers, "time")
-    for panel, rows in panels:
-        draw_models(canvas, panel, results, rows["x"], rows)
-    caption = Note("The models over the test period, first seed.")
-    if numbers["point"].nunique() > MOST_PANELS:
-        caption = Note("The test period, first seed, at four points from the best to the worst.")
-    return Plot("forecast", caption, canvas, numbers)
+def drive(results: TargetResults, style: Style) -> Plots:
+    seed, info = results.first_seed[results.main]["seed"].iloc[0], results.run.info
+    rows = where(results.table("predictions"), model=results.main, seed=seed)
+    # With several folds, a ring is shown as it was tested. A fit to a training ring says little.
+    rows = rows.assign(tested=rows["part"] == "test").sort_values("tested", kind="stable")
+    rows = rows.drop_duplicates(["drive", "along"], keep="last").sort_index()
+    predicted = rows[["predicted", "lower", "upper"]].where(rows["tested"], axis=0)
+    numbers, canvas = rows[["drive", "along", "part", "measured"]].join(predicted), Canvas(style)
+    drives = list(
+        numbers[numbers["drive"].isin(results.tested["drive"])].groupby("drive", sort=False)
+    )
+    drives = drives if style.for_print else drives[-MOST_DRIVES:]
+    titles = [Note("Drive {name}", name=name) if len(drives) > 1 else "" for name, _ in drives]
+    x, height = results.label_of(info["data"]["along"]), 15 if len(drives) == 1 else 10
+    panels = canvas.panels(titles, x, results.label, height)
+    for axes, (_, rings) in zip(panels, drives, strict=True):
+        own = rings.sort_values("along")
+        tested, trained = own[own["part"] == "test"], own[own["part"] != "test"]
+        for shown, name, colour in (trained, Note("Training"), GREY), (tested, MEASURED, INK):
+            if not shown.empty:
+                look = DOTS | {"color": colour, "markersize": 2.8, "zorder": 4}
+                canvas.plot(axes, shown["along"], shown["measured"], name, **look)
+        canvas.plot(axes, own["along"], own["predicted"], results.main, color=BLUE)
+        draw_interval(canvas, axes, results, own["along"], own)
+        canvas.focus(axes, own["measured"])
+    caption = Note(
+        "Along the drive: what {model} said of each ring before it was measured, {ahead} ahead.",
+        model=results.main,
+        ahead=info["ahead"],
+    )
+    yield Plot("drive", canvas, numbers, caption)
 
 
-def record(results: TargetResults, say: Say) -> Plot | None:
-    if results.classes or not results.timed or not results.at_full_horizon:
-        return None
-    rows = where(results.table("predictions", all_horizons=True), model=results.main)
-    rows = first_seed(where(rows, horizon=1) if results.horizon else rows)
-    if rows.empty:
-        return None
+def forecast(results: TargetResults, style: Style) -> Plots:
+    numbers, canvas = side_by_side(results, style, ["point", "time"]), Canvas(style)
+    for axes, rows in _panels_by_point(canvas, results, numbers, "time"):
+        draw_models(canvas, axes, results, rows["x"], rows)
+    caption = Note("Measured and predicted values over the test period of the first seed.")
+    yield Plot("forecast", canvas, numbers, caption, _four_points(numbers))
+
+
+def record(results: TargetResults, style: Style) -> Plots:
+    seed, canvas = results.first_seed[results.main]["seed"].iloc[0], Canvas(style)
+    rows = where(results.table("predictions", all_horizons=True), model=results.main, seed=seed)
+    rows = where(rows, horizon=1) if results.horizon else rows
     # With several origins, a reading is tested before it is trained on.
-    rows = rows.sort_values("fold").drop_duplicates(["point", "time"])
-    numbers = rows.sort_values(["point", "time"])[
-        ["point", "time", "part", "measured", "predicted"]
-    ]
+    rows = (
+        rows.sort_values("fold").drop_duplicates(["point", "time"]).sort_values(["point", "time"])
+    )
+    numbers = rows[["point", "time", "part", "measured", "predicted"]]
     known = numbers["measured"].where(numbers["part"] != "test").groupby(numbers["point"])
     low, high = known.transform("min"), known.transform("max")
     numbers["scaled"] = (numbers["measured"] - low) / (high - low)
-    canvas, panels = _by_point(results, say, numbers, "time")
-    for panel, own in panels:
+    for axes, own in _panels_by_point(canvas, results, numbers, "time"):
         tested = own["part"] == "test"
-        canvas.plot(panel, own["x"], own["measured"], MEASURED, color=GREY, linewidth=1.8)
-        for name, shown, colour in (
-            (Note("Fit"), ~tested, COLOURS[1]),
-            (Note("Test"), tested, BLUE),
-        ):
+        canvas.plot(axes, own["x"], own["measured"], MEASURED, color=GREY, linewidth=1.8)
+        for name, shown, colour in (Note("Fit"), ~tested, ORANGE), (Note("Test"), tested, BLUE):
             if shown.any():
-                canvas.plot(
-                    panel, own["x"], own["predicted"].where(shown), name, color=colour, lw=0.9
-                )
+                canvas.plot(axes, own["x"], own["predicted"].where(shown), name, c=colour, lw=0.9)
     caption = Note(
         "The readings, with the fit and test predictions of {model}.", model=results.main
     )
-    return Plot("record", caption, canvas, numbers)
+    yield Plot("record", canvas, numbers, caption, _four_points(numbers))
 
 
-def settlement_drift(results: TargetResults, say: Say) -> Plot | None:
-    rows = results.table("settlement_drift")
-    if rows.empty or not results.at_full_horizon or rows["final"].isna().all():
-        return None
-    numbers = rows[["point", "method", "cutoff", "final"]]
-    known = numbers.groupby("point")["final"].transform("count") > 0
-    canvas, panels = _by_point(results, say, numbers[known], "cutoff")
-    for panel, own in panels:
+def dam_parts(results: TargetResults, style: Style) -> Plots:
+    rows, canvas = results.table("dam_parts"), Canvas(style)
+    own = thin(where(rows, point=(point := rows["point"].iloc[0])), MOST_TIMES)
+    (axes,) = canvas.panels([point], time_label(own["time"]), results.label, height=15)
+    x, moved = time_axis(axes, own["time"]), own["measured"] - own["constant"]
+    canvas.plot(axes, x, moved, Note("Measured, less the constant"), color=GREY, linewidth=0.8)
+    parts = {"water": Note("Water"), "temperature": Note("Temperature"), "ageing": Note("Ageing")}
+    for place, (column, name) in enumerate(parts.items()):
+        canvas.plot(axes, x, own[column], name, **style.curve(place, marker="", linewidth=1.1))
+    caption = Note("The water, temperature and ageing parts of linear HST, fitted on all readings.")
+    yield Plot("dam_parts", canvas, rows, caption)
+
+
+def settlement(results: TargetResults, style: Style) -> Plots:
+    found = Settlement.of(results)
+    for place, point in enumerate(found.points()[:MOST_SETTLING_POINTS], 1):
+        yield settlement_curves(found, point, style, f"-{place}" if place > 1 else "")
+
+
+def settlement_curves(found: Settlement, point: str, style: Style, suffix: str = "") -> Plot:
+    """One point's readings and its extended curves, below the fill on the same time axis."""
+    rows, methods = where(found.curves, point=point), where(found.by_method, point=point)
+    canvas, loaded = Canvas(style), (rows["line"] == final_settlement.LOAD).any()
+    titles, height = ([point, ""], 11) if loaded else ([point], 17)
+    *above, axes = canvas.panels(titles, time_label(rows["time"]), "", height, narrowest=math.inf)
+    rows_by_day = rows.assign(x=(days := time_axis(axes, rows["time"])))
+    lines, end = dict(list(rows_by_day.groupby("line"))), days.max() + FINAL_MARK * np.ptp(days)
+    readings = thin(lines[final_settlement.MEASURED], MOST_READINGS)
+    dots = DOTS | {"color": INK, "markersize": 2.6, "zorder": 4}
+    canvas.plot(axes, readings["x"], readings["value"], Note("Readings"), **dots)
+    for place, (method, final) in enumerate(zip(methods["method"], methods["final"], strict=True)):
+        if method in lines:
+            x, y = [*lines[method]["x"], np.nan, end], [*lines[method]["value"], np.nan, final]
+            look = style.curve(place, linewidth=1, markevery=[-1], clip_on=False, in_layout=False)
+            canvas.plot(axes, x, y, method, **look)
+    summary = where(found.together, point=point).iloc[0]
+    if not math.isnan(summary["final_low"]):
+        band = axes.axhspan(summary["final_low"], summary["final_high"], color=PALE_GREY, lw=0)
+        canvas.key(band, Note("Final range"))
+    if summary["latest"] > readings["value"].iloc[0]:  # settlement is drawn downward
+        axes.invert_yaxis()
+    axes.set(xlim=(days.min(), end), ylabel=style.wrap(found.label, canvas.panel_size[1]))
+    for top in above:
+        _draw_fill(top, lines[final_settlement.LOAD], end)
+        top.set(xlim=axes.get_xlim(), ylabel=style.say(Note("Fill or load")))
+    caption = Note(
+        "Settlement of {point}, with each curve extended. The marks at the right edge are the "
+        "final values.",
+        point=point or found.label,
+    )
+    return Plot(f"settlement_curves{suffix}", canvas, rows[["line", "time", "value"]], caption)
+
+
+def asaoka(results: TargetResults, style: Style) -> Plots:
+    found, canvas = Settlement.of(results), Canvas(style)
+    rows = found.asaoka[found.asaoka["point"].isin(found.points()[:MOST_SETTLING_POINTS])]
+    points = dict(list(rows.groupby("point", sort=False)))
+    if not points:
+        return
+    panels = canvas.panels(list(map(str, points)), y=found.label, height=14)
+    for axes, (point, own) in zip(panels, points.items(), strict=True):
+        final = where(found.by_method, point=point, method="asaoka")["final"].iloc[0]
+        shown = [*own["previous"], *own["value"], final]
+        ends = np.nanmin(shown), np.nanmax(shown)
+        canvas.plot(axes, ends, ends, Note("Diagonal"), color=GREY, linewidth=0.8)
+        canvas.plot(axes, [*own["previous"], final], [*own["fitted"], final], "Asaoka", color=BLUE)
+        canvas.plot(axes, own["previous"], own["value"], Note("At equal steps"), c=INK, **DOTS)
+        if not math.isnan(final):
+            canvas.plot(axes, final, final, Note("Final"), color=ORANGE, marker="D", linestyle="")
+        before = Note("The same, {days:.3g} days before", days=own["step_days"].iloc[0])
+        axes.set_xlabel(style.wrap(before, canvas.panel_size[0]))
+    caption = Note("Asaoka's plot. Settlement ends where the fitted line meets the diagonal.")
+    yield Plot("asaoka", canvas, rows, caption)
+
+
+def settlement_drift(results: TargetResults, style: Style) -> Plots:
+    numbers = results.table("settlement_drift")[["point", "method", "cutoff", "final"]]
+    known, canvas = numbers.groupby("point")["final"].transform("count") > 0, Canvas(style)
+    if not known.any():
+        return
+    for axes, own in _panels_by_point(canvas, results, numbers[known], "cutoff"):
         for place, (method, curve) in enumerate(own.groupby("method", sort=False)):
             if curve["final"].notna().any():
-                style = model_style(place) | {"linewidth": 1}
-                canvas.plot(panel, curve["x"], curve["final"], str(method), **style)
+                look = style.curve(place, linewidth=1)
+                canvas.plot(axes, curve["x"], curve["final"], str(method), **look)
     caption = Note("The final value that each method gave from the readings up to each time.")
-    return Plot("settlement_drift", caption, canvas, numbers)
+    yield Plot("settlement_drift", canvas, numbers, caption, _four_points(numbers[known]))
 
 
-def dam_parts(results: TargetResults, say: Say) -> Plot | None:
-    rows = results.table("dam_parts")
-    if rows.empty:
-        return None
-    point = rows["point"].iloc[0]
-    own = thin(where(rows, point=point), MOST_TIMES)
-    parts = {"water": Note("Water"), "temperature": Note("Temperature"), "ageing": Note("Ageing")}
-    canvas = Canvas(say)
-    x, label = time_axis(canvas.panel, own["time"])
-    moved = own["measured"] - own["constant"]
-    canvas.plot(canvas.panel, x, moved, Note("Measured, less the constant"), color=GREY, lw=0.8)
-    for colour, (column, name) in zip(COLOURS, parts.items(), strict=False):
-        canvas.plot(canvas.panel, x, own[column], name, color=colour)
-    canvas.label(canvas.panel, label, results.label, point)
-    caption = Note("The water, temperature and ageing parts of linear HST, fitted on all readings.")
-    return Plot("dam_parts", caption, canvas, rows)
+def _panels_by_point(
+    canvas: Canvas, results: TargetResults, rows: pd.DataFrame, time: str
+) -> list[tuple[Axes, pd.DataFrame]]:
+    """A panel for each of a few points, with that point's rows and their times as `x`."""
+    points = pd.Series(rows["point"].unique())
+    if len(points) > MOST_POINTS and results.main in (rmse := results.rmse_by("point")):
+        points = points.sort_values(key=lambda names: names.map(rmse[results.main]))
+    shown = list(thin(points, MOST_POINTS))
+    height, most = (15, MOST_TIMES) if len(shown) == 1 else (11, MOST_TIMES // 2)
+    panels = canvas.panels(shown, time_label(rows[time]), results.label, height)
+    parts = (thin(where(rows, point=point), most) for point in shown)
+    return [
+        (axes, own.assign(x=time_axis(axes, own[time])))
+        for axes, own in zip(panels, parts, strict=True)
+    ]
 
 
-def _by_point(
-    results: TargetResults, say: Say, rows: pd.DataFrame, time: str
-) -> tuple[Canvas, list[tuple[Panel, pd.DataFrame]]]:
-    """A labelled panel for each of a few points, and its rows, with their times as `x`."""
-    points = pd.DataFrame(index=rows["point"].unique())
-    if len(points) > MOST_PANELS and results.main in (rmse := rmse_by(results, "point")):
-        points = points.assign(rmse=rmse[results.main]).sort_values("rmse")
-    points = thin(points, MOST_PANELS)
-    canvas = Canvas(say, len(points), height=175 if len(points) == 1 else 120)
-    panels = []
-    for panel, point in zip(canvas.panels, points.index, strict=True):
-        own = thin(where(rows, point=point), MOST_TIMES // canvas.columns)
-        x, label = time_axis(panel, own[time])
-        canvas.label(panel, label, results.label, point)
-        panels.append((panel, own.assign(x=x)))
-    return canvas, panels
+def _four_points(rows: pd.DataFrame) -> list[Note]:
+    count = rows["point"].nunique()
+    note = Note("Of {count} points, four are shown, from the best to the worst.", count=count)
+    return [note] if count > MOST_POINTS else []
 
 
-def time_axis(panel: Panel, times: pd.Series) -> tuple[Floats, Note]:
-    """Times as days, and the axis's label. Dates get ticks on whole years, months or days."""
-    if times.dtype.kind in "if":
-        return times.to_numpy(float), Note("Elapsed days")
-    dates = pd.to_datetime(times, format="ISO8601").to_numpy("datetime64[s]")
-    for unit in "YMDhm":
-        first, last = (end.astype(f"datetime64[{unit}]") for end in (dates.min(), dates.max()))
-        if len(ticks := np.arange(first + 1, last + 1)) >= 2:
-            break
-    if unit in "hm":
-        ticks = ticks.astype("datetime64[m]")
-    labels = [str(tick).replace("T", " ") for tick in ticks]
-    panel.x.ticks = dict(zip((ticks.astype("datetime64[s]") - EPOCH) / DAY, labels, strict=True))
-    return (dates - EPOCH) / DAY, Note("Date")
+def _draw_fill(axes: Axes, load: pd.DataFrame, end: float) -> None:
+    """The height of the fill, continued as a dotted line: the curves assume that it stays."""
+    x, height = time_axis(axes, load["time"]), load["value"].to_numpy()
+    axes.fill_between(x, height, color=SAND, linewidth=0)
+    axes.plot(x, height, color=EARTH)
+    axes.plot([x[-1], end], [height[-1]] * 2, ":", color=EARTH)

@@ -6,6 +6,7 @@ from typing import Self
 
 from rich.cells import cell_len
 
+from geoml.report.figures.saving import Picture
 from geoml.report.formatting import Table
 from geoml.report.language import Say
 
@@ -58,18 +59,10 @@ def _length(text: str) -> int:
 
 
 @dataclass(frozen=True)
-class PrintedFigure:
-    stem: str
-    caption: str
-    files: dict[str, bytes]  # by extension
-    millimetres: float  # wide
-
-
-@dataclass(frozen=True)
 class Paper:
     title: str
     methods: list[str]  # paragraphs, with the marks of `references.cite`
     tables: list[PrintedTable]
-    figures: list[PrintedFigure]
+    figures: list[Picture]
     cautions: list[str]  # for the author: the run's warnings, and what could not be made
     say: Say

@@ -1,15 +1,14 @@
 """Writing everything that a paper needs of a run into one folder."""
 
-from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
-from geoml.messages import InputError, Note, listing
-from geoml.report.language import speaker
-from geoml.report.page import MOST_DRAWN, warnings_of
+from geoml.messages import InputError, Note
+from geoml.report.figures.saving import Picture, draw_figures
+from geoml.report.figures.style import Style
+from geoml.report.page import warnings_of
 from geoml.report.paper import latex
 from geoml.report.paper.contents import Paper, PrintedTable
-from geoml.report.paper.figures.easel import Look
-from geoml.report.paper.figures.saving import draw_figures
 from geoml.report.paper.methods import methods
 from geoml.report.paper.references import bibtex, cited, numbered, reference_list
 from geoml.report.paper.sheets import sheets
@@ -19,24 +18,27 @@ from geoml.report.target_results import results_by_target
 from geoml.store.exported import ExportFolder
 from geoml.store.results import Run
 
+OLD_RUN = Note(
+    "This run is from geoml 0.1, which kept no means or quartiles of the data, "
+    "correlations, search ranges or Shapley values. To get them, run its config again."
+)
 
-def write_paper(run: Run, path: Path, lang: str, look: Look) -> list[Note]:
-    """Returns what could not be made, and why."""
-    say, folder = speaker(lang), ExportFolder(path)
+
+def write_paper(run: Run, path: Path, style: Style) -> list[Note]:
+    """Write the files, and return notes on what could not be made."""
+    say, folder = style.say, ExportFolder(path)
     folder.check(DOCUMENTS)  # before the figures, which take a while
     if run.table("summary").empty:
         raise InputError(f"{run.path} has no scores to write about: all its trials failed.")
     printed = [PrintedTable.of(table, say) for table in tables(run, say)]
-    drawn = run.info["data"]["targets"][:MOST_DRAWN]
-    figures, notes = draw_figures(
-        [q for q in results_by_target(run) if q.target in drawn], say, look
-    )
-    notes = [*_lacking(run), *notes]
+    figures, notes = draw_figures(results_by_target(run), style)
+    if run.info["format"] == 1:
+        notes.insert(0, OLD_RUN)
     paper = Paper(
         title=say(run.info["name"]),
         methods=methods(run, say, {figure.stem.split("-")[0] for figure in figures}),
         tables=printed,
-        figures=figures,
+        figures=[_with_subject(figure, style) for figure in figures],
         cautions=[say(note) for note in (*warnings_of(run), *notes)],
         say=say,
     )
@@ -47,6 +49,16 @@ def write_paper(run: Run, path: Path, lang: str, look: Look) -> list[Note]:
         }
     folder.write(files)
     return notes
+
+
+def _with_subject(figure: Picture, style: Style) -> Picture:
+    """In a paper, a caption must itself name the target, and say if the data is synthetic."""
+    run, caption = figure.subject.run, figure.caption
+    if len(results_by_target(run)) > 1:
+        caption = f"{style.say(figure.subject.title)}: {caption}"
+    if run.info["data"]["synthetic"]:
+        caption += " " + style.say(Note("The data is synthetic."))
+    return replace(figure, caption=caption)
 
 
 def _plain_text(paper: Paper) -> bytes:
@@ -66,13 +78,3 @@ DOCUMENTS = {
     "methods.txt": _plain_text,
     "references.bib": lambda paper: bibtex(cited(paper.methods)).encode(),
 }
-
-
-def _lacking(run: Run) -> Iterator[Note]:
-    if run.info["format"] == 1:
-        yield Note(
-            "This run is from geoml 0.1, which kept no means or quartiles of the data, "
-            "correlations, search ranges or Shapley values. To get them, run its config again."
-        )
-    if undrawn := listing(run.info["data"]["targets"][MOST_DRAWN:]):
-        yield Note("No figures were drawn for {targets}.", targets=undrawn)

@@ -9,11 +9,10 @@ from geoml.messages import Note, listing
 from geoml.report import data_tables, model_tables, score_tables
 from geoml.report.formatting import METRICS, SYNTHETIC, Table, Text, number, score, with_unit
 from geoml.report.language import Say
-from geoml.report.paper.figures.classes import roc_curves
 from geoml.report.paper.glossary import in_words
 from geoml.report.paper.settings import PARTS, ModelSettings, as_text, listed, model_settings
 from geoml.report.settlement import Settlement
-from geoml.report.target_results import TargetResults, first_seed, results_by_target, where
+from geoml.report.target_results import TargetResults, results_by_target, where
 from geoml.report.verdict import judge, verdict_tables
 from geoml.store.results import Run
 
@@ -75,9 +74,7 @@ def statistics(results: TargetResults) -> Table:
 
 def class_counts(results: TargetResults) -> Table:
     rows: list[list[Text]] = []
-    if results.classes and len(
-        cases := first_seed(where(results.table("predictions"), model=results.main))
-    ):
+    if results.classes and len(cases := where(results.table("predictions"), model=results.main)):
         counts = Counter(cases.drop_duplicates(["point", "row", "measured"])["measured"])
         total = counts.total()
         rows = [
@@ -219,7 +216,7 @@ def training_scores(results: TargetResults) -> Table:
 def areas_under_roc(results: TargetResults) -> Table:
     if not results.classes:
         return Table("", [], [])
-    curves = roc_curves(results)
+    curves = score_tables.roc_curves(results)
     areas = curves.groupby(["model", "class"])["auc"].first()
     names = list(curves["class"].unique())
     rows: list[list[Text]] = [

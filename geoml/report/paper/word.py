@@ -11,7 +11,8 @@ from docx.oxml.ns import qn
 from docx.shared import Mm, Pt, RGBColor
 
 from geoml.messages import Note
-from geoml.report.paper.contents import PAGE_MM, Paper, PrintedFigure, PrintedTable
+from geoml.report.figures.saving import Picture
+from geoml.report.paper.contents import PAGE_MM, Paper, PrintedTable
 from geoml.report.paper.references import cited, numbered, reference_list
 
 A4 = 210, 297
@@ -112,7 +113,7 @@ def _add_table(document: Any, table: PrintedTable) -> None:
         document.add_paragraph(" ".join(table.remarks), "Table Note")
 
 
-def _add_picture(document: Any, figure: PrintedFigure) -> None:
+def _add_picture(document: Any, figure: Picture) -> None:
     paragraph = document.add_paragraph()
     paragraph.alignment, paragraph.paragraph_format.keep_with_next = Align.CENTER, True
     width = Mm(min(figure.millimetres, PAGE_MM))

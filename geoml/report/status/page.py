@@ -4,9 +4,10 @@ from typing import Any
 
 from geoml.apply.status.site import Site
 from geoml.apply.status.standing import Standing
-from geoml.report.figures.saving import as_svg, style
-from geoml.report.figures.settlement import extended
-from geoml.report.language import Say, speaker
+from geoml.report.figures.saving import as_svg
+from geoml.report.figures.series import settlement_curves
+from geoml.report.figures.style import Style, page_style
+from geoml.report.language import speaker
 from geoml.report.page import render
 from geoml.report.status import settlement, summary
 from geoml.report.status.cells import NAMES, cells, columns, headings
@@ -16,11 +17,11 @@ from geoml.report.status.history import history_figure
 def status_page(site: Site, lang: str) -> str:
     say, shown = speaker(lang), columns(site)
     found = settlement.settlements(site)
-    with style():
-        plots = [extended(each, point, say) for each in found for point in each.points()]
-        curves = [(plot.caption, as_svg(plot.canvas.lay_out())) for plot in plots]
+    with (style := page_style(say)).applied():
+        plots = [settlement_curves(each, point, style) for each in found for point in each.points()]
+        curves = [(plot.caption, as_svg(plot.canvas)) for plot in plots]
         sections = {
-            part: [_section(site, each, say) for each in own]
+            part: [_section(site, each, style) for each in own]
             for part, own in summary.in_detail(site).items()
         }
     return render(
@@ -46,9 +47,9 @@ def status_page(site: Site, lang: str) -> str:
     )
 
 
-def _section(site: Site, standing: Standing, say: Say) -> dict[str, Any]:
+def _section(site: Site, standing: Standing, style: Style) -> dict[str, Any]:
     return {
         "status": standing.status,
-        "cells": cells(site, standing, say),
-        "svg": as_svg(history_figure(site, standing, say)) if len(standing.readings) else "",
+        "cells": cells(site, standing, style.say),
+        "svg": as_svg(history_figure(site, standing, style)) if len(standing.readings) else "",
     }

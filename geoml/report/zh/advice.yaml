@@ -17,8 +17,6 @@
 "Low value": "取值低"
 "High value": "取值高"
 "Category or blank": "类别或空值"
-"Added to the prediction of {target}": "对 {target} 预测值的贡献"
-"Added to the predicted class": "对预测类别的贡献"
 "Shapley values of the final {model}: each dot is what one input adds to one row's prediction. They describe the model, and prove no cause.":
   "最终 {model} 模型的 Shapley 值：每个点是一个输入对某一行预测的贡献。它只描述模型，不能证明因果。"
 the current setting is unlike those in the data: 当前设定与数据中的设定不相似

@@ -12,7 +12,6 @@
   "沿掘进方向：{model} 在各环实测之前给出的预测（超前 {ahead} 行）。"
 "Drive": "掘进区间"
 "Drive {name}": "区间 {name}"
-"Predicted": "预测值"
 "RMSE by drive": "各掘进区间的 RMSE"
 "drive": "掘进区间"
 "no position": "缺少位置"

@@ -38,8 +38,6 @@
 "Compared only where both have predictions: {models}.":
   "仅在双方都有预测值的样本上比较：{models}。"
 "Component": "主成分"
-"Confusion matrix on test rows: {model}, first seed.":
-  "测试样本的混淆矩阵：{model}，第一个随机种子。"
 "Contribution (%)": "贡献率 (%)"
 "Contributions of the components, with their eigenvalues: {model}, first trial.":
   "各主成分的贡献率，所注数字为特征值：{model}，第一次试验。"
@@ -57,7 +55,6 @@
 "Elapsed days": "历时（天）"
 "Error in {target}": "{target} 误差"
 "Evaluations": "适应度评价次数"
-"Exact": "预测等于实测"
 "Failed with {error}": "失败：{error}"
 "Fall in accuracy (percentage points)": "准确率下降（百分点）"
 "Figures": "图"
@@ -107,8 +104,6 @@
   "相邻样本彼此相似，用于新区段时应以连续分块的指标为准。"
 "Neighbouring rows are alike, so this shuffled split flatters the scores. Those on contiguous blocks stand beside them, and the saved model is tuned and calibrated on blocks.":
   "相邻样本彼此相似，本次随机划分使指标虚高。连续分块的指标已一并列出，保存的模型按连续分块调参和校准。"
-"No Chinese font is installed, so the PNG files show boxes for Chinese text. Use the SVG files, or install one such as Noto Sans CJK.":
-  "本机未安装中文字体，PNG 文件中的汉字显示为方框。请改用 SVG 文件，或安装 Noto Sans CJK 等字体。"
 "No figures were drawn for {targets}.": "未绘图的目标变量：{targets}。"
 "no target": "无目标值"
 "None.": "无。"
@@ -148,8 +143,6 @@
 "point": "测点"
 "Point {point} has too few training rows.": "测点 {point} 的训练样本太少。"
 "Precision": "精确率"
-"Predicted against measured: {model}, first seed.":
-  "预测值与实测值对比：{model}，第一个随机种子。"
 "Predicted class": "预测类别"
 "Predicted so (%)": "判为该类的比例 (%)"
 "Predicted {target}": "预测 {target}"
@@ -233,8 +226,6 @@
 "The test period of {points} is shorter than the horizon, so step {horizon} has no score there. Test on more rows, or lower `horizon`.":
   "{points} 的测试期短于预测步数，因此第 {horizon} 步没有评分。请增加测试行数，或减小 `horizon`。"
 "The methods differ by {range} on {point}.": "{point} 各方法的结果相差 {range}。"
-"The models along the test rows, first seed.": "各模型在测试样本上的预测，第一个随机种子。"
-"The models over the test period, first seed.": "各模型在测试期内的预测，第一个随机种子。"
 "The models train on later readings than they are tested on.": "模型训练所用的读数晚于测试读数。"
 "The optimizer": "优化算法"
 "The optimizer, over random search": "优化算法（相对随机搜索）"
@@ -247,8 +238,6 @@
   "收敛曲线，取各次试验的中位数。适应度不是测试指标；按训练样本和按验证样本计算的适应度不可相互比较。"
 "The searches had unequal budgets: from {least:.0f} evaluations a fit for {poorest} to {most:.0f} for {richest}.":
   "各次搜索的预算不等：每次拟合的评价次数从 {poorest} 的 {least:.0f} 次到 {richest} 的 {most:.0f} 次。"
-"The test period, first seed, at four points from the best to the worst.":
-  "从最好到最差的四个测点在测试期内的预测，第一个随机种子。"
 "The water, temperature and ageing parts of linear HST, fitted on all readings.":
   "线性 HST 模型的水压、温度和时效分量，按全部读数拟合。"
 "The {shown} worst of {count} points.":

@@ -180,57 +180,45 @@
 
 # Figures.
 "Shapley value for the predicted class": "对预测类别的 Shapley 值"
-"Convergence of the searches, as the median over fits. Fitness is no test score.":
-  "寻优过程的收敛曲线（各次拟合的中位数）。适应度不是测试指标。"
-"A fitness on training rows cannot be compared with one by validation.":
-  "训练样本上的适应度与验证所得的适应度不可相互比较。"
 "Pearson correlations among the numeric columns.": "各数值变量之间的 Pearson 相关系数。"
 "Of {count} numeric columns, those are shown that vary and follow the target most closely.":
   "{count} 个数值变量中，只列出非常数且与目标变量相关性最强者。"
-"Predicted against measured values on the test rows of the first seed. The dashed line is exact agreement; the scores are over all seeds.":
-  "第一个随机种子下测试样本的预测值与实测值。虚线表示两者相等；所注指标为各随机种子的均值。"
-"Measured values and the predictions of {model} along the test rows of the first seed.":
-  "第一个随机种子下各测试样本的实测值与 {model} 的预测值。"
-"Test row": "测试样本序号"
 "{shown} evenly spaced rows of {count} are shown.": "图中为从 {count} 个样本中等间隔抽取的 {shown} 个。"
-"Measured values and the predictions of {model} over the test period, first seed.":
-  "测试时段内的实测值与 {model} 的预测值（第一个随机种子）。"
 "Of {count} points, four are shown, from the best to the worst.":
   "图中为 {count} 个测点中按精度由高到低选取的 4 个。"
 "Taylor diagram of the test predictions, as means over seeds. Dashed arcs give the centred RMSE. It and the standard deviation are shares of the measured standard deviation.":
   "测试结果的泰勒图（各随机种子的均值）。虚线圆弧为中心化均方根误差，它与标准差均以实测值的标准差归一化。"
 "Correlation": "相关系数"
 "Normalized standard deviation": "归一化标准差"
-"The small panel parts the models that crowd together.": "小图为位置相近的各模型的局部放大。"
 "Off the scale: {models}.": "超出图幅的模型：{models}。"
 "Test errors, predicted minus measured, in the first seed. A box holds the middle half of them, with the median; its whiskers hold 90%.":
   "第一个随机种子下的测试误差（预测值减实测值）。箱体为四分位距，竖线为中位数，须线包含 90% 的样本。"
 "All points are pooled, so the gaps between them flatter R² and the correlation.":
   "各测点合并统计，测点之间的差异会使 R² 和相关系数偏高。"
-"Some errors lie off the scale.": "部分误差超出图幅。"
-"Confusion matrices on the test rows of the first seed.": "第一个随机种子下测试样本的混淆矩阵。"
 "ROC curves of each class against the rest, on the test rows of the first seed.":
   "第一个随机种子下测试样本的 ROC 曲线（每一类别对其余类别）。"
 "Class {name}": "类别 {name}"
 "False positive rate": "假正例率"
 "True positive rate": "真正例率"
 "Shapley value for {target}": "{target} 的 Shapley 值"
-"Value of the input": "输入变量取值"
-"Low": "低"
-"High": "高"
 "The {shown} most important of {count} inputs are shown.": "图中为 {count} 个输入中最重要的 {shown} 个。"
 "The data is synthetic.": "数据为合成数据。"
 
 # What could not be made.
 "This run is from geoml 0.1, which kept no means or quartiles of the data, correlations, search ranges or Shapley values. To get them, run its config again.":
   "该结果由 geoml 0.1 生成，未保存数据的均值和四分位数、相关系数、搜索范围及 Shapley 值。如有需要，请重新运行其配置文件。"
-"No correlation figure: it needs two numeric columns that vary.":
-  "未绘制相关系数图：至少需要两个非常数的数值变量。"
 "No Shapley figure: a run keeps these values only for a table or a drive of at most {count} inputs.":
   "未绘制 Shapley 图：只有输入不超过 {count} 个的表格或掘进模型才保存 Shapley 值。"
 "No Taylor diagram: the measured values hardly vary.": "未绘制泰勒图：实测值几乎没有变化。"
 "No confusion matrices: there are over {count} classes.": "未绘制混淆矩阵：类别超过 {count} 个。"
 "No ROC curves: they need class probabilities, which `interval: none` turns off.":
   "未绘制 ROC 曲线：它需要各类别的概率，而 `interval: none` 时不计算概率。"
-"No installed font has all the signs in the figures, which show boxes for them. Install one, such as Noto Serif CJK for Chinese, or name it with --font.":
-  "本机字体缺少图中的部分字符，这些字符显示为方框。请安装相应字体（中文可用 Noto Serif CJK），或用 --font 指定。"
+"Measured and predicted values along the test rows of the first seed.": "第一个随机种子下，各测试样本的实测值与预测值。"
+"Measured and predicted values over the test period of the first seed.": "第一个随机种子下，测试期内的实测值与预测值。"
+"True against predicted classes on the test rows of the first seed.": "第一个随机种子下，测试样本的真实类别与预测类别（混淆矩阵）。"
+"Predicted against measured values in the first seed. The dashed line is exact agreement. The scores are those of the test rows of all seeds.":
+  "第一个随机种子下的预测值与实测值。虚线表示两者相等；图中指标按所有随机种子的测试样本计算。"
+"No correlation figure: the run holds no correlations of numeric columns.": "未绘制相关系数图：本次运行没有数值列之间的相关系数。"
+"The small panel enlarges the models that crowd together.": "小图放大显示位置相近的模型。"
+"Some figures show boxes, since no installed font has all their characters. For Chinese, install one such as Noto Sans CJK.":
+  "已安装的字体缺少部分字符，图中以方框显示。如需显示中文，请安装 Noto Sans CJK 等字体。"

@@ -1,19 +1,17 @@
 """Taylor's (2001) diagram: each model's spread, correlation and centred error at one glance."""
 
-from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
-from matplotlib.ticker import MaxNLocator
-from scipy.sparse.csgraph import connected_components
 
 from geoml.evaluation.metrics import regression_metrics
 from geoml.messages import Note, listing
-from geoml.report.formatting import Text
-from geoml.report.paper.figures.easel import Drawing, Easel, model_style
-from geoml.report.paper.figures.predictions import cautions
+from geoml.report.figures.canvas import Canvas, Plot, Plots
+from geoml.report.figures.panel import Panel
+from geoml.report.figures.predictions import MEASURED, score_cautions
+from geoml.report.figures.style import Style
 from geoml.report.target_results import TargetResults
 
 CORRELATIONS = (0, 0.2, 0.4, 0.6, 0.7, 0.8, 0.9, 0.95, 0.99)
@@ -35,80 +33,78 @@ def taylor_points(results: TargetResults) -> pd.DataFrame:
     return points.loc[[model for model in results.models() if model in points.index]]
 
 
-def taylor(results: TargetResults, easel: Easel) -> Iterator[Drawing]:
-    if results.classes:
-        return
+def taylor(results: TargetResults, style: Style) -> Plots:
     points = taylor_points(results)
     shown = points[points["sd_ratio"] <= FURTHEST]
     if shown.empty:
-        easel.notes.append(Note("No Taylor diagram: the measured values hardly vary."))
+        yield Note("No Taylor diagram: the measured values hardly vary.")
         return
     r = shown["r"].fillna(0)  # a constant prediction lies at the origin, whatever its angle
     x, y = shown["sd_ratio"] * r, shown["sd_ratio"] * np.sqrt(1 - r.clip(-1, 1) ** 2)
     half = bool(x.min() < NEARLY_UPRIGHT)
-    crowd = _crowd(x, y)
-    axes, detail, length = _panels(easel, half, bool(crowd))
-    _frame(axes, easel, length, shown["sd_ratio"].max(), half)
-    marks: dict[str, Any] = {"linestyle": "", "clip_on": False, "markeredgewidth": 0.9}
-    keys: list[tuple[Any, Text]] = [
-        (axes.plot(1, 0, "k*", markersize=9, **marks)[0], Note("Measured"))
-    ]
+    crowd, canvas = _crowd(x, y), Canvas(style)
+    axes, detail, length = _panels(canvas, half, bool(crowd))
+    _frame(axes, style, length, shown["sd_ratio"].max(), half)
+    marks: dict[str, Any] = {"linestyle": "", "clip_on": False, "markeredgewidth": 0.9, "zorder": 3}
+    canvas.plot(axes, 1, 0, MEASURED, color="black", marker="*", markersize=9, **marks)
     for model in shown.index:
-        style = model_style(results.models().index(model)) | marks
-        style |= {"markersize": 5.5, "zorder": 3}  # so that the main model, drawn first, hides none
-        keys.append((axes.plot(x[model], y[model], **style)[0], model))
+        look = style.curve(results.models().index(model), markersize=5.5, **marks)
+        canvas.plot(axes, x[model], y[model], model, **look)
         if model in crowd:
-            detail.plot(r[model], shown["sd_ratio"][model], **style)
-    easel.legend(figure := axes.figure, keys)
-    remarks = [Note("The small panel parts the models that crowd together.")] if crowd else []
-    remarks += cautions(results)
+            detail.plot(r[model], shown["sd_ratio"][model], **look)
+    remarks = [Note("The small panel enlarges the models that crowd together.")] if crowd else []
+    remarks += score_cautions(results)
     if far := listing(points.index.difference(shown.index), most=len(points)):
         remarks.append(Note("Off the scale: {models}.", models=far))
     caption = Note(
         "Taylor diagram of the test predictions, as means over seeds. Dashed arcs give the "
         "centred RMSE. It and the standard deviation are shares of the measured standard deviation."
     )
-    yield Drawing("taylor", figure, points.reset_index(), caption, remarks)
+    yield Plot("taylor", canvas, points.reset_index(), caption, remarks)
 
 
 def _crowd(x: pd.Series, y: pd.Series) -> list[str]:
     """The largest cluster of models whose markers hide each other, if there is one."""
+    from scipy.sparse.csgraph import connected_components  # only a paper needs it
+
     touching = np.hypot(*(np.subtract.outer(*[v.to_numpy()] * 2) for v in (x, y))) < TOUCHING
     clusters = connected_components(touching, directed=False)[1]
     crowd = list(x.index[clusters == np.bincount(clusters).argmax()])
     return crowd if len(crowd) > 2 else []
 
 
-def _panels(easel: Easel, half: bool, detailed: bool) -> tuple[Any, Any, float]:
+def _panels(canvas: Canvas, half: bool, detailed: bool) -> tuple[Any, Any, float]:
     """The diagram's axes, those of a detail beside or below it, and the radius in points."""
-    side = 13 * easel.line  # of the detail, with its labels
-    beside = detailed and not half and easel.width >= 3 * side
-    room = easel.width - beside * side
-    length = min((room - 6.5 * easel.line) / (1 + half), 27 * easel.line)
-    height = length + 6 * easel.line
+    style, quick = canvas.style, {"axes_class": Panel}
+    side = 13 * style.line  # of the detail, with its labels
+    beside = detailed and not half and style.width >= 3 * side
+    room = style.width - beside * side
+    length = min((room - 6.5 * style.line) / (1 + half), 27 * style.line)
+    height = length + 6 * style.line
     if not detailed:
-        return easel.figure(height).add_subplot(), None, length
+        return canvas.figure(height).add_subplot(**quick), None, length
     if beside:
-        axes, detail = easel.figure(height).subplots(1, 2, width_ratios=[length, 9 * easel.line])
+        axes, detail = canvas.figure(height).subplots(
+            1, 2, subplot_kw=quick, width_ratios=[length, 9 * style.line]
+        )
     else:
-        axes, detail = easel.figure(height + side).subplots(
-            2, height_ratios=[length + 3 * easel.line, 10 * easel.line]
+        axes, detail = canvas.figure(height + side).subplots(
+            2, subplot_kw=quick, height_ratios=[length + 3 * style.line, 10 * style.line]
         )
     detail.set(
-        xlabel=easel.say(CORRELATION), ylabel=easel.wrap(SPREAD, 9 * easel.line), box_aspect=1
+        xlabel=style.say(CORRELATION), ylabel=style.wrap(SPREAD, 9 * style.line), box_aspect=1
     )
     detail.margins(0.12)
-    detail.xaxis.set_major_locator(MaxNLocator(2, steps=[1, 2, 5, 10]))
-    detail.yaxis.set_major_locator(easel.ticks(side))
+    detail.locator_params(nbins=4, steps=[1, 2, 5, 10])
     return axes, detail, length
 
 
-def _frame(axes: Any, easel: Easel, length: float, largest: float, half: bool) -> None:
+def _frame(axes: Any, style: Style, length: float, largest: float, half: bool) -> None:
     """The arcs, the rays and their labels: a quarter of a circle, or half of one."""
-    is_large = length > 13 * easel.line  # or there is room for fewer labels
+    is_large = length > 13 * style.line  # or there is room for fewer labels
     step = 0.25 if largest < 1.45 and not half and is_large else 0.5
     radius = step * np.ceil(max(1.2, 1.03 * largest) / step)
-    line = easel.line * radius / length
+    line = style.line * radius / length
     axes.set_aspect("equal")
     angles = np.linspace(0, np.pi if half else np.pi / 2, 181)
     circle = np.array([np.cos(angles), np.sin(angles)])
@@ -138,7 +134,7 @@ def _frame(axes: Any, easel: Easel, length: float, largest: float, half: bool) -
     place = (radius + 2.4 * line) * np.array([np.cos(top), np.sin(top)])
     axes.text(
         *place,
-        easel.say(CORRELATION),
+        style.say(CORRELATION),
         ha="center",
         va="center",
         rotation=np.degrees(top) - 90,
@@ -152,7 +148,7 @@ def _frame(axes: Any, easel: Easel, length: float, largest: float, half: bool) -
     axes.spines[["top", "right", *["left"] * half]].set_visible(False)
     axes.spines["bottom"].set_bounds(left, radius)
     axes.spines["left"].set_bounds(0, radius)
-    label = easel.wrap(SPREAD, length * (1 + half))
+    label = style.wrap(SPREAD, length * (1 + half))
     axes.set(xlabel=label, ylabel="" if half else label)
 
 

@@ -1,1 +1,0 @@
-"""A journal's figures. They share the report's numbers, but are laid out for print."""
