@@ -1,4 +1,4 @@
-"""What can be wrong with the times of readings."""
+"""Finding mistyped times among the training readings."""
 
 from typing import Any
 
@@ -16,10 +16,11 @@ YEAR = 365.25
 
 
 def without_mistyped_times(data: Dataset) -> Dataset:
-    """Sorting would move such a reading to another time, or let it replace a true one.
+    """Leave out readings whose time does not fit between those of the rows above and below.
 
-    The rows are still in the order of the file. One between sound readings is left out. The first
-    or the last is refused, as it may be the latest, which nothing else can stand in for.
+    Sorting would move such a reading, or let it replace a true one. A mistyped year on the first or
+    last row is refused instead, since that may be the latest reading. The rows must still be in
+    the order of the file.
     """
     assert data.time
     times = data.frame[data.time]
@@ -46,7 +47,7 @@ def without_mistyped_times(data: Dataset) -> Dataset:
 
 
 def long_gaps(data: Dataset) -> list[Note]:
-    """Each point's longest gap, if it is out of all proportion, as after a mistyped year."""
+    """Note each point's longest gap if it is far longer than usual, as after a mistyped year."""
     assert data.time
     times = data.frame[data.time]
     days = as_days(times)
@@ -76,7 +77,7 @@ def _by_point(data: Dataset) -> dict[Any, Ints]:
 
 
 def _if_in_order(days: Floats) -> Floats | None:
-    """The days, made to rise if the newest stands first; None if they show no order."""
+    """Return the days, negated if the newest stands first, or None if they are in no order."""
     if len(days) < FEWEST_TO_SHOW_ORDER:
         return None
     days = days * np.sign(np.median(np.diff(days)))
@@ -92,7 +93,7 @@ def _between_others(days: Floats) -> Mask:
 
 
 def _end_in_another_year(days: Floats) -> int | None:
-    """0 or -1, if the first or last step is out of all proportion, but usual without its years."""
+    """Return 0 or -1 if the first or last step is a usual one plus a whole number of years."""
     steps = np.diff(days)
     for end, others in [(0, steps[1:]), (-1, steps[:-1])]:
         years = round(steps[end] / YEAR)

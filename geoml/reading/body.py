@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache, lru_cache
 from itertools import groupby, islice
@@ -31,6 +31,7 @@ _SURE_LABEL = (
     r"|.*[合总小]\s*计|[标均][准方]差|[变修][异正]系数|统计(?:个数|数量?|频数)|样本(?:个?数|数量)"
     r"|(?:标准|建议|推荐)值"
 )
+_TOTAL = re.compile("total|sum|mean|avg|汇总|.*均", re.IGNORECASE)  # seldom a category: ask
 # These labels may also be categories, as CV is a class of clay. Each comes with the values that
 # it may stand for, computed from the rows above.
 _STATISTICS: dict[str, Callable[[Floats], list]] = {
@@ -72,6 +73,12 @@ def split_body(grid: Grid, header: Header, cases: bool) -> tuple[list[int], list
         summaries = _summary_rows([rows[i] for i in data], header.valued)
         data = [i for position, i in enumerate(data) if position not in summaries]
         _drop_footers(data, rows, header, cases)
+        labels = [_label(rows[i]) for i in data[-SAMPLE_ROWS:]]
+        if not cases and labels and _TOTAL.match(labels[-1]) and labels.count(labels[-1]) == 1:
+            raise InputError(
+                f"{grid.place(data[-1] + 1)} is labelled '{labels[-1]}', but does not sum up the "
+                "rows above. Delete it or, if it is data, give it another label."
+            )
     _check_rows(grid, data, header)
     return data, sorted({*header.passed, *filled} - {*data})
 
@@ -192,8 +199,9 @@ def _summary_rows(rows: Sequence[Row], valued: Collection[int]) -> set[int]:
         start = max((k for k in found if others and k < others[-1]), default=-1)
         filled = [j for j, cell in enumerate(rows[i]) if not is_gap(cell)]
         for block in (others, [k for k in others if k > start]):
-            pairs = [(column(j)[i], column(j)[block]) for j in filled if j in valued]
-            pairs = [(own, x[np.isfinite(x)]) for own, x in pairs if np.isfinite(own)]
+            # Columns are read one by one, since the first usually shows that a row is data.
+            numbered = (j for j in filled if j in valued and np.isfinite(column(j)[i]))
+            pairs = ((column(j)[i], _finite(column(j)[block])) for j in numbered)
             # At a steady rate, day 6 is the sum of days 1 to 3, so a full row needs more proof.
             fewest = FEWEST_ROWS * (1 if i and len(filled) < len(rows[i]) else 2)
             if (
@@ -211,7 +219,7 @@ def _summary_rows(rows: Sequence[Row], valued: Collection[int]) -> set[int]:
     return {i for i in found if not labels[i] or proved[labels[i]] > counts[labels[i]] / 2}
 
 
-def _holds_statistic(label: str, pairs: list[tuple[float, Floats]]) -> bool:
+def _holds_statistic(label: str, pairs: Iterable[tuple[float, Floats]]) -> bool:
     """Whether, in most columns, the row's number is what its label says."""
     compute = _STATISTICS[_statistic(label)]
     agree = [
@@ -222,13 +230,19 @@ def _holds_statistic(label: str, pairs: list[tuple[float, Floats]]) -> bool:
     return sum(agree) > len(agree) / 2
 
 
-def _holds_sums(pairs: list[tuple[float, Floats]], fewest: int) -> bool:
+def _holds_sums(pairs: Iterable[tuple[float, Floats]], fewest: int) -> bool:
     """Whether each number is a sum or a mean, and one is the sum of at least `fewest` values."""
-    return (
-        sum(len(x) for _, x in pairs) >= FEWEST_SUMMED
-        and any(_is_sum(own, x) and np.count_nonzero(x) >= fewest for own, x in pairs)
-        and all(len(x) and (_is_sum(own, x) or _is_near(own, x.mean(), x)) for own, x in pairs)
-    )
+    cells, summed = 0, False
+    for own, x in pairs:
+        if not len(x) or not (_is_sum(own, x) or _is_near(own, x.mean(), x)):
+            return False
+        cells += len(x)
+        summed |= _is_sum(own, x) and int(np.count_nonzero(x)) >= fewest
+    return summed and cells >= FEWEST_SUMMED
+
+
+def _finite(values: Floats) -> Floats:
+    return values[np.isfinite(values)]
 
 
 def _is_sum(value: float, x: Floats) -> bool:

@@ -3,9 +3,14 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import datetime, time
-from typing import Literal
+from datetime import date, datetime, time, timedelta
+from numbers import Real
+from typing import Any, Literal
 from unicodedata import normalize
+
+import numpy as np
+import pandas as pd
+from python_calamine import CellError
 
 from geoml.messages import Note
 
@@ -32,6 +37,8 @@ _VALUE = re.compile(
     rf"(?:[\d+\-.,:/' %‰°×^⁻⁰¹²³⁴-⁹年月日时分秒etz]|[ap]m|utc|gmt|{MONTH})*",
     re.IGNORECASE,
 )
+# Where the time of day starts. Chinese puts its AM or PM first.
+CLOCK = re.compile(r"(?:[ T,]+|(?<=日)|(?<=\d{4}):)([上下]午)? ?(\d\d?[:时].*)")
 _DATE = re.compile(
     rf"\d{{1,4}}[-/.年]\d\d?[-/.月]\d{{1,4}}|\d{{4}}[-/年]\d\d?月?$|.*{MONTH}", re.IGNORECASE
 )
@@ -52,15 +59,31 @@ class Grid:
     notes: tuple[Note, ...] = ()
     index: Sequence[object] | None = None  # of a data frame, whose names are in `rows[0]`
     open_ended: bool = False  # the last line of a text file has no line break
-    # Formats such as TOA5 fix where the names are (the units follow), and where the data begins.
-    names_row: int | None = None
-    data_row: int = 0
+    fixed_header: tuple[int, ...] = ()  # its rows, in a format such as TOA5: names, units, others
     gaps: tuple[str, ...] = ()  # what the format writes in place of a reading
 
     def place(self, number: int) -> str:
         """Where the user finds the row with this number."""
         row = f"row {number}" if self.index is None else f"index {self.index[number - 2]}"
         return f"{self.source}, {row}"
+
+
+def as_cell(value: Any) -> Cell:
+    """Convert a value of a workbook or a data frame."""
+    if isinstance(value, str):
+        return value.replace("\u200b", "").replace("\0", "").strip()
+    if pd.isna(value) is True:
+        return ""
+    if isinstance(value, bool | np.bool_):
+        return str(value).upper()
+    if isinstance(value, Real):
+        return float(value)
+    if isinstance(value, timedelta):
+        return f"{value / timedelta(days=1)!r} d"
+    if isinstance(value, date | np.datetime64):
+        moment = pd.Timestamp(value)
+        return moment.isoformat() if moment.tzinfo else moment.to_pydatetime(warn=False)
+    return value.value if isinstance(value, CellError) else str(value).strip()
 
 
 def is_gap(cell: Cell) -> bool:
@@ -78,11 +101,13 @@ def look(cell: Cell) -> Literal["gap", "value", "text"]:
 
 def is_date(cell: Cell, compact: bool = True) -> bool:
     """Whether a cell starts like a date. With `compact`, a number such as 20240301 counts too."""
-    text = plain(as_text(cell))
+    if isinstance(cell, datetime):
+        return True
+    text = plain(cell) if isinstance(cell, str) else as_text(cell)
     if compact and re.fullmatch(r"(19|20)\d\d[01]\d[0-3]\d", text):
         return True
-    day = re.split(r" (?=\S*\d:\d)", text)[0]  # the time of day may hold any word
-    return bool(_DATE.match(day)) and look(day) == "value"
+    day = CLOCK.split(text, maxsplit=1)[0]
+    return bool(_DATE.match(day) and _VALUE.fullmatch(day))
 
 
 def plain(text: str) -> str:

@@ -86,7 +86,6 @@ class Column:
             return None if all(map(is_gap, self.cells)) else "text"
         if UNCALCULATED in others:  # so that it is refused when it is read
             return "number"
-        values = {cell: count for cell, count in others.items() if look(cell) == "value"}
         if (
             sum(n for cell, n in others.items() if is_date(cell, compact=False))
             > (sound + others.total()) / 2
@@ -94,7 +93,7 @@ class Column:
             return "time"
         if sum(bool(_WORDED_NUMBER.fullmatch(str(cell))) for cell in others) > MOST_WORDED:
             return "number"
-        near = sum(n for cell, n in values.items() if _FAULTY_NUMBER.fullmatch(plain(str(cell))))
+        near = sum(n for cell, n in others.items() if _is_faulty_number(cell))
         if not sound or sound + near < others.total() - near:
             return "text"
         return "text" if numbers.zero_padded else "number"
@@ -344,6 +343,10 @@ class Column:
         first = positions[0]
         cell, where = as_text(self.cells[first]), self.where(first)
         return {"column": self.name, "count": len(positions), "cell": cell, "where": where}
+
+
+def _is_faulty_number(cell: Cell) -> bool:
+    return bool(_FAULTY_NUMBER.fullmatch(plain(str(cell)))) and look(cell) == "value"
 
 
 def kind_of(cells: Sequence[Cell]) -> Kind | None:

@@ -19,14 +19,12 @@ import pandas as pd
 from dateutil import parser, tz
 
 from geoml.arrays import Mask
-from geoml.reading.cells import Cell, is_gap, plain
+from geoml.reading.cells import CLOCK, Cell, is_gap, plain
 
 # A date is compared with these once its marks are hyphens and a month's name has three letters.
 _UNMISTAKABLE = ["%Y-%m-%d", "%Y%m%d", "%d-%b-%Y", "%b-%d-%Y", "%Y-%b-%d", "%d-%b-%y", "%b-%d-%y"]
 _MONTHLY = ["%Y-%m", "%m-%Y", "%b-%Y", "%Y"]
 _ORDERS = ["%d-%m-%Y", "%m-%d-%Y", "%d-%m-%y", "%m-%d-%y", "%y-%m-%d"]
-# Where the time of day starts. Chinese puts its AM or PM first.
-_CLOCK = re.compile(r"(?:[ T,]+|(?<=日)|(?<=\d{4}):)([上下]午)? ?(\d\d?[:时].*)")
 SUMMER_TIME = timedelta(hours=1)
 PLANNED_YEARS = 20  # how far ahead new rows, such as planned loads, may be dated
 
@@ -60,7 +58,7 @@ def read_dates(
     texts = pd.Index([cell for cell in dict.fromkeys(cells) if _is_written(cell)], dtype=object)
     written = [plain(f"{text:.0f}" if isinstance(text, float) else text) for text in texts]
     hyphenated, read_clock = cache(_hyphenated), cache(_read_clock)  # a logger repeats both
-    pieces = [[*_CLOCK.split(text, maxsplit=1), None, "0:00"] for text in written]
+    pieces = [[*CLOCK.split(text, maxsplit=1), None, "0:00"] for text in written]
     days = pd.Series([hyphenated(day) for day, *_ in pieces], dtype=object)
     clocks = [read_clock(clock, half) for _, half, clock, *_ in pieces]
     parsed, formats = _parse_days(days, date_format, usual_order, may_be_planned)
@@ -83,7 +81,7 @@ def read_dates(
 
 def time_of_day(text: str) -> timedelta | None:
     """Read a time without a zone, such as 18:30, 6:30 PM or 18时, alone or after a date."""
-    clock = _CLOCK.search(f" {text}")
+    clock = CLOCK.search(f" {text}")
     since, zone = _read_clock(clock[2], clock[1]) if clock else (None, None)
     return since if zone is None else None
 
@@ -99,8 +97,8 @@ def _parse_days(
     parse = partial(_parse, years_ahead=PLANNED_YEARS if may_be_planned else 1)
     parsed = pd.Series(pd.NaT, days.index, "datetime64[us]")
     if date_format:
-        given = re.split(r"[ T]*%[HI]", date_format)[0].replace("%B", "%b")
-        parsed = parse(days, "-".join(re.findall("%.", given)))
+        fields = re.findall("%.", re.split("%[HI]", date_format)[0].replace("%B", "%b"))
+        parsed = parse(days, "-".join(fields)).fillna(parse(days, "".join(fields)))
     for form in _UNMISTAKABLE:
         parsed = parsed.fillna(parse(days[parsed.isna()], form))
     rest = days[parsed.isna()]
@@ -130,7 +128,7 @@ def _hyphenated(day: str) -> str:
     """Write `Friday, March 1st, 2024` as `Mar-1-2024`, and `01MAR2024` as `01-MAR-2024`."""
     words = re.findall(r"\d+|[^\d\-/., 年月日]+", day)
     kept = (word for word in words if not _WORDS.jump(word) and _WORDS.weekday(word) is None)
-    return "-".join(word[:3] if _WORDS.month(word) else word for word in kept)
+    return "-".join(word[:3] if word.isalpha() else word for word in kept)
 
 
 def _read_clock(text: str, half: str | None) -> tuple[timedelta, Zone | None]:

@@ -94,10 +94,10 @@ class HeaderFinder:
         if first is not None:  # names such as 551 and 552 look like data
             yield from map(self._around, [first, *(i for i in worded if i > first)])
 
-    def fixed(self, names_row: int, data_row: int) -> Header:
-        """The header of a format that fixes its rows: the names, and the units below them."""
-        units = [cell for row in self.grid.rows[names_row + 1 : names_row + 2] for cell in row]
-        return self._header([names_row], data_row, dict(enumerate(map(as_text, units))))
+    def fixed(self, rows: tuple[int, ...]) -> Header:
+        """Return the header of a format that fixes its rows: the names, the units, and others."""
+        units = dict(enumerate(map(as_text, self.grid.rows[rows[1]])))
+        return self._header([rows[0]], rows[-1] + 1, units)
 
     def given(self, numbers: Sequence[int]) -> Header:
         """The header on the rows that the user names; none, if there are none."""

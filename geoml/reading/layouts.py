@@ -9,11 +9,10 @@ from dataclasses import replace
 from itertools import islice
 
 from geoml.reading.body import Body
-from geoml.reading.cells import MONTH, Cell, Grid, Row, as_text, is_date, look, plain
+from geoml.reading.cells import MONTH, Grid, Row, as_text, is_date, look, plain
 from geoml.reading.column import kind_of
-from geoml.reading.header import SAMPLE_ROWS, Header, Heading, name_columns
+from geoml.reading.header import SAMPLE_ROWS, Header, name_columns
 
-DATE = "Date"  # the name of the column of dates that is added, unless the user gives another
 # A Campbell logger writes these when a sensor is out of range. 7999 is its largest short number.
 TOA5_GAPS = ("INF", "-INF", "7999", "-7999")
 
@@ -29,11 +28,10 @@ def standard_tables(grid: Grid) -> list[Grid]:
     """Return the tables of a TOA5 or AGS4 file with their headers marked, or any other as it is."""
     marks = [row[0] if row else "" for row in grid.rows]
     if "TOA5" in marks[:SAMPLE_ROWS]:  # then come the names, the units, and Avg, Max or Smp
-        top = marks.index("TOA5")
-        return [replace(grid, names_row=top + 1, data_row=top + 4, gaps=TOA5_GAPS)]
-    starts = [
-        i for i, mark in enumerate(marks[:-2]) if (mark, marks[i + 1]) == ("GROUP", "HEADING")
-    ]
+        below = range(marks.index("TOA5") + 1, len(marks))
+        header = tuple(islice((i for i in below if any(grid.rows[i])), 3))
+        return [replace(grid, fixed_header=header if header[2:] else (), gaps=TOA5_GAPS)]
+    starts = [i for i in range(len(marks) - 3) if (marks[i], marks[i + 1]) == ("GROUP", "HEADING")]
     ends = [*starts[1:], len(marks)]
     return [_ags_group(grid, *span) for span in zip(starts, ends, strict=False)] or [grid]
 
@@ -50,8 +48,7 @@ def _ags_group(grid: Grid, start: int, end: int) -> Grid:
         source=f"{grid.source}, group {group}",
         rows=[*[[]] * (start + 1), *rows],
         sheet=group,
-        names_row=start + 1,
-        data_row=start + 4,
+        fixed_header=(start + 1, start + 2, start + 3),
     )
 
 
@@ -74,11 +71,16 @@ def one_row_a_date(
 ) -> tuple[Header, Body]:
     """Unpivot a table whose header, `names`, has a column for each date.
 
-    A faulty date among the others is kept as a date, so that it is refused and not passed over.
+    A faulty date among or beside the others counts as a date, so that it is not passed over.
     """
+
+    def is_dated(j: int) -> bool:
+        is_named = look(names[j]) == "text" and len(_dates_in(str(names[j]))) != 1
+        return first <= j <= last or (j > 0 and not is_named and kind_of(body.columns[j]) != "text")
+
     first, *_, last = [j for j, cell in enumerate(names) if is_date(cell)] * 2
     filled = [j for j, cell in enumerate(names) if cell != "" or any(body.columns[j])]
-    dated = [j for j in filled if first <= j <= last or (j > last and look(names[j]) == "value")]
+    dated = list(filter(is_dated, filled))
     kept = [header.headings[j] for j in filled if j not in dated]
     columns = [[cell for cell in body.columns[h.position] for _ in dated] for h in kept]
     columns.append([names[j] for j in dated] * len(body.rows))
@@ -102,13 +104,6 @@ def date_in_title(grid: Grid, header: Header, body: Body) -> str:
     texts = [cells for cells, kind in zip(body.columns, kinds, strict=True) if kind == "text"]
     is_daily = "time" not in kinds and any(len(set(cells)) == len(cells) for cells in texts)
     return dates.pop() if is_daily else ""
-
-
-def with_date(header: Header, body: Body, time: str, date: Cell) -> tuple[Header, Body]:
-    """Add a column that gives every row the same date."""
-    heading = Heading(len(header.headings), time, (time,))
-    columns = [*body.columns, [date] * len(body.rows)]
-    return replace(header, headings=[*header.headings, heading]), replace(body, columns=columns)
 
 
 def _dates_in(text: str) -> set[str]:

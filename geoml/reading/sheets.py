@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from difflib import get_close_matches
 from functools import cached_property
 from itertools import zip_longest
@@ -36,6 +36,11 @@ class Wanted:
     @cached_property
     def names(self) -> list[str]:
         return list(dict.fromkeys([*self.needed, *self.optional]))
+
+    @property
+    def date_column(self) -> str:
+        """The name for dates that stand in a table's header or title."""
+        return self.time[0] if self.time else "Date"
 
     @cached_property
     def values(self) -> list[str]:
@@ -184,6 +189,10 @@ def choose_parts(
     ranked = [_best_part(grid, settings, wanted) for grid in grids]
     may_be_days = wanted.exploring and settings.point != "sheet" and (grids[1:] or not alone)
     ranked = [(_dated_by_title(part, bool(may_be_days)), rank) for part, rank in ranked]
+    quantities = (wanted.needed[:1] or ["Reading"]) if wanted.exploring else wanted.measured
+    found = any(p.held(quantities) or (wanted.needed and p.holds(wanted.needed)) for p, _ in ranked)
+    if not found and len(quantities) == 1 and not wanted.time[1:]:
+        ranked = [(_with_dates_across(part, quantities[0]), 0) for part, _ in ranked]
     parts = [part for part, _ in ranked]
     if len(parts) == 1:
         return parts, []
@@ -209,7 +218,9 @@ def choose_parts(
         return chosen, []
     for part in others:
         if (by_sheet or part.held(wanted.measured or wanted.values[:1])) and part.has_readings():
-            missing = next((name for name in wanted.names if name not in part.found), layouts.DATE)
+            missing = next(
+                (name for name in wanted.names if name not in part.found), wanted.date_column
+            )
             raise InputError(
                 f"{part.grid.source} holds readings, but has no column '{missing}'. Its columns "
                 f"are {listing(heading.name for heading in part.header.headings)}. Head it like "
@@ -251,41 +262,39 @@ def _best_part(grid: Grid, settings: ReadingSettings, wanted: Wanted) -> tuple[P
     """Return the table whose header has most of the wanted names, and that header's rank."""
     finder = HeaderFinder(grid)
     given = () if settings.header == "none" else settings.header
-    headers = finder.candidates() if given is None else iter([finder.given(given)])
-    if grid.names_row is not None:
-        headers = iter([finder.fixed(grid.names_row, grid.data_row)])
+    headers = finder.candidates() if given is None else [finder.given(given)]
     options = []
-    for rank, header in enumerate(headers):
+    for rank, header in enumerate(
+        [finder.fixed(grid.fixed_header)] if grid.fixed_header else headers
+    ):
         options.append((part := Part(grid, header, wanted), rank))
         if part.holds(wanted.needed):
             break
-    part, rank = max(options, key=lambda option: len(option[0].found))
-    return (across, 0) if (across := _with_dates_across(part, finder)) else (part, rank)
+    return max(options, key=lambda option: len(option[0].found))
 
 
-def _with_dates_across(part: Part, finder: HeaderFinder) -> Part | None:
-    """Read the columns of dates as the measured quantity, if no column or row has its name."""
+def _with_dates_across(part: Part, quantity: str) -> Part:
+    """If the table has a column for each date, read those columns as this quantity."""
     grid, wanted = part.grid, part.wanted
-    quantities = (wanted.needed[:1] or ["Reading"]) if wanted.exploring else wanted.measured
-    if len(quantities) != 1 or part.held(quantities) or wanted.time[1:]:
-        return None
     row = layouts.row_of_dates(grid, fewest=1 if wanted.new else 3)
-    if row is None or closest_columns(quantities[0], [str(r[0]) for r in grid.rows if r]):
-        return None
-    wide, time = Part(grid, finder.given([row + 1]), wanted), [*wanted.time, layouts.DATE][0]
-    header, body = layouts.one_row_a_date(grid.rows[row], wide.header, wide.body, time, *quantities)
+    # Where a row has the quantity's name, the other rows are other quantities, and not points.
+    if row is None or closest_columns(quantity, [str(cells[0]) for cells in grid.rows if cells]):
+        return part
+    wide = Part(grid, HeaderFinder(grid).given([row + 1]), wanted)
+    names = (wanted.date_column, quantity)
+    header, body = layouts.one_row_a_date(grid.rows[row], wide.header, wide.body, *names)
     return Part(grid, header, wanted, body)
 
 
 def _dated_by_title(part: Part, unasked: bool) -> Part:
     """Give a daily sheet its column of dates, if that column is wanted or may be."""
-    wanted = part.wanted
-    time = [*wanted.time, layouts.DATE][0]
-    lacks_time = (unasked or time in wanted.names) and not part.header.find(time)
-    may_be_daily = lacks_time and part.held(wanted.values) and not wanted.time[1:]
-    if may_be_daily and (day := layouts.date_in_title(part.grid, part.header, part.body)):
-        header, body = layouts.with_date(part.header, part.body, time, day)
-        return Part(part.grid, header, wanted, body, day)
+    wanted, header, time = part.wanted, part.header, part.wanted.date_column
+    lacks_time = (unasked or time in wanted.names) and not header.find(time) and not wanted.time[1:]
+    may_be_daily = lacks_time and part.held(wanted.values)
+    if may_be_daily and (day := layouts.date_in_title(part.grid, header, part.body)):
+        headings = [*header.headings, Heading(len(header.headings), time, (time,))]
+        body = replace(part.body, columns=[*part.body.columns, [day] * len(part.body.rows)])
+        return Part(part.grid, replace(header, headings=headings), wanted, body, day)
     return part
 
 

@@ -7,6 +7,7 @@ Unix times; or an elapsed time in any unit.
 import calendar
 import re
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 
@@ -91,8 +92,9 @@ def read_times(
     if (zones := next(filter(_ZONE_COLUMN.fullmatch, table.columns), None)) is not None:
         cells = values.dt.strftime("%Y-%m-%d %H:%M:%S.%f ") + table[zones].labels().fillna("")
         zoned = replace(first, cells=cells.fillna("").str.strip().tolist(), notation=Notation())
-        values, moved = _from_dates(zoned, clock, bool(trained))
-        clock = replace(clock, zone=moved.zone)
+        with suppress(InputError):  # a column such as Europe/Oslo leaves them on the local clock
+            values, moved = _from_dates(zoned, clock, bool(trained))
+            clock = replace(clock, zone=moved.zone)
     if not trained:
         steps = values.groupby(groups).diff().abs()
         clock = replace(clock, rounded=not steps[steps > pd.Timedelta(0)].median() < FINEST_STEP)

@@ -5,21 +5,18 @@ import re
 import zipfile
 import zlib
 from dataclasses import dataclass, field, replace
-from datetime import date, datetime, time, timedelta
-from typing import Any
 
 from lxml import etree
 from python_calamine import (
     CalamineError,
     CalamineWorkbook,
-    CellError,
     SheetTypeEnum,
     SheetVisibleEnum,
 )
 from xlsxwriter.utility import xl_cell_to_rowcol
 
 from geoml.messages import InputError, Note, listing, suggestion
-from geoml.reading.cells import UNCALCULATED, Cell, Grid, PerCent, Row, as_text
+from geoml.reading.cells import UNCALCULATED, Grid, PerCent, Row, as_cell, as_text
 from geoml.reading.names import closest
 from geoml.reading.settings import MOST, ReadingSettings, refuse_beyond
 from geoml.reading.text import split_column
@@ -73,7 +70,7 @@ def read_sheets(
             refuse_beyond("columns", width, source, _STRAY)
             refuse_beyond("cells", cells, file, f"Name one sheet in dataset.sheet. {_STRAY}")
             raw = found.to_python(skip_empty_area=False, preserve_errors=True)
-            rows = [[c if type(c) is float else _cell(c) for c in row] for row in raw]
+            rows = [[c if type(c) is float else as_cell(c) for c in row] for row in raw]
             markup = markups.get(name, Markup())
             _mark(rows, markup)
             _fill_down(rows, found.merged_cell_ranges if has_merges else [])
@@ -105,20 +102,6 @@ def _chosen(book: CalamineWorkbook, file: str, settings: ReadingSettings) -> lis
     if settings.point != "sheet" or settings.hidden == "drop":  # a hidden point is still a point
         names = [sheet.name for sheet in sheets if sheet.visible == SheetVisibleEnum.Visible]
     return [name for name in names if not closest(name, settings.ignore_sheets)]
-
-
-def _cell(value: Any) -> Cell:
-    if isinstance(value, str):
-        return value.replace("\u200b", "").replace("\0", "").strip()
-    if isinstance(value, bool):
-        return str(value).upper()
-    if isinstance(value, int):
-        return float(value)
-    if isinstance(value, date):
-        return value if isinstance(value, datetime) else datetime.combine(value, time())
-    if isinstance(value, timedelta):
-        return f"{value / timedelta(days=1)!r} d"
-    return value.value if isinstance(value, CellError) else str(value)
 
 
 def _mark(rows: list[Row], markup: Markup) -> None:

@@ -163,7 +163,9 @@ def test_a_header_that_changes_is_named(files):
 
 def test_logger_files_may_be_joined_end_to_end(files, write):
     lines = (files / "toa5_7999.dat").read_text().splitlines(keepends=True)
-    data = recognised(write("".join([*lines[:30], *lines[:4], *lines[30:]])), "Pore_Avg")
+    data = recognised(
+        write("".join([lines[0], "\n", *lines[1:30], *lines[:4], *lines[30:]])), "Pore_Avg"
+    )
     assert data.frame.equals(recognised(files / "toa5_7999.dat", "Pore_Avg").frame)
     assert data.units == {"Pore_Avg": "kPa"}
 
@@ -211,12 +213,22 @@ def test_dates_across_keep_each_value_with_its_point_and_date(load, write):
     [
         (across([*DAYS[:2], "Mrach 3", DAYS[3]], "A,1,2,3,4"), "'Mrach 3' is not a date"),
         (across([*DAYS[:3], "3/4"], "A,1,2,3,4"), "'3/4' is not a date"),
+        (across(["ca 2024-02-29", *DAYS[:3]], "A,1,2,3,4"), "'ca 2024-02-29' is not a date"),
         (across(DAYS[:3], "y,1.5,2.5,3.5", "Rain,0,8,2"), "has no column"),
     ],
 )
 def test_unclear_dates_across_are_refused(load, text, message):
     with pytest.raises(InputError, match=message):
         load(text, time="Date", point="Point")
+
+
+def test_dates_across_are_not_read_beside_a_column_of_that_name(load, write):
+    summary = [["Point", *DAYS[:3]], ["A", 0.1, 0.2, 0.3]]
+    sheets = {"Rates": summary, "Data": [["Point", "Date", "y"], ["A", DAYS[0], 1.5]]}
+    assert load(sheets, time="Date", point="Point").frame["y"].tolist() == [1.5]
+    cases = write("Made on,2024-03-01\nCases,3\nId,x\nA,1.5\nB,2.5\nC,3.5\n", "new.csv")
+    new = new_rows(cases, {"x": "number"}, {"y": "number"}, load("x,y\n1,2.5\n").layout)
+    assert new.frame.to_dict("list") == {"x": [1.5, 2.5, 3.5]}
 
 
 def daily(title, value=1.5):

@@ -165,6 +165,7 @@ def test_a_category_named_like_a_statistic_is_kept(load, word, places):
         ("x,y\n", "no rows of data"),
         ("Hole,y\nA,lost\nB,1.5\nC,2.5\n", "row 2, column 'y': 'lost'"),
         ("Hole,y\nA,1.5\nB,2.5\nC,3.5\nD,lost\n", "row 5, column 'y': 'lost'"),
+        ("Hole,y\nA,1.5\nB,2.5\nTotal,9.5\n", "row 4 is labelled 'Total', but does not sum up"),
         ("x,yy\n" + BODY, "Did you mean 'yy'"),
         ("x,y\n1.5,2.5\n1,5,2.5\n3.5,4.5\n", "row 3 has 3 cells"),
         ("x z y\n1 2 3.5\n1 3.5\n1 2 3.5\n", "row 3 has 2 cells"),
