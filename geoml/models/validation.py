@@ -26,17 +26,12 @@ def inner_validation(sample: Sample, training: Training) -> Validation:
         validated = np.isin(rows, training.validation)
         if validated.any() and not validated.all():
             return Validation(((np.flatnonzero(~validated), np.flatnonzero(validated)),))
-    if training.scheme == "forward":
-        return forward_validation(len(rows))
+    if training.scheme == "forward":  # the last fifth
+        cut = len(rows) - max(1, round(len(rows) / 5))
+        return Validation(((np.arange(cut), np.arange(cut, len(rows))),))
     ranks = _ranks(sample, training)
     folds = tuple(slices(ranks, FOLDS))
     return Validation(folds, ranks if training.scheme == "shuffled" else None)
-
-
-def forward_validation(count: int) -> Validation:
-    """Validate on the last fifth of rows that run in time."""
-    cut = count - max(1, round(count / 5))
-    return Validation(((np.arange(cut), np.arange(cut, count)),))
 
 
 def calibration_folds(sample: Sample, training: Training, level: float) -> list[tuple[Ints, Ints]]:

@@ -139,7 +139,8 @@ def neighbours_alike(X: Floats, y: Floats, classes: bool) -> bool:
     if count < LEAST_ROWS or not X.size:
         return False
     X = X[:, _ranks(X).any(axis=0)]
-    inputs = _ranks(X)
+    # A spreadsheet sorts blanks to the end, so they carry on the value above them.
+    inputs = _ranks(pd.DataFrame(X).ffill().to_numpy())
     target = y[:, None] == np.unique(y) if classes else _ranks(y[:, None])
     keys = _sort_keys(np.column_stack([inputs, y]))
     keys, by_target = keys[:-1], keys[-1]

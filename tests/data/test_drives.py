@@ -8,7 +8,7 @@ from geoml.data.load import load_dataset
 from geoml.data.positions import number_drives
 from geoml.data.settings import DatasetSettings
 from geoml.messages import InputError
-from tests.support import invoke, study
+from tests.support import ROOT, invoke, study
 
 
 def log(rings, seed=0):
@@ -166,3 +166,14 @@ def test_a_log_and_its_survey_are_also_joined_in_an_update(write, tmp_path, shee
     checks = pd.read_csv(run.path / "checks.csv")
     assert checks["measured"].tolist() == log(range(45))["y"][4::-1].tolist()
     assert checks["predicted"].notna().all()
+
+
+def test_an_update_checks_the_worst_measurement_of_a_ring(tmp_path):
+    new = ROOT / "tests/faults/ring_averaged.csv"
+    rng, columns = np.random.default_rng(0), list(pd.read_csv(new))
+    drive = pd.DataFrame(rng.normal([0, 16, 2, 5, -9], 0.3, (40, 5)).round(2), columns=columns)
+    dataset = {"target": columns[-1], "along": "Ring"}
+    config = study(tmp_path, drive.assign(Ring=range(61, 101)), dataset, split=None)
+    run = geoml.run(config, tmp_path / "runs", jobs=1)
+    assert "the worst of each counts" in invoke("update", run.path, new).output
+    assert pd.read_csv(run.path / "checks.csv")["measured"].tolist() == [-32]

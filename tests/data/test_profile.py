@@ -98,3 +98,12 @@ def test_a_depth_that_only_rises_does_not_hide_a_drive(steady):
         X = np.column_stack([depth, y[:, None] + 3 * rng.normal(size=(rows, 2))])
         found.append(neighbours_alike(X, y, classes=False))
     assert all(found)
+
+
+def test_rows_sorted_by_a_column_with_blanks_are_not_alike():
+    for seed in range(10):
+        rng = np.random.default_rng(seed)
+        frame = pd.DataFrame(rng.normal(size=(200, 4)) + 3 * rng.normal(size=(200, 1)))
+        frame = frame.assign(y=frame.pop(3)).mask(rng.random((200, 4)) < [0.1, 0, 0, 0])
+        frame = frame.sort_values(0)
+        assert not neighbours_alike(frame[[0, 1, 2]].to_numpy(), frame["y"].to_numpy(), False)
