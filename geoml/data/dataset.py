@@ -54,6 +54,7 @@ class Layout(Saveable, saved_as="Layout"):
     drives: DriveLayout | None = None  # there whenever `along` is
     columns: tuple[str, ...] = ()  # all that the file had values in, used or not
     gap_codes: dict[str, tuple[float, ...]] = field(default_factory=dict)  # such as -99
+    reshaped: bool = False  # the dates stood across the header, or in the titles of daily sheets
     unread_sheets: tuple[str, ...] = ()  # of the training workbook
     id: tuple[str, ...] = ()  # the text columns that together identify a row of a table
 

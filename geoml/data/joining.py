@@ -17,7 +17,7 @@ class Join:
     points: pd.Series  # for each of `rows`
     moments: Ints  # the same number where point and time are the same
     kinds: Ints  # the same number where files or sheets have the same columns
-    kept: Mask  # those that are more than a copy, once their blanks are filled
+    kept: Mask  # False where filling the blanks made a row a copy of one of another kind
 
     @classmethod
     def of(
@@ -29,7 +29,7 @@ class Join:
         measured: Mask,
         more_points: Sequence[str] = (),
     ) -> "Join":
-        """`measured` marks the rows of readings, whose row numbers the joined rows keep.
+        """Plan the join. `measured` marks the rows of readings, whose row numbers are kept.
 
         A row without a point, such as a water level's, holds for every point.
         """

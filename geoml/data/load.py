@@ -127,7 +127,7 @@ def _read(paths: list[Path], settings: DatasetSettings, extra: Sequence[str]) ->
         joining = () if settings.drive == "sheet" else (settings.along,)
         points = (drive,) if drive else ()
     wanted = Wanted(list(dict.fromkeys(needed)), optional, joining, points, settings.target)
-    table = read_table(paths, settings, wanted)
+    table = read_table(paths, settings, replace(wanted, may_reshape=not settings.along))
     # A misspelt name would let in the column that it was meant to keep out.
     for key in ("ignore", "categories", "blank"):
         for name in getattr(settings, key):
@@ -328,6 +328,7 @@ def _layout(data: Dataset, table: Table, settings: DatasetSettings) -> Layout:
         per_cents=tuple(name for name in numbers if name in table.columns and table[name].per_cent),
         spans={name: (float(own.min()), float(own.max())) for name, own in numbers.items()},
         gap_codes={n: table[n].gap_codes for n in numbers if n in table.columns},
+        reshaped=any(part.reshaped for part in table.parts),
         unread_sheets=table.unread_sheets,
         zero_if_blank=_zero_if_blank(table, settings),
         clock=data.layout.clock,

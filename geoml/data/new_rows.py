@@ -159,6 +159,7 @@ def _wanted(needed: Kinds, optional: Kinds, layout: Layout, clocks: Sequence[str
         measured=layout.targets,
         new=True,
         unused=layout.columns,
+        may_reshape=layout.reshaped,  # otherwise a date in a title may be anything
     )
 
 

@@ -24,7 +24,7 @@ class Heading:
     unit: str | None = None
 
     def aliases(self) -> set[str]:
-        """Shorter names: some of the parts, and each with or without the unit."""
+        """Return the shorter names that a user may give: some of the parts, or no unit."""
         ends = range(len(self.parts) + 1)
         runs = {" ".join(self.parts[i:j]) for i in ends for j in ends if i < j}
         bare = {split_unit(run)[0] for run in runs}
@@ -48,7 +48,7 @@ class Header:
 
 
 def name_columns(parts: list[tuple[str, ...]], units: dict[int, str]) -> list[Heading]:
-    """Each column's heading, from its labels and a row of units. Repeated names are numbered."""
+    """Make each column's heading from its labels and unit. Repeated names are numbered."""
     names = [" ".join(part) or str(j + 1) for j, part in enumerate(parts)]
     repeats, taken = Counter(names), set(names)
     headings = []
@@ -79,7 +79,7 @@ class HeaderFinder:
         self.usual_fill = median([len(row) - row.count("gap") for row in lower] or [0])
 
     def candidates(self) -> Iterator[Header]:
-        """Possible headers, the likeliest first."""
+        """Yield the possible headers, the likeliest first."""
         top = list(self.looks)[: SAMPLE_ROWS // 2]
         wide = [i for i in top if self._fill(i) >= self.usual_fill / 2]
         if wide and not self.valued:
@@ -100,7 +100,7 @@ class HeaderFinder:
         return self._header([rows[0]], rows[-1] + 1, units)
 
     def given(self, numbers: Sequence[int]) -> Header:
-        """The header on the rows that the user names; none, if there are none."""
+        """Return the header on the rows that the user names. With none, columns are numbered."""
         if not numbers:
             return self._header([], 0, {})
         if numbers[-1] > len(self.grid.rows):
@@ -142,7 +142,7 @@ class HeaderFinder:
         return Header(name_columns(self._parts(rows), units), tuple(rows), body, self.valued)
 
     def _parts(self, rows: list[int]) -> list[tuple[str, ...]]:
-        """Each column's labels from the top down; a label over a group reaches to its right."""
+        """List each column's labels from the top down. A group's label extends to its right."""
         if not rows:
             lengths = Counter(len(row) for row in self.looks.values())
             return [()] * max(lengths, key=lambda length: (lengths[length], length), default=0)

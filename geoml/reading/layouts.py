@@ -2,6 +2,8 @@
 
 These are Campbell's TOA5 files, AGS4 files, tables with a column for each date, and daily sheets
 that give their date in the title. Each is turned into an ordinary table.
+
+AGS4 is quoted CSV, so no library is needed. python-ags4 cannot be installed beside pandas 3.
 """
 
 import re

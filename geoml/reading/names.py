@@ -1,4 +1,4 @@
-"""Which column, sheet or class the user means by a name."""
+"""Matching the names of columns, sheets and classes, however they are spaced or capitalised."""
 
 import re
 from collections import Counter
@@ -14,7 +14,7 @@ _IDLE_SPACE = re.compile(r"(?<!\d)\s+|\s+(?!\d)")  # between digits, a space tel
 
 
 def closest(name: str, options: Collection[str]) -> list[str]:
-    """The options that equal a name; failing that, but for spacing; failing that, for case too."""
+    """Return the options that match a name exactly, or else ignoring spaces, or else case too."""
     if name in options:
         return [name]
     for key in (squeezed, lambda text: squeezed(text).casefold()):
@@ -47,7 +47,7 @@ def squeezed(name: str) -> str:
 
 
 def spellings(labels: Iterable[str], known: Sequence[str] = ()) -> dict[str, str]:
-    """Each label's standard spelling: the `known` one, or else the one that is typed most."""
+    """Map IV and iv, or 1 and 1.0, to one spelling: the `known` one, or else the commonest."""
     counts = Counter(labels)
     standard = {_key(label): label for label in known}
     for label, _ in counts.most_common():

@@ -31,6 +31,7 @@ class Wanted:
     measured: Sequence[str] = ()
     new: bool = False  # rows for a trained model, in which every optional column counts
     unused: Sequence[str] = ()  # the other columns of its training data
+    may_reshape: bool = True  # dates may stand across the header, or in the title
     exploring: bool = False  # the columns have no roles yet, and `needed` starts with the target
 
     @cached_property
@@ -191,7 +192,7 @@ def choose_parts(
     ranked = [(_dated_by_title(part, bool(may_be_days)), rank) for part, rank in ranked]
     quantities = (wanted.needed[:1] or ["Reading"]) if wanted.exploring else wanted.measured
     found = any(p.held(quantities) or (wanted.needed and p.holds(wanted.needed)) for p, _ in ranked)
-    if not found and len(quantities) == 1 and not wanted.time[1:]:
+    if wanted.may_reshape and not found and len(quantities) == 1 and not wanted.time[1:]:
         ranked = [(_with_dates_across(part, quantities[0]), 0) for part, _ in ranked]
     parts = [part for part, _ in ranked]
     if len(parts) == 1:
@@ -218,15 +219,12 @@ def choose_parts(
         return chosen, []
     for part in others:
         if (by_sheet or part.held(wanted.measured or wanted.values[:1])) and part.has_readings():
-            missing = next(
-                (name for name in wanted.names if name not in part.found), wanted.date_column
-            )
+            missing = next((n for n in wanted.names if n not in part.found), wanted.date_column)
             raise InputError(
                 f"{part.grid.source} holds readings, but has no column '{missing}'. Its columns "
                 f"are {listing(heading.name for heading in part.header.headings)}. Head it like "
-                "the other sheets"
-                + (", with one date in its title" if days else "")
-                + ", or remove it. Or list it in dataset.ignore_sheets."
+                f"the other sheets{', with one date in its title' if days else ''}, or remove it. "
+                "Or list it in dataset.ignore_sheets."
             )
     sheets = listing(part.grid.sheet for part in others)
     note = Note("Sheets without the named columns were left out: {sheets}.", sheets=sheets)
@@ -290,7 +288,7 @@ def _dated_by_title(part: Part, unasked: bool) -> Part:
     """Give a daily sheet its column of dates, if that column is wanted or may be."""
     wanted, header, time = part.wanted, part.header, part.wanted.date_column
     lacks_time = (unasked or time in wanted.names) and not header.find(time) and not wanted.time[1:]
-    may_be_daily = lacks_time and part.held(wanted.values)
+    may_be_daily = wanted.may_reshape and lacks_time and part.held(wanted.values)
     if may_be_daily and (day := layouts.date_in_title(part.grid, header, part.body)):
         headings = [*header.headings, Heading(len(header.headings), time, (time,))]
         body = replace(part.body, columns=[*part.body.columns, [day] * len(part.body.rows)])

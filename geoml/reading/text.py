@@ -28,10 +28,11 @@ _WORD = re.compile(r'"([^"]*)"|([(\[]\S*|\S+(?: [(\[][^()\[\]]{1,20}[)\]]| \d\d?
 
 
 def read_text(content: bytes, source: str, encoding: str | None) -> Grid:
+    """Read a delimited or spaced text file, finding its encoding and its separator."""
+    if b"\0\0\0" in content:  # a power cut leaves runs of these; UTF-16 has two at most
+        content = re.sub(rb"(?<=[\r\n])\0{3,}|(?<!\0)\0{3,}+\Z", b"", content)
     text, used = decode(content, encoding, source)
     text = text.lstrip("\ufeff").rstrip("\x1a").replace("\u200b", "")
-    if "\0" in text:  # after a power cut, a logger's card holds these between lines or at the end
-        text = re.sub(r"(?<=[\r\n])\0+", "", text.rstrip("\0"))
     if "\0" in text:
         line = text.count("\n", 0, text.index("\0")) + 1
         raise InputError(

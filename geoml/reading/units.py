@@ -1,4 +1,8 @@
-"""Units of measure, as headers and cells write them."""
+"""Units of measure as headers and cells write them, and whether two spellings mean the same.
+
+Pint is not used, because it refuses everyday spellings such as KN, Bar, m3 and 米, and takes kn for
+a knot.
+"""
 
 import math
 import re

@@ -151,9 +151,20 @@ def test_a_whole_last_line_needs_no_line_break(load):
     assert len(load("x,y\n1,2.5\n2,3.5\n3,4.5\n4,5\n").frame) == 4
 
 
+@pytest.mark.parametrize("encoding", ["gbk", "utf-8"])
+def test_padding_does_not_hide_the_encoding(write, encoding):
+    path = write(
+        "日期,水位\n2024-03-01,1.5\n\0\0\0" + "2024-03-02,2.5\n" + "\0" * 50, encoding=encoding
+    )
+    assert load_dataset(DatasetSettings(path=path, target="水位", time="日期")).rows.tolist() == [
+        2,
+        3,
+    ]
+
+
 def test_padding_inside_a_line_is_refused(load):
     with pytest.raises(InputError, match="damaged in line 3"):
-        load("t,y\n2024-03-01,20.5\n2024-03-02,2\0\0\0\0002024-03-03,20.7\n", encoding="utf-8")
+        load("t,y\n2024-03-01,20.5\n2024-03-02,2\0\0\0" + "2024-03-03,20.7\n")
 
 
 def test_a_header_that_changes_is_named(files):
@@ -240,6 +251,9 @@ def test_one_daily_sheet_is_an_update(load, write):
     assert data.frame["Date"].dt.day.tolist() == [*range(1, 9)] * 2
     new = as_new(write({"Today": daily("Table 3.1.2, 9 March 2024", 4.5)}), data).frame
     assert new.iloc[1].tolist() == [5.5, "B", datetime(2024, 3, 9)]
+    plain = load("Point,Date,y\nA,2024-03-01,1.5\n", time="Date", point="Point")
+    with pytest.raises(InputError, match="has no column 'Date'"):
+        as_new(write({"Today": daily("Installed on 2020-01-05")}), plain)
 
 
 @pytest.mark.parametrize(

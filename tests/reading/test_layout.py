@@ -52,6 +52,11 @@ def test_a_few_odd_letters_in_utf8_stay_as_they_are(load, name):
     assert load(f"{name},y\n1,2,3.5\n").inputs == tuple(name.split(","))
 
 
+def test_utf16_may_hold_the_byte_of_a_line_break(write):
+    path = write("上游水位,y\n" + BODY, encoding="utf-16")
+    assert load_dataset(DatasetSettings(path=path, target="y")).inputs == ("上游水位",)
+
+
 def test_another_encoding_is_named_by_the_user(write):
     path = write("深度,沉陷量\n" + BODY, encoding="big5")
     with pytest.raises(InputError, match=r"dataset\.encoding"):
