@@ -62,7 +62,7 @@ def row_of_dates(grid: Grid, fewest: int) -> int | None:
         if len(dated) >= fewest and dated[0] > 0:
             below = [[r[j] for j in dated if j < len(r)] for _, r in top[place + 1 : place + 6]]
             cells = [cell for cells in below for cell in cells]
-            is_header = cells and set(map(look, below[0])) != {"text"}
+            is_header = cells and kind_of(below[0]) != "text"
             if is_header and kind_of(cells) == "number" and not any(map(is_date, cells)):
                 return i
     return None

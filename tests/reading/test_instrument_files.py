@@ -209,8 +209,8 @@ def across(dates, *rows):
 
 
 def test_dates_across_keep_each_value_with_its_point_and_date(load, write):
-    data = load(across(DAYS[:3], "A,1.5,,3.5", "B,4.5,5.5,6.5"), time="When", point="Point")
-    np.testing.assert_array_equal(data.frame["y"], [1.5, np.nan, 3.5, 4.5, 5.5, 6.5])
+    data = load(across(DAYS[:3], "A,(1.5),,(3.5)", "B,4.5,5.5,6.5"), time="When", point="Point")
+    np.testing.assert_array_equal(data.frame["y"], [-1.5, np.nan, -3.5, 4.5, 5.5, 6.5])
     assert data.frame["When"].dt.day.tolist() == [1, 2, 3] * 2
     new = as_new(write(across(DAYS[3:4], "B,7.5", "A,4.5")), data).frame
     assert new.to_numpy().tolist() == [
