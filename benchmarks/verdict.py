@@ -24,7 +24,7 @@ from geoml.data.settings import DatasetSettings
 from geoml.evaluation.significance import Comparison, Design, compare
 from geoml.messages import InputError
 from geoml.report.target_results import results_by_target
-from geoml.report.verdict import judge
+from geoml.report.verdict import compare_models
 from geoml.store.results import Run
 from geoml.study.plan import make_plan
 from geoml.study.records import manifest, run_tables
@@ -203,7 +203,7 @@ def catalog_runs(folder: Path) -> Iterator[Run]:
 def clear_leads(run: Run) -> Iterator[dict[str, Any]]:
     for results in results_by_target(run):
         for model in results.models("main", "comparator"):
-            for other, found in judge(results, model).items():
+            for other, found in compare_models(results, model).items():
                 clear = found.ours < CLEAR_LEAD * found.theirs and found.rows >= ENOUGH_ROWS
                 if clear and other in results.models("baseline"):
                     where = {

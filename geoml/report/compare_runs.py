@@ -1,4 +1,4 @@
-"""Several runs side by side: one ranking for each data set and target."""
+"""Finding the runs that a command names, and ranking their models on each data set and target."""
 
 import glob
 from collections import Counter, defaultdict
@@ -11,7 +11,7 @@ from geoml.evaluation.significance import Comparison, compare
 from geoml.messages import InputError, Note, listing
 from geoml.report.formatting import SYNTHETIC
 from geoml.report.language import speaker
-from geoml.report.ranking import Entry, Ranking, best_first, family
+from geoml.report.ranking import Entry, Ranking, best_first, comparison_count
 from geoml.report.score_tables import fewer_rows
 from geoml.report.target_results import TargetResults, results_by_target, where
 from geoml.report.terminal import print_table
@@ -29,7 +29,7 @@ def print_ranking(
 
 
 def rank_runs(runs: Sequence[Run], labels: Mapping[Path, str] | None = None) -> list[Ranking]:
-    """Runs go by their `labels`, or else by their configs' names."""
+    """One ranking for each data set, target and horizon. `labels` rename some of the runs."""
     names = {**_names(runs), **(labels or {})}
     groups = defaultdict(list)
     for run in runs:
@@ -63,7 +63,7 @@ def _rank(group: list[TargetResults], names: Mapping[Path, str]) -> Ranking | No
         return None
     results, data = group[0], group[0].run.info["data"]
     entries = sorted(best_first(sources, results.classes), key=lambda entry: entry.incomplete)
-    comparisons = [_against(entry, entries, sources) for entry in entries[1:]]
+    comparisons = [_against_first(entry, entries, sources) for entry in entries[1:]]
     remarks = [SYNTHETIC] if data["synthetic"] else []
     remarks += _cautions(entries, comparisons)
     remarks += fewer_rows(entry.name for entry in entries if entry.incomplete)
@@ -122,17 +122,17 @@ def _entry(results: TargetResults, model: dict[str, str], name: str) -> Entry:
     return Entry(label, scores, ranked["sd"], name, facts, baseline, incomplete, split)
 
 
-def _against(
+def _against_first(
     entry: Entry, entries: list[Entry], sources: dict[Entry, TargetResults]
 ) -> Comparison | None:
-    """An entry against the first, if they were tested on the same rows."""
+    """Compare an entry with the first. None if they were not tested on the same rows."""
     first = entries[0]
     ours, theirs = sources[entry], sources[first]
     split = ours.run.info["split"]
     rows = [side.run.info["data"]["rows_used"][side.target] for side in (ours, theirs)]
     if split | {"sort": None} != theirs.run.info["split"] | {"sort": None}:  # older runs lack it
         return None
-    # Folds drawn otherwise overlap by chance alone; later rows stay later rows.
+    # Different folds share rows only by chance. A split by time always tests the later rows.
     if split["design"] in ("resampled", "blocks") and not _same_folds(ours, theirs):
         return None
     return compare(
@@ -141,7 +141,7 @@ def _against(
         split["design"],
         rows=min(rows),
         classes=ours.classes,
-        comparisons=family(entry, entries),
+        comparisons=comparison_count(entry, entries),
     )
 
 
@@ -177,7 +177,7 @@ def _cautions(entries: list[Entry], comparisons: list[Comparison | None]) -> Ite
 
 
 def find_runs(patterns: Sequence[str]) -> tuple[list[Run], dict[Path, str], list[Note]]:
-    """The finished runs, each once; the labels that sweeps give them; and what was skipped."""
+    """Return the finished runs, the labels that sweeps give them, and notes on what was skipped."""
     paths: dict[Path, Path] = {}
     labels: dict[Path, str] = {}
     skipped = []
@@ -202,7 +202,7 @@ def find_runs(patterns: Sequence[str]) -> tuple[list[Run], dict[Path, str], list
 
 
 def _expand(path: Path) -> list[Path]:
-    """Windows shells leave patterns to the program. Only * and ? are special, not brackets."""
+    """Expand * and ?, which Windows shells leave to the program. Brackets are plain characters."""
     if path.is_dir() and not any(path.glob("*.json")) and any(path.glob("*/run.json")):
         return sorted(path.iterdir())  # a folder of runs
     if path.exists():

@@ -1,7 +1,8 @@
 """Tables of the data that a run read: its source, its rows and its columns."""
 
-from geoml.messages import Note
-from geoml.report.formatting import SYNTHETIC, Table, Text, with_unit
+from geoml.messages import Note, listing
+from geoml.report.formatting import SYNTHETIC, Table, Text, number, with_unit
+from geoml.report.target_results import TargetResults, where
 from geoml.store.results import Run
 
 # Words that run.json uses for columns, and for why a row was left out.
@@ -22,6 +23,15 @@ WORDS = {
     "text": Note("text"),
     "date": Note("date"),
     "other": Note("other"),
+}
+STATISTICS: dict[str, Text] = {
+    "mean": Note("Mean"),
+    "sd": Note("SD"),
+    "min": Note("Min"),
+    "q1": "Q1",
+    "median": Note("Median"),
+    "q3": "Q3",
+    "max": Note("Max"),
 }
 
 
@@ -60,6 +70,33 @@ def columns(run: Run) -> Table:
     names = [Note("Column"), Note("Role"), Note("Type")]
     counts = [Note("Gaps"), Note("Distinct"), Note("Min"), Note("Max")]
     return Table(Note("Columns"), [*names, *counts], rows, names=3)
+
+
+def statistics(results: TargetResults) -> Table:
+    rows = []
+    for column in results.table("statistics").to_dict("records"):
+        # A row's numbers all get the decimals that show its spread to three figures.
+        like = column["sd"] if column["sd"] > 0 else column["mean"]
+        cells: list[Text] = [results.label_of(column["column"]), str(column["count"])]
+        rows.append(cells + [number(column[key], like=like) for key in STATISTICS])
+    header: list[Text] = [Note("Variable"), "n", *STATISTICS.values()]
+    remarks = [Note("SD: standard deviation. Q1, Q3: quartiles.")]
+    columns = results.run.info["data"]["columns"]
+    if names := [c["name"] for c in columns if c["role"] == "input" and c["type"] == "text"]:
+        remarks.append(
+            Note("Inputs that are categories: {inputs}.", inputs=listing(names, len(names)))
+        )
+    return Table(Note("Statistics of the data"), header, rows, remarks)
+
+
+def class_counts(results: TargetResults) -> Table:
+    cases = where(results.table("predictions"), model=results.main)
+    counts = cases.drop_duplicates(["point", "row", "measured"])["measured"].value_counts()
+    rows: list[list[Text]] = [
+        [str(name), str(count), f"{count / counts.sum():.1%}"]
+        for name, count in counts.reindex(results.class_names, fill_value=0).items()
+    ]
+    return Table(Note("Cases in each class"), [Note("Class"), "n", Note("Share")], rows)
 
 
 def _plain(value: object) -> str:

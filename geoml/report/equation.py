@@ -1,4 +1,4 @@
-"""The equations of a run's final model."""
+"""A run's final model written out, so that a reader can work out a prediction by hand."""
 
 import math
 from dataclasses import dataclass, fields, replace
@@ -14,7 +14,7 @@ from geoml.models.base import Model, RowFunction
 from geoml.models.encoding import CategoryColumn, Encoder
 from geoml.predictors import Activation, Affine, Chain, Columns, Predictor, Rescale
 from geoml.report.formatting import Table, Text, with_unit
-from geoml.report.formulas import Step, Vector, Writer, count_steps, in_turn
+from geoml.report.formulas import Step, Vector, Writer, count_steps, flattened
 from geoml.saveable import Saveable
 from geoml.store.model import trained_model
 from geoml.store.results import Run
@@ -122,8 +122,8 @@ def _typical(encoder: Encoder) -> Floats:
 
 
 def _direct(predictor: Predictor, encoder: Encoder, x: Vector) -> str:
-    """The steps multiplied out, if all are linear but for a last exp."""
-    parts = list(in_turn(predictor))
+    """The model as one line, if all its steps are linear apart from a final exp."""
+    parts = list(flattened(predictor))
     logged = isinstance(parts[-1], Activation) and parts[-1].kind == "exp"
     weights, offset = np.eye(len(x.numbers)), np.zeros((1, len(x.numbers)))
     for part in parts[: len(parts) - logged]:
@@ -150,7 +150,7 @@ def _without_constants(part: Affine | Columns | Rescale) -> Predictor:
 
 
 def _digits_needed(predictor: Predictor, encoder: Encoder) -> int:
-    """Large weights that cancel, as an ELM's may, need many."""
+    """The fewest digits that keep the predictions. Large weights that cancel need many."""
     shares = zip(encoder.columns.items(), spread_out(len(encoder.columns)).T, strict=True)
     X = encoder({name: column.at(own) for (name, column), own in shares})
     with np.errstate(all="ignore"):
@@ -182,6 +182,8 @@ MOST_SHOWN, MOST_FOLDED_NUMBERS = 3, 2000  # equations and coefficients in the r
 
 @dataclass(frozen=True)
 class EquationSection:
+    """The report's section on the equation."""
+
     equations: list[Equation]
 
     words: ClassVar[dict[str, Note]] = {
@@ -198,7 +200,7 @@ class EquationSection:
 
     @property
     def link(self) -> Note | None:
-        """Set if the tables need their own page. A report is passed on, so holds no rows."""
+        """The link to the tables' own page, if they are long or would disclose training rows."""
         if any(equation.holds_training_rows for equation in self.equations):
             return Note("All symbols and coefficients, which include values of the training rows")
         numbers = sum(equation.numbers for equation in self.equations)

@@ -2,8 +2,9 @@
 
 import math
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
+from typing import Any, Self
 
 from geoml.messages import Note
 
@@ -13,11 +14,19 @@ Text = Note | str
 
 @dataclass(frozen=True)
 class Table:
+    """Cells as text, which the terminal, a page, Word, Excel and LaTeX each set their own way."""
+
     title: Text
     header: list[Text]
     rows: list[list[Text]]
     remarks: list[Note] = field(default_factory=list)
     names: int = 1  # how many leading columns hold names; the rest are aligned as numbers
+
+    @classmethod
+    def of(cls, title: Text, corner: Text, cells: Any, remarks: Iterable[Note] = ()) -> Self:
+        """A table from a frame of texts, whose index stands under `corner`."""
+        rows = [[str(name), *row] for name, *row in cells.itertuples()]
+        return cls(title, [corner, *cells.columns], rows, list(remarks))
 
 
 METRICS: dict[str, Text] = {
@@ -46,6 +55,7 @@ RATIOS = {"r2", "pearson_r", "kappa"}
 
 OUTCOMES = {"better": Note("better"), "worse": Note("worse"), "cannot tell": Note("cannot tell")}
 NEAR_ZERO = Note("Some measured values are near zero, where relative errors say little.")
+MODEL = Note("Model")
 UNDEFINED = Note("undefined")
 SYNTHETIC = Note("The data is synthetic: these scores say nothing about a real site.")
 
@@ -55,7 +65,7 @@ def ranking_metric(classes: bool) -> str:
 
 
 def tone(cell: Text) -> str:
-    """The outcome that a cell states, if any, for its colour."""
+    """The verdict that a cell states, which sets its colour; "" for any other cell."""
     return next((name for name, note in OUTCOMES.items() if note is cell), "")
 
 

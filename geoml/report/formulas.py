@@ -47,27 +47,27 @@ class Vector:
     numbers: Sequence[int]
 
     @property
-    def is_lone(self) -> bool:
+    def is_single(self) -> bool:
         return list(self.numbers) == [0]
 
     def at(self, index: str) -> str:
-        return self.letter if self.is_lone else f"{self.letter}_{index}"
+        return self.letter if self.is_single else f"{self.letter}_{index}"
 
     def names(self, letter: str | None = None) -> list[str]:
         return [f"{letter or self.letter}{number or ''}" for number in self.numbers]
 
 
 def vector(letter: str, size: int) -> Vector:
-    """A lone variable has no number."""
+    """So many variables. A single one is written without a number."""
     return Vector(letter, [0] if size == 1 else range(1, size + 1))
 
 
-def in_turn(predictor: Predictor) -> Iterator[Predictor]:
+def flattened(predictor: Predictor) -> Iterator[Predictor]:
     """The steps of nested chains, less those that change nothing."""
     match predictor:
         case Chain():
             for step in predictor.steps:
-                yield from in_turn(step)
+                yield from flattened(step)
         case Rescale(centre, factor, offset) if np.all(
             np.abs(centre) + np.abs(offset) + np.abs(factor - 1) < ROUNDING
         ):
@@ -77,10 +77,10 @@ def in_turn(predictor: Predictor) -> Iterator[Predictor]:
 
 
 def count_steps(predictor: Predictor) -> float:
-    """How many formulas it takes; endless with a part, such as a forest, that none gives."""
+    """The count of formulas. It is infinite if a part, such as a forest, has no formula."""
     match predictor:
         case Chain():
-            return sum(map(count_steps, in_turn(predictor)))
+            return sum(map(count_steps, flattened(predictor)))
         case WeightedSum():
             return 1 + sum(map(count_steps, predictor.parts))
         case Columns() | Rescale() | Piecewise() | Activation() | Affine() | KernelExpansion():
@@ -98,7 +98,7 @@ class Writer:
 
     def write(self, predictor: Predictor, x: Vector, letter: str | None = None) -> Vector:
         """Add the steps from the variables `x` to the result, which takes `letter` if given."""
-        parts = list(in_turn(predictor))
+        parts = list(flattened(predictor))
         for position, part in enumerate(parts, 1):
             x = self._write_part(part, x, letter if position == len(parts) else None)
         return x
@@ -154,7 +154,7 @@ class Writer:
 
     def _rescale(self, part: Rescale, x: Vector, y: Vector) -> Step:
         settings = part.centre, part.factor, part.offset
-        if x.is_lone or not any(map(np.ndim, settings)):
+        if x.is_single or not any(map(np.ndim, settings)):
             factor = np.ravel(part.factor)[0]
             offset = np.ravel(part.offset - part.centre * factor)[0]
             return Step(f"{y.at('j')} = {self.total([(offset, ''), (factor, x.at('j'))])}")

@@ -15,8 +15,8 @@ from geoml.report.ranking import Ranking
 
 DIAGRAM_WIDTH = 31  # characters, in the terminal
 FIGURES = 10  # scores that agree to this many figures share a rank
-# One ranking of models: a data set is known by its checksum, and may be asked several things.
-CONTEST = ["checksum", "ranking", "split"]
+# The columns that identify one ranking. A data set has one for each target, horizon and split.
+RANKING_KEYS = ["checksum", "ranking", "split"]
 
 
 @dataclass(frozen=True)
@@ -47,7 +47,7 @@ class MeanRanks:
         return Table(title, header, rows, remarks + self.remarks)
 
     def columns(self, models: pd.Series) -> dict[str, Any]:
-        """What a CSV file of rankings gains, for the models of its rows."""
+        """Further columns for the CSV file of rankings, whose rows hold these models."""
         return {
             "mean_rank": models.map(self.test.mean_ranks),
             "data_sets": self.sets,
@@ -84,12 +84,12 @@ class MeanRanks:
 
 
 def mean_ranks(rankings: Sequence[Ranking]) -> tuple[MeanRanks | None, list[Note]]:
-    """The ranks over all data sets; or None, and why, if there are several sets but no ranks."""
+    """Rank the models over all data sets. If several sets allow no ranks, a note says why."""
     entries = pd.DataFrame(_entries(rankings))
     if entries["checksum"].nunique() < 2:
         return None, []
     usable = entries[~entries["incomplete"]]
-    losses = usable.pivot_table("loss", CONTEST, "model", sort=False)
+    losses = usable.pivot_table("loss", RANKING_KEYS, "model", sort=False)
     losses = _largest_complete(losses, set(entries.loc[entries["baseline"], "model"]))
     if losses is None:
         return None, [Note("No mean ranks: two data sets must share a model and a rival to it.")]
@@ -113,8 +113,11 @@ def _entries(rankings: Sequence[Ranking]) -> Iterator[dict[str, object]]:
 
 
 def _largest_complete(losses: pd.DataFrame, baselines: set[str]) -> pd.DataFrame | None:
-    """The test needs every model on every set. Drop the rarest models, or the sets without them,
-    whichever keeps more scores. Baselines fill the table, but are not what is to be kept."""
+    """The largest part of the table without a gap, since the test needs every model on every set.
+
+    The rarest models are dropped, or else the sets that lack them, whichever keeps more scores of
+    models that are not baselines.
+    """
     sets = losses.notna().groupby("checksum").any().sum()
     common_first = list(sets.sort_values(ascending=False, kind="stable").index)
     best, most = None, (0, 0)
@@ -129,13 +132,13 @@ def _largest_complete(losses: pd.DataFrame, baselines: set[str]) -> pd.DataFrame
 
 def _remarks(entries: pd.DataFrame, losses: pd.DataFrame) -> Iterator[Note]:
     """What was left out, and what was counted only once."""
-    in_contest = entries.set_index(CONTEST).index.isin(losses.index)
-    used = entries[in_contest & entries["model"].isin(losses.columns)]
+    in_ranking = entries.set_index(RANKING_KEYS).index.isin(losses.index)
+    used = entries[in_ranking & entries["model"].isin(losses.columns)]
     names = used.drop_duplicates("checksum").set_index("checksum")["data"]
     yield Note("Data sets: {names}.", names=_all(names))
     if models := [model for model in entries["model"].unique() if model not in losses]:
         yield Note("Left out, having no full score on some sets: {models}.", models=_all(models))
-    for _, own in entries[~in_contest].groupby(CONTEST, sort=False):
+    for _, own in entries[~in_ranking].groupby(RANKING_KEYS, sort=False):
         missing = [m for m in losses if m not in set(own.loc[~own["incomplete"], "model"])]
         data, target = own.iloc[0][["data", "target"]]
         yield Note(
@@ -150,7 +153,7 @@ def _remarks(entries: pd.DataFrame, losses: pd.DataFrame) -> Iterator[Note]:
             data=names[checksum],
             count=count,
         )
-    if repeated := list(used.loc[used.duplicated([*CONTEST, "model"]), "model"].unique()):
+    if repeated := list(used.loc[used.duplicated([*RANKING_KEYS, "model"]), "model"].unique()):
         yield Note(
             "Runs of one model on one data set are averaged: {models}. To rank them apart, give "
             "each its own label.",

@@ -1,4 +1,4 @@
-"""Tables of what tuning chose for each model, and of what a saved dam model adds."""
+"""Tables of what tuning chose for each model, and of how well a dam's next reading is predicted."""
 
 import pandas as pd
 
@@ -10,12 +10,10 @@ TRIAL_KEYS = {"model", "role", "target", "point", "seed", "fold", "status", "err
 
 
 def portfolio(results: TargetResults) -> Table:
-    rows: list[list[Text]] = []
-    if not (members := results.table("portfolio")).empty:
-        # A member that a trial left out has no row, and a weight of nothing.
-        weights = members.groupby(["model", "member"], sort=False)["weight"].sum()
-        shares = weights / weights.groupby("model").transform("sum")
-        rows = [[*names, f"{share:.0%}"] for names, share in shares.items()]
+    # A member that a trial left out has no row there, so its weight counts as zero.
+    weights = results.table("portfolio").groupby(["model", "member"], sort=False)["weight"].sum()
+    shares = weights / weights.groupby("model").transform("sum")
+    rows: list[list[Text]] = [[*names, f"{share:.0%}"] for names, share in shares.items()]
     header: list[Text] = [Note("Model"), Note("Member"), Note("Mean weight")]
     return Table(Note("What auto chose"), header, rows, names=2)
 
@@ -26,7 +24,7 @@ def tuned_settings(results: TargetResults) -> Table:
     rows: list[list[Text]] = []
     for model in results.models("main", "comparator"):
         own = where(trials, model=model)
-        found = [f"{name} {text}" for name in settings if (text := _typical(own[name]))]
+        found = [f"{name} {typical(own[name])}" for name in settings if own[name].dropna().any()]
         if not own.empty:
             rows.append([model, ", ".join(found) or "-", number(own["fit_seconds"].median(), 2)])
     header: list[Text] = [Note("Model"), Note("Settings"), Note("Seconds a fit")]
@@ -34,11 +32,10 @@ def tuned_settings(results: TargetResults) -> Table:
 
 
 def next_reading(results: TargetResults) -> Table:
-    rows: list[list[Text]] = []
-    if not (found := results.table("next_reading")).empty:
-        squares = found[["next_reading", "loads_alone", "persistence"]] ** 2
-        rmse = (found["readings"] @ squares / found["readings"].sum()) ** 0.5
-        rows = [[results.main, *(number(value, 4) for value in rmse)]]
+    found = results.table("next_reading")
+    squares = found[["next_reading", "loads_alone", "persistence"]] ** 2
+    rmse = (found["readings"] @ squares / found["readings"].sum()) ** 0.5
+    rows: list[list[Text]] = [[results.main, *(number(value, 4) for value in rmse)]]
     header: list[Text] = [Note("Model"), Note("With the last residuals"), Note("Loads alone")]
     remark = Note(
         "The other scores are those of the loads alone. `update` and `predict` add the residuals."
@@ -46,8 +43,11 @@ def next_reading(results: TargetResults) -> Table:
     return Table(Note("RMSE of the next reading"), [*header, Note("No change")], rows, [remark])
 
 
-def _typical(values: pd.Series) -> str:
-    values = values.dropna()
-    if not values.any():
-        return ""
-    return f"{values.median():.4g}" if values.dtype.kind in "if" else str(values.mode().iloc[0])
+def typical(values: pd.Series) -> str:
+    """The median of a setting over the fits, to three figures, or its commonest choice."""
+    return three_figures(values.median()) if values.dtype.kind in "if" else str(values.mode()[0])
+
+
+def three_figures(value: float) -> str:
+    """Without trailing zeros, and without an exponent up to ten digits."""
+    return f"{float(f'{value:.3g}'):.10g}"

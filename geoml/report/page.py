@@ -8,18 +8,17 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from geoml.messages import Note
 from geoml.models.curves.final_settlement import settlement_notes
-from geoml.report import data_tables, model_tables, score_tables
+from geoml.report import data_tables
 from geoml.report.equation import EquationSection, equations
 from geoml.report.formatting import SYNTHETIC, Table, tone
 from geoml.report.language import speaker
 from geoml.report.mean_ranks import MeanRanks
-from geoml.report.settlement import Settlement
+from geoml.report.tables import Medium, result_tables
 from geoml.report.target_results import TargetResults, results_by_target
-from geoml.report.verdict import headline, judge, verdict_tables
+from geoml.report.verdict import compare_models, headline, verdict_tables
 from geoml.store.files import replacing, write_text
 from geoml.store.results import Run
 
-MOST_POINTS = 60
 HEADINGS = {
     "verdict": Note("Verdict"),
     "scores": Note("Scores"),
@@ -66,7 +65,7 @@ def write_report(run: Run, lang: str = "en", png: bool = False) -> list[Note]:
         headings={k: text for k, text in HEADINGS.items() if section.shown or k != "equation"},
         section=section,
         verdicts=[_verdict(results) for results in targets],
-        scores=[(results.title, _scores(results)) for results in targets],
+        scores=[(results.title, result_tables(results, Medium.PAGE)) for results in targets],
         pictures=[(each.title, [p for p in pictures if p.subject is each]) for each in targets],
         figure_notes=notes,
         data=data_tables.about_data(run),
@@ -109,12 +108,12 @@ def _banners(run: Run) -> list[Note]:
 
 
 def warnings_of(run: Run) -> list[Note]:
-    """An older run stored no warning of the settlement methods' disagreement."""
+    """The run's warnings. Those on settlement are worked out anew, as an older run lacks them."""
     return list(dict.fromkeys([*run.notes, *settlement_notes(run.table("final_settlement"))]))
 
 
 def _verdict(results: TargetResults) -> dict[str, Any]:
-    comparisons = judge(results)
+    comparisons = compare_models(results)
     sentences = headline(results, comparisons)
     return {
         "title": results.title,
@@ -123,41 +122,20 @@ def _verdict(results: TargetResults) -> dict[str, Any]:
     }
 
 
-def _scores(results: TargetResults) -> list[Table]:
-    tables = [
-        *score_tables.main_scores(results),
-        score_tables.interval_scores(results),
-        score_tables.blocked_scores(results),
-        score_tables.further_scores(results),
-        score_tables.class_scores(results),
-    ]
-    if results.at_full_horizon:
-        tables += [
-            score_tables.horizon_scores(results),
-            score_tables.drive_scores(results),
-            model_tables.next_reading(results),
-            score_tables.point_scores(results, results.rivals(), MOST_POINTS),
-            *Settlement.of(results).tables(MOST_POINTS),
-            model_tables.portfolio(results),
-            model_tables.tuned_settings(results),
-        ]
-    return [table for table in tables if table.rows]
-
-
 def _inline(svg: str) -> str:
-    """An SVG file as part of a page, less its prologue and the ids that every figure repeats."""
+    """Fit an SVG file into a page: drop its prologue, and the ids that every figure repeats."""
     svg = re.sub(r' xmlns(?::xlink)?="[^"]*"', "", svg[svg.index("<svg") :], count=2)
     return re.sub(r'<g id="[^"]*"', "<g", svg)
 
 
 def _math(formula: str) -> str:
-    """A formula with no text of the user's, in which `_j` is a subscript and `^2` a power."""
+    """Set `_j` as a subscript and `^2` as a power. A formula holds none of the user's text."""
     lowered = re.sub(r"_(\w+)", r"<sub>\1</sub>", formula)
     return re.sub(r"\^(\d+)", r"<sup>\1</sup>", lowered)
 
 
 def render(template: str, lang: str, **values: Any) -> str:
-    """A page from one of templates/. Its filters `say` and `inline` take a Text and an SVG."""
+    """Fill in one of templates/. There, the filter `say` translates and `inline` embeds an SVG."""
     environment = Environment(
         loader=PackageLoader("geoml.report"),
         autoescape=True,

@@ -1,6 +1,7 @@
 """Scores and a verdict for predictions that were made elsewhere."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -20,8 +21,9 @@ from geoml.evaluation.significance import compare
 from geoml.messages import InputError, Note, listing
 from geoml.reading import table as files
 from geoml.reading.column import Column
-from geoml.report.formatting import METRICS, Table, Text, score
+from geoml.report.formatting import Table
 from geoml.report.ranking import Entry, Ranking, best_first, pairs
+from geoml.report.score_tables import metric_table
 from geoml.report.target_results import errors_of
 
 SHOWN: tuple[str, ...] = (
@@ -71,11 +73,13 @@ def score_file(
     shown = SHOWN
     if not classes and comes_near_zero(truth.to_numpy()):
         shown = tuple(metric for metric in SHOWN if metric != "mape")
-    return _scores(title, entries, shown, notes), _ranking(entries, truth, frame, classes)
+    scores = {(e.model, m): {"mean": v, "sd": np.nan} for e in entries for m, v in e.scores.items()}
+    scored = metric_table(scores, title, shown, [entry.model for entry in entries])
+    return replace(scored, remarks=notes), _ranking(entries, truth, frame, classes)
 
 
 def _likely(table: files.Table, measured: Column) -> dict[str, Column]:
-    """Columns that hold what the measured one holds, and that do not count or name the rows."""
+    """The columns that look like predictions: of the measured column's kind, and no row ids."""
 
     def predicts(column: Column) -> bool:
         if column is measured or column.kind != measured.kind or is_named_like_id(column.name):
@@ -107,15 +111,6 @@ def _class_entries(
         scores = class_metrics(*codes, classes, ordered=bool(order) or numbered)
         entries.append(Entry(str(name), {key: value for one, key, value in scores if not one}))
     return entries
-
-
-def _scores(title: Note, entries: list[Entry], shown: Sequence[str], notes: list[Note]) -> Table:
-    metrics = [metric for metric in shown if metric in entries[0].scores]
-    rows: list[list[Text]] = [
-        [entry.model, *(score(metric, entry.scores[metric]) for metric in metrics)]
-        for entry in entries
-    ]
-    return Table(title, [Note("Model"), *(METRICS[metric] for metric in metrics)], rows, notes)
 
 
 def _ranking(entries: list[Entry], truth: pd.Series, frame: pd.DataFrame, classes: bool) -> Ranking:

@@ -10,14 +10,16 @@ import pandas as pd
 from geoml.evaluation.significance import Comparison, Design
 from geoml.messages import Note
 from geoml.report.formatting import METRICS, Table, Text, ranking_metric, score
-from geoml.report.verdict import MOST_GROWTH, allowing_for, difference_cells, method_notes
+from geoml.report.verdict import MOST_GROWTH, bonferroni_note, difference_cells, method_notes
 
 
 @dataclass(frozen=True, eq=False)
 class Entry:
+    """One model in a ranking."""
+
     model: str
     scores: dict[str, float]  # by metric
-    sd: float = math.nan  # of the score that ranks
+    sd: float = math.nan  # over seeds, of the score that it is ranked by
     run: str = ""  # blank for a model that is the same in all runs
     facts: dict[str, Any] = field(default_factory=dict)  # further columns of the CSV
     baseline: bool = False
@@ -34,7 +36,7 @@ class Ranking:
     title: Text
     classes: bool
     entries: list[Entry]  # the best first
-    comparisons: list[Comparison | None]  # each entry but the first against it, where paired
+    comparisons: list[Comparison | None]  # each later entry against the first; None if unpaired
     remarks: list[Note]
     design: Design = "fixed"
 
@@ -50,7 +52,7 @@ class Ranking:
                 *(score(name, entry.scores.get(name, math.nan)) for name in further),
                 *self._verdict(rank, found),
             ]
-            for rank, entry, found in self._places()
+            for rank, entry, found in self._ranked()
         ]
         metrics = [METRICS[name] for name in (metric, *further)]
         tested = [Note("Difference"), Note("95% interval"), Note("Verdict")]
@@ -60,14 +62,14 @@ class Ranking:
                 del cells[-3]
         if any(found and found.partial for found in self.comparisons):
             header.insert(3, Note("On shared rows, against the first"))
-            for cells, (_, _, found) in zip(rows, self._places(), strict=True):
+            for cells, (_, _, found) in zip(rows, self._ranked(), strict=True):
                 cells.insert(3, self._on_shared_rows(found) if found else "")
         return Table(self.title, header, rows, self._method() + self.remarks, names=2)
 
     def frame(self) -> pd.DataFrame:
         """The ranking's numbers in full. A difference is the entry's score minus the first's."""
         rows = []
-        for rank, entry, found in self._places():
+        for rank, entry, found in self._ranked():
             row = {"rank": rank, "model": entry.model, **entry.facts, **entry.scores}
             row[f"{ranking_metric(self.classes)}_sd"] = entry.sd
             if found:
@@ -83,7 +85,7 @@ class Ranking:
         pair = (1 - loss if self.classes else loss for loss in (found.ours, found.theirs))
         return " : ".join(str(score(ranking_metric(self.classes), value)) for value in pair)
 
-    def _places(self) -> list[tuple[int, Entry, Comparison | None]]:
+    def _ranked(self) -> list[tuple[int, Entry, Comparison | None]]:
         ranks = range(1, len(self.entries) + 1)
         return list(zip(ranks, self.entries, [None, *self.comparisons], strict=True))
 
@@ -93,7 +95,7 @@ class Ranking:
         return ["", "", Note("first") if rank == 1 else Note("not paired")]
 
     def _method(self) -> list[Note]:
-        paired = [(entry.name, found) for _, entry, found in self._places() if found]
+        paired = [(entry.name, found) for _, entry, found in self._ranked() if found]
         if not paired:
             return []
         if self.classes:
@@ -102,19 +104,19 @@ class Ranking:
             meaning = Note("Intervals are of RMSE minus the first's, in the target's units.")
         notes = [meaning, *method_notes(paired, self.design)]
         count = pairs(sum(not entry.baseline for entry in self.entries))
-        return [*notes, allowing_for(count)] if count > 1 else notes
+        return [*notes, bonferroni_note(count)] if count > 1 else notes
 
 
 def best_first(entries: Iterable[Entry], classes: bool) -> list[Entry]:
     return sorted(entries, key=lambda entry: entry.scores[ranking_metric(classes)], reverse=classes)
 
 
-def family(entry: Entry, entries: Sequence[Entry]) -> int:
-    """How many comparisons share one 5% risk with that of this entry against the first."""
+def comparison_count(entry: Entry, entries: Sequence[Entry]) -> int:
+    """The count of comparisons for Bonferroni's correction, for this entry against the first."""
     rivals = sum(not other.baseline for other in entries)
     return max(1, rivals if entry.baseline or entries[0].baseline else pairs(rivals))
 
 
 def pairs(count: int) -> int:
-    """The first is only known afterwards, so every pair counts as a comparison."""
+    """Any model could have come first, so every pair of them counts as a comparison."""
     return count * (count - 1) // 2

@@ -1,4 +1,4 @@
-"""Tables of test scores."""
+"""Tables of scores: by model, and by class, horizon, point or drive."""
 
 import math
 from collections.abc import Iterable, Sequence
@@ -10,12 +10,13 @@ import pandas as pd
 from geoml.evaluation.metrics import comes_near_zero
 from geoml.evaluation.significance import shared_rows
 from geoml.messages import Note, listing
-from geoml.report.formatting import METRICS, NEAR_ZERO, Table, Text, number, score
-from geoml.report.target_results import Scores, TargetResults, where
+from geoml.report.formatting import METRICS, MODEL, NEAR_ZERO, Table, Text, number, score
+from geoml.report.target_results import Scores, TargetResults, scores_by, thin, where
 
 REGRESSION = ("rmse", "mae", "r2", "mape")
 FURTHER = ("mse", "bias", "max_error", "pearson_r", "min_relative_error", "max_relative_error")
 CLASSES = ("accuracy", "f1", "kappa", "too_low")
+TRAINING = ("rmse", "mae", "r2", "accuracy", "f1", "kappa")
 BY_CLASS = ("precision", "recall", "f1")
 RATES = ("false_positive_rate", "true_positive_rate")
 MOST_HORIZONS = 7
@@ -30,7 +31,7 @@ def main_scores(results: TargetResults) -> list[Table]:
         title = Note("Test scores")
         if tables:
             title = Note("Test scores on the rows of {models}", models=listing(shared.models[1:]))
-        table = _by_model(shared.scores, title, metrics, shared.models)
+        table = metric_table(shared.scores, title, metrics, shared.models)
         _count_failures(table, results)
         if shared.left_out:
             table.remarks.append(
@@ -53,10 +54,22 @@ def main_scores(results: TargetResults) -> list[Table]:
     return tables
 
 
+def training_scores(results: TargetResults) -> Table:
+    rows = where(results.table("metrics"), part="train", point="", **{"class": ""})
+    scores = rows.groupby(["model", "metric"], as_index=False)["value"].agg(mean="mean", sd="std")
+    models = [model for model in results.models() if model in set(scores["model"])]
+    table = metric_table(scores_by(scores, "model"), Note("Training scores"), TRAINING, models)
+    table.remarks.append(
+        Note(
+            "Each fit is scored on its own training rows, which says nothing of new rows. Of "
+            "several fits: mean ± standard deviation."
+        )
+    )
+    return table
+
+
 def _near_zero(results: TargetResults) -> bool:
-    if results.classes or results.tested.empty:
-        return False
-    return comes_near_zero(results.tested["measured"].to_numpy())
+    return results.meets({"numbers"}) and comes_near_zero(results.tested["measured"].to_numpy())
 
 
 def _count_failures(table: Table, results: TargetResults) -> None:
@@ -74,6 +87,7 @@ def _count_failures(table: Table, results: TargetResults) -> None:
 
 
 def fewer_rows(models: Iterable[str]) -> list[Note]:
+    """A remark that names the models which skipped test rows, if there are any."""
     names = listing(models)
     note = Note(
         "Scored on only some of the test rows, so not comparable with the others: {models}.",
@@ -82,8 +96,8 @@ def fewer_rows(models: Iterable[str]) -> list[Note]:
     return [note] if names else []
 
 
-def _own_rows(table: Table, results: TargetResults) -> Table:
-    """Mark the models of a table that gives each model's score on its own rows."""
+def _mark_incomplete(table: Table, results: TargetResults) -> Table:
+    """Star the models that skipped test rows, since their scores are not comparable."""
     short = [row for row in table.rows if row[0] in results.incomplete]
     for row in short:
         row[0] = f"{row[0]} *"
@@ -93,12 +107,12 @@ def _own_rows(table: Table, results: TargetResults) -> Table:
 
 def further_scores(results: TargetResults) -> Table:
     metrics = BY_CLASS if results.classes else ("mape",) * _near_zero(results) + FURTHER
-    table = _by_model(results.scores, Note("Further scores"), metrics, results.models())
+    table = metric_table(results.scores, Note("Further scores"), metrics, results.models())
     if _near_zero(results):
         table.remarks.append(NEAR_ZERO)
     if any(math.isnan(row["mean"]) for key, row in results.scores.items() if "pearson_r" in key):
         table.remarks.append(Note("Pearson r is undefined where predictions are constant."))
-    return _own_rows(table, results)
+    return _mark_incomplete(table, results)
 
 
 def interval_scores(results: TargetResults) -> Table:
@@ -108,80 +122,70 @@ def interval_scores(results: TargetResults) -> Table:
         for model in results.models()
         if results.scores.get((model, "coverage"), {}).get("count")
     ]
-    return _own_rows(_by_model(results.scores, title, ("coverage", "width"), covered), results)
+    return _mark_incomplete(
+        metric_table(results.scores, title, ("coverage", "width"), covered), results
+    )
 
 
 def blocked_scores(results: TargetResults) -> Table:
-    metric = results.metric
-    rows: list[list[Text]] = []
-    if not (blocked := where(results.table("blocked"), metric=metric, point="")).empty:
-        for model, values in blocked.groupby("model", sort=False)["value"]:
-            if shuffled := results.scores.get((str(model), metric)):
-                # Format 1 has a score for each of its equal blocks; later formats have one.
-                overall = values.mean() if results.classes else math.sqrt((values**2).mean())
-                cells = score(metric, shuffled["mean"]), score(metric, overall)
-                rows.append([str(model), *cells])
+    metric, rows = results.metric, []
+    blocked = where(results.table("blocked"), metric=metric, point="")
+    for model, values in blocked.groupby("model", sort=False)["value"]:
+        if shuffled := results.scores.get((str(model), metric)):
+            # Format 1 has a score for each of its equal blocks; later formats have one.
+            overall = values.mean() if results.classes else math.sqrt((values**2).mean())
+            rows.append([str(model), score(metric, shuffled["mean"]), score(metric, overall)])
     return Table(
         Note("Accuracy on contiguous blocks")
         if results.classes
         else Note("RMSE on contiguous blocks"),
-        [Note("Model"), Note("Shuffled"), Note("Blocks")],
+        [MODEL, Note("Shuffled"), Note("Blocks")],
         rows,
         [Note("Neighbouring rows are alike, so expect the blocked score on new ground.")],
     )
 
 
 def class_scores(results: TargetResults) -> Table:
-    found = _lookup(where(results.table("summary"), model=results.main, point=""), "class")
-    rows: list[list[Text]] = [
-        [name, *(_cell(metric, found.get((name, metric))) for metric in BY_CLASS)]
-        for name in results.class_names
-    ]
+    scores = scores_by(where(results.table("summary"), model=results.main, point=""), "class")
     title = Note("Scores of {model} by class", model=results.main)
-    return Table(title, [Note("Class"), *(METRICS[metric] for metric in BY_CLASS)], rows)
+    return metric_table(scores, title, BY_CLASS, results.class_names, Note("Class"))
 
 
-def horizon_scores(results: TargetResults) -> Table:
-    table = results.rmse_by("horizon").sort_index()
-    if len(table) <= 2:  # each of them has a table of its own
-        table = pd.DataFrame()
-    elif len(table) > MOST_HORIZONS:
-        table = table.iloc[np.linspace(0, len(table) - 1, MOST_HORIZONS).round().astype(int)]
-    rows: list[list[Text]] = [[str(model), *map(number, rmse)] for model, rmse in table.items()]
-    header = [f"{horizon:g}" for horizon in table.index]
-    return _own_rows(Table(Note("RMSE by steps ahead"), [Note("Model"), *header], rows), results)
+def horizon_scores(results: TargetResults) -> list[Table]:
+    rmse = thin(results.rmse_by("horizon").sort_index(), MOST_HORIZONS)
+    cells = rmse.rename("{:g}".format).T.map(number)
+    table = _mark_incomplete(Table.of(Note("RMSE by steps ahead"), MODEL, cells), results)
+    return [table] if len(rmse) > 2 else []  # the first and the last have tables of their own
 
 
-def point_scores(results: TargetResults, models: Sequence[str], most: int) -> Table:
-    """RMSE at each point; at the `most` worst of them where there are more."""
-    table, main = results.rmse_by("point"), results.main
-    if len(table) < 2 or main not in table:
-        return Table("", [], [])
-    remarks = [
-        _against(table[main], table[baseline])
-        for baseline in results.models("baseline")
-        if baseline in table
-    ]
-    if len(table) > most:
-        remarks.insert(
-            0, Note("The {shown} worst of {count} points.", shown=most, count=len(table))
-        )
-        table = table.nlargest(most, main)
-    table = table[[model for model in models if model in table]]
-    rows: list[list[Text]] = [[str(point), *map(number, rmse)] for point, rmse in table.iterrows()]
-    return Table(Note("RMSE by point"), [Note("Point"), *table.columns], rows, remarks)
+def point_scores(results: TargetResults, models: Sequence[str], most: int) -> list[Table]:
+    """RMSE at each of several points. Where there are over `most`, only the worst are listed."""
+    rmse, main = results.rmse_by("point"), results.main
+    if len(rmse) < 2:
+        return []
+    baselines = rmse.filter(results.models("baseline"))
+    remarks = [_rmse_ratio(rmse[main], theirs) for _, theirs in baselines.items()]
+    if len(rmse) > most:
+        remarks.insert(0, Note("The {shown} worst of {count} points.", shown=most, count=len(rmse)))
+        rmse = rmse.nlargest(most, main)
+    cells = rmse.filter(list(models)).map(number)
+    return [Table.of(Note("RMSE by point"), Note("Point"), cells, remarks)]
 
 
-def drive_scores(results: TargetResults) -> Table:
+def drive_scores(results: TargetResults) -> list[Table]:
     """RMSE on each of several drives, over the rings that every model predicted."""
-    rows = results.tested
-    if results.classes or "drive" not in rows or rows["drive"].nunique() < 2:
-        return Table("", [], [])
+    if (rows := results.tested)["drive"].nunique() < 2:
+        return []
     squares = rows.assign(square=(rows["predicted"] - rows["measured"]) ** 2)
     by_ring = squares.pivot_table("square", ["drive", "along"], "model", sort=False).dropna()
-    table = by_ring.groupby("drive", sort=False).mean().filter(results.models()) ** 0.5
-    lines: list[list[Text]] = [[str(name), *map(number, rmse)] for name, rmse in table.iterrows()]
-    return Table(Note("RMSE by drive"), [Note("Drive"), *table.columns], lines)
+    rmse = by_ring.groupby("drive", sort=False).mean().filter(results.models()) ** 0.5
+    return [Table.of(Note("RMSE by drive"), Note("Drive"), rmse.map(number))]
+
+
+def areas_under_roc(results: TargetResults) -> Table:
+    areas = roc_curves(results).pivot_table("auc", "model", "class", "first", sort=False)
+    remark = Note("Each class against the rest, on the test rows of the first seed.")
+    return Table.of(Note("Area under the ROC curve"), MODEL, areas.map(number, like=0.1), [remark])
 
 
 def roc_curves(results: TargetResults) -> pd.DataFrame:
@@ -199,7 +203,7 @@ def roc_curves(results: TargetResults) -> pd.DataFrame:
     return pd.DataFrame(points, columns=["model", "class", *RATES, "auc"])
 
 
-def _against(ours: pd.Series, theirs: pd.Series) -> Note:
+def _rmse_ratio(ours: pd.Series, theirs: pd.Series) -> Note:
     ratios = (ours / theirs)[(ours > 0) & (theirs > 0)]
     return Note(
         "{model} has {ratio} times the RMSE of {other} (geometric mean over {count} points).",
@@ -210,39 +214,40 @@ def _against(ours: pd.Series, theirs: pd.Series) -> Note:
     )
 
 
-def _by_model(scores: Scores, title: Note, metrics: Sequence[str], models: Sequence[str]) -> Table:
+def metric_table(
+    scores: Scores, title: Note, metrics: Sequence[str], names: Sequence[str], corner: Note = MODEL
+) -> Table:
+    """A row for each of the `names`, and a column for each of the `metrics` that was scored."""
+
+    def cell(name: str, metric: str) -> Text:
+        found = scores.get((name, metric))
+        return score(metric, found["mean"], found["sd"]) if found else "-"
+
     metrics = [metric for metric in metrics if any(metric == stored for _, stored in scores)]
-    rows: list[list[Text]] = [
-        [model, *(_cell(metric, scores.get((model, metric))) for metric in metrics)]
-        for model in models
-    ]
-    return Table(title, [Note("Model"), *(METRICS[metric] for metric in metrics)], rows)
-
-
-def _lookup(summary: pd.DataFrame, key: str) -> dict[tuple[str, str], dict[str, float]]:
-    return {(row[key], row["metric"]): row for row in summary.to_dict("records")}
-
-
-def _cell(metric: str, found: dict[str, float] | None) -> Text:
-    return "-" if found is None else score(metric, found["mean"], found["sd"])
+    rows: list[list[Text]] = [[name, *(cell(name, m) for m in metrics)] for name in names]
+    return Table(title, [corner, *(METRICS[metric] for metric in metrics)], rows)
 
 
 @dataclass(frozen=True)
 class SameRows:
-    """The main model and some others, with the scores that the verdict compares."""
+    """The main model and some others, scored on the test rows that all of them predicted.
+
+    A model whose trial failed, or a curve that does not suit a point, predicts fewer rows than the
+    rest. If those were the hard rows, its score on its own rows would flatter it.
+    """
 
     models: list[str]
     scores: Scores
-    left_out: int  # predictions that one of them made, and that these scores go without
+    left_out: int  # the count of predictions that these scores do not use
 
 
 def same_rows(results: TargetResults) -> list[SameRows]:
-    """First the models that predicted all of the main model's rows, then those that did not."""
+    """Group the models by the rows that they share with the main one, the whole set first."""
     errors, main = results.errors, results.main
     if main not in errors:
         return [SameRows(results.models(), results.scores, 0)]
     whole = tuple(errors[main].index)
-    # By the main model's rows in a comparison: each model's rows in it.
+    # Each key is a set of the main model's rows, and its value holds each model's matching rows.
     tables: dict[tuple[int, ...], dict[str, pd.Index]] = {whole: {main: errors[main].index}}
     for model in results.models("comparator", "baseline"):
         if model not in errors:  # it failed throughout, and is listed without scores

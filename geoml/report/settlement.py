@@ -16,7 +16,7 @@ STORED = ("final_settlement", "settlement_range", "settlement_curves", "asaoka")
 
 @dataclass(frozen=True)
 class Settlement:
-    """One target's tables. Those that a run lacks are empty."""
+    """One target's stored tables of settlement, in the order of `STORED`. Any may be empty."""
 
     target: str
     label: str
@@ -92,7 +92,7 @@ def _remarks(point: str, methods: pd.DataFrame) -> Iterator[Note]:
         apart = _amount(apart, methods.iloc[0])
         yield Note("The methods differ by {range} on {point}.", range=apart, point=point)
     for reason, names in methods.groupby("reason")["method"]:
-        if reason:  # it is the end of a note, which the catalogs hold whole
+        if reason:  # the catalogs translate the whole sentence that ends in this reason
             template = "Not applicable to {points}: " + str(reason).rstrip(".") + "."
             yield Note(template, points=point).about(listing(names))
 
@@ -118,7 +118,7 @@ def _range_cells(found: dict[Any, Any]) -> list[Text]:
 
 
 def _amount(value: float, found: Any) -> str:
-    """Elevations have no share, and need more digits to show a settlement."""
+    """Format a settlement. Elevations, which have no share reached, need more digits."""
     return number(value, 6 if math.isnan(found["share_reached"]) else 4, like=found["latest"])
 
 
@@ -127,7 +127,7 @@ def _share(found: dict[Any, Any]) -> str:
 
 
 def _dates(days: list[Any], latest: Any) -> list[Text]:
-    """All are dates as text, or elapsed days. A goal is reached only if it is at worst, too."""
+    """Format the expected, earliest and latest day. A goal counts as reached once all are past."""
 
     def key(day: Any) -> Any:
         return day if "-" in str(latest)[1:] else float(day)

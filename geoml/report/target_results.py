@@ -22,7 +22,7 @@ FILE_OFFSET = 10**8  # more rows than any file has
 
 @dataclass(frozen=True)
 class TargetResults:
-    """How well is this target predicted, this many steps ahead?"""
+    """How well the models of a run predicted one target, so many steps ahead."""
 
     run: Run
     target: str
@@ -77,6 +77,7 @@ class TargetResults:
 
     @property
     def metric(self) -> str:
+        """The score by which models are ranked."""
         return ranking_metric(self.classes)
 
     @property
@@ -100,6 +101,7 @@ class TargetResults:
 
     @property
     def main(self) -> str:
+        """The label of the main model."""
         return self.models("main")[0]
 
     def models(self, *roles: str) -> list[str]:
@@ -147,6 +149,7 @@ class TargetResults:
 
     @cached_property
     def tested(self) -> pd.DataFrame:
+        """Every model's predictions of test rows, in all seeds."""
         return where(self.table("predictions"), part="test")
 
     @cached_property
@@ -187,7 +190,7 @@ class TargetResults:
             order = rows["time"]
         elif self.design == "resampled":
             order = errors["row"]
-        else:  # as they were tested: along a drive that need not be the file's order
+        else:  # in the order of testing, which on a drive need not be that of the file
             order = errors.groupby(["fold", "point", "row"], sort=False).ngroup()
         if "group" in rows and not self.timed:
             order = order.groupby(rows["group"]).transform("min")
@@ -196,14 +199,18 @@ class TargetResults:
         return {str(model): own for model, own in by_model}
 
 
+def scores_by(summary: pd.DataFrame, key: str) -> Scores:
+    """Rows like those of summary.csv, by the column `key` and by metric."""
+    return {(row[key], row["metric"]): row for row in summary.to_dict("records")}
+
+
 def _overall(summary: pd.DataFrame) -> Scores:
     """The scores over all points and classes."""
-    pooled = where(summary, point="", **{"class": ""})
-    return {(row["model"], row["metric"]): row for row in pooled.to_dict("records")}
+    return scores_by(where(summary, point="", **{"class": ""}), "model")
 
 
 def results_by_target(run: Run) -> list[TargetResults]:
-    """One for each target; for a series, one for its nearest and one for its furthest horizon."""
+    """The results of each target. A series has two sets: one step ahead, and its full horizon."""
     horizon = run.info["horizon"]
     horizons = [None] if horizon is None else sorted({1, horizon})
     return [
@@ -212,6 +219,7 @@ def results_by_target(run: Run) -> list[TargetResults]:
 
 
 def errors_of(measured: pd.Series, predicted: pd.Series, classes: bool) -> pd.Series:
+    """Predicted minus measured. For classes, 1 for a miss and 0 for a hit."""
     return (predicted != measured).astype(float) if classes else predicted - measured
 
 

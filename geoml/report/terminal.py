@@ -7,16 +7,14 @@ from rich.console import Console
 from rich.table import Table as RichTable
 from rich.text import Text as RichText
 
-from geoml.report import model_tables, score_tables
 from geoml.report.formatting import SYNTHETIC, Table, Text, tone
 from geoml.report.language import Say, speaker
-from geoml.report.settlement import Settlement
-from geoml.report.target_results import TargetResults, results_by_target
-from geoml.report.verdict import judge, verdict_tables
+from geoml.report.tables import Medium, result_tables
+from geoml.report.target_results import results_by_target
+from geoml.report.verdict import compare_models, verdict_tables
 from geoml.store.results import Run
 
 STYLES = {"better": "bold green", "worse": "bold red", "cannot tell": "yellow", "": ""}
-MOST_POINTS = 5
 
 
 def print_run(run: Run, console: Console) -> None:
@@ -27,28 +25,10 @@ def print_run(run: Run, console: Console) -> None:
         print_lines([SYNTHETIC], console, say, "bold yellow")
     for results in results_by_target(run):
         print_lines(["", results.title], console, say, "bold underline")
-        for table in _tables(results):
+        verdicts = verdict_tables(results, compare_models(results))
+        for table in [*result_tables(results, Medium.TERMINAL), *verdicts]:
             print_table(table, console, say)
     console.print()
-
-
-def _tables(results: TargetResults) -> list[Table]:
-    tables = [
-        *score_tables.main_scores(results),
-        score_tables.interval_scores(results),
-        score_tables.blocked_scores(results),
-    ]
-    if results.at_full_horizon:
-        tables += [
-            score_tables.horizon_scores(results),
-            score_tables.drive_scores(results),
-            model_tables.next_reading(results),
-            score_tables.point_scores(results, results.models("main", "baseline"), MOST_POINTS),
-            model_tables.portfolio(results),
-            *Settlement.of(results).tables(MOST_POINTS),
-        ]
-    tables += verdict_tables(results, judge(results))
-    return [table for table in tables if table.rows]
 
 
 def print_lines(lines: Iterable[Text], console: Console, say: Say, style: str = "") -> None:

@@ -14,11 +14,11 @@ PARTS = {
     "monotone": Note("The monotone constraint (below 0, its cost)"),
     "drives": Note("Starting from the other drives"),
 }
-MOST_GROWTH = 100  # times the test rows: nobody will gather more, and the estimate is loose by then
+MOST_GROWTH = 100  # nobody will gather over this many times the test rows
 
 
-def judge(results: TargetResults, model: str | None = None) -> dict[str, Comparison]:
-    """One model, by default the main one, against every other that shares test rows with it."""
+def compare_models(results: TargetResults, model: str | None = None) -> dict[str, Comparison]:
+    """Compare one model, by default the main one, with each other that shares its test rows."""
     model, errors = model or results.main, results.errors
     comparisons = {
         other: compare(
@@ -27,7 +27,7 @@ def judge(results: TargetResults, model: str | None = None) -> dict[str, Compari
             results.design,
             rows=results.run.info["data"]["rows_used"][results.target],
             classes=results.classes,
-            comparisons=_family(results, other),
+            comparisons=_comparison_count(results, other),
         )
         for other in results.models()
         if other != model and {model, other} <= errors.keys()
@@ -35,11 +35,12 @@ def judge(results: TargetResults, model: str | None = None) -> dict[str, Compari
     return {other: found for other, found in comparisons.items() if found}
 
 
-def _family(results: TargetResults, label: str) -> int:
-    """How many comparisons share one 5% risk with that against this model.
+def _comparison_count(results: TargetResults, label: str) -> int:
+    """The count of comparisons for Bonferroni's correction, when comparing with this model.
 
-    A model must beat every baseline, so a chance win over one gains it nothing, and each stands
-    alone. Comparators are as many as the user cares to try, and so are an ablation's parts.
+    A model must beat every baseline, so a chance win over one gains it nothing, and each baseline
+    counts alone. The user can try any number of comparators until one loses by chance, so they
+    count together. So do the variants of an ablation.
     """
     if label in results.models("baseline"):
         return 1
@@ -69,8 +70,8 @@ def verdict_tables(results: TargetResults, comparisons: dict[str, Comparison]) -
             for name, found in own.items()
         ]
         remarks = [remark, *method_notes(list(own.items()), results.design)]
-        if (family := max((_family(results, name) for name in own), default=1)) > 1:
-            remarks.append(allowing_for(family))
+        if (family := max((_comparison_count(results, name) for name in own), default=1)) > 1:
+            remarks.append(bonferroni_note(family))
         return Table(title, [*header, Note("95% interval"), Note("Verdict")], rows, remarks)
 
     verdict = Note("Verdict on {model}", model=model)
@@ -103,7 +104,7 @@ def headline(results: TargetResults, comparisons: dict[str, Comparison]) -> dict
 
 
 def difference_cells(found: Comparison, classes: bool, gain: bool = False) -> list[Text]:
-    """The difference, its interval and the outcome. A gain, like accuracy, is good if positive."""
+    """Cells for the difference, its interval and the verdict. A `gain` is positive if good."""
     scale = -100 if classes else -1 if gain else 1
     centre, ends = scale * found.difference, sorted(scale * end for end in found.interval)
     like = 10 if classes else max(abs(centre), found.ours / 10, found.theirs / 10)
@@ -115,7 +116,7 @@ def difference_cells(found: Comparison, classes: bool, gain: bool = False) -> li
 
 
 def _bound(value: float, like: float, outcome: str) -> str:
-    """The end of an interval. If it keeps clear of zero, rounding must not hide that."""
+    """Format one end of an interval. If the interval excludes zero, it never rounds to zero."""
     text = number(value, like=like, sign="+")
     return text if float(text) or outcome == "cannot tell" else number(value, 1, sign="+")
 
@@ -133,11 +134,13 @@ def method_notes(comparisons: list[tuple[str, Comparison]], design: Design) -> l
     undecided = [(name, found) for name, found in comparisons if found.outcome == "cannot tell"]
     undecided = [(name, found) for name, found in undecided if math.isfinite(found.interval[0])]
     near = [name for name, found in undecided if found.more_rows > MOST_GROWTH * found.rows]
-    needs = [f"{name} {_roughly(found.more_rows)}" for name, found in undecided if name not in near]
+    needs = [
+        f"{_roughly(found.more_rows)} ({name})" for name, found in undecided if name not in near
+    ]
     if needs:
         notes.append(
             Note(
-                "Were the difference real, about this many more test rows would settle it: {rows}.",
+                "If the difference is real, about this many more test rows would show it: {rows}.",
                 rows=listing(needs, most=len(needs)),
             )
         )
@@ -152,7 +155,7 @@ def method_notes(comparisons: list[tuple[str, Comparison]], design: Design) -> l
     return notes
 
 
-def allowing_for(family: int) -> Note:
+def bonferroni_note(family: int) -> Note:
     return Note(
         "Baselines apart, intervals allow for {count} comparisons (Bonferroni).",
         count=family,
@@ -160,7 +163,7 @@ def allowing_for(family: int) -> Note:
 
 
 def _roughly(count: float) -> str:
-    return f"+{float(f'{count:.2g}'):.0f}"
+    return f"{float(f'{count:.2g}'):.0f}"
 
 
 def _method(design: Design, count: int) -> Note:

@@ -14,7 +14,9 @@ from geoml.report.figures.canvas import Canvas, Plot, time_axis
 from geoml.report.figures.panel import text_size
 from geoml.report.figures.style import page_style, print_style
 from geoml.report.language import speaker
+from geoml.report.page import write_report
 from geoml.report.target_results import results_by_target, where
+from geoml.store.results import Run
 
 LONG = "Pressure of the grout behind the tail skin (kPa)"
 
@@ -119,3 +121,21 @@ def test_the_scores_of_the_seeds_average_to_the_stored_score(table_run):
     seeds = pd.read_csv(table_run.path / "figures/spread.csv").groupby("model")["value"].mean()
     stored = where(table_run.table("summary"), metric="rmse").set_index("model")["mean"]
     assert seeds.to_dict() == pytest.approx(stored.to_dict())
+
+
+@pytest.mark.parametrize("failed", [{"main"}, {"main", "comparator", "baseline"}])
+def test_a_run_whose_models_failed_still_gets_a_report(table_run, copy_of, monkeypatch, failed):
+    run, read = copy_of(table_run), Run.table
+
+    def without_failed(self, name):
+        table = read(self, name)
+        if name == "trials":
+            return table.assign(status=table["status"].mask(table["role"].isin(failed), "failed"))
+        kept = table[~table["role"].isin(failed)] if "role" in table else table
+        return kept if len(kept) else pd.DataFrame()
+
+    monkeypatch.setattr(Run, "table", without_failed)
+    write_report(run)
+    assert "figures/residuals.svg" not in (run.path / "report.html").read_text("utf-8")
+    with (style := print_style(speaker())).applied():
+        assert ("error_distributions" in plots(run, style)) == (failed == {"main"})

@@ -73,7 +73,7 @@ def text_of(run, lang="en"):
 
 def table_of(run, title):
     say = speaker()
-    table = next(t for t in tables(run, say) if say(t.title).startswith(title))
+    table = next(t for t in tables(run) if say(t.title).startswith(title))
     return [[say(cell) for cell in row] for row in table.rows]
 
 

@@ -13,7 +13,7 @@ from geoml.learners.linear import Linear
 from geoml.report.compare_runs import rank_runs
 from geoml.report.score_tables import same_rows
 from geoml.report.target_results import results_by_target
-from geoml.report.verdict import judge, verdict_tables
+from geoml.report.verdict import compare_models, verdict_tables
 from geoml.store.results import Run
 
 FORMAT_1 = Path(__file__).parents[1] / "fixtures" / "format-1"
@@ -66,7 +66,7 @@ def test_a_model_that_failed_on_the_hard_fold_gains_nothing_by_it(make_run, monk
     settings = {"learner": "kelm", "compare_with": ["linear"], "split": "blocks"}
     run = make_run("hard", frame, {"target": "y"}, **settings)
     (results,) = results_by_target(run)
-    comparisons, tables = judge(results), same_rows(results)
+    comparisons, tables = compare_models(results), same_rows(results)
     assert comparisons["linear"].partial and tables[-1].left_out == 20
     for table in tables:
         main, *others = (table.scores[model, "rmse"]["mean"] for model in table.models)
@@ -80,16 +80,18 @@ def test_a_model_that_failed_on_the_hard_fold_gains_nothing_by_it(make_run, monk
 def test_comparators_do_not_widen_the_verdict_against_a_baseline(make_run):
     alone = make_run("alone")
     crowded = make_run("crowded", compare_with=["kelm", "elm", "rvm"])
-    first, second = (judge(results_by_target(run)[0])["mean"].interval for run in (alone, crowded))
+    first, second = (
+        compare_models(results_by_target(run)[0])["mean"].interval for run in (alone, crowded)
+    )
     assert first == pytest.approx(second)
 
 
 def test_cannot_tell_says_how_many_more_rows_it_needs(make_run):
     (results,) = results_by_target(make_run("close", compare_with=["kelm"]))
-    comparisons = judge(results)
+    comparisons = compare_models(results)
     remarks = " ".join(map(str, verdict_tables(results, comparisons)[0].remarks))
     assert comparisons["kelm"].outcome == "cannot tell"
-    assert re.search(r"would settle it: kelm \+\d+", remarks)
+    assert re.search(r"would show it: \d+ \(kelm\)", remarks)
 
 
 def test_the_rows_of_a_group_count_once(make_run):

@@ -12,7 +12,7 @@ from geoml.report.formatting import number, score
 from geoml.report.page import write_report
 from geoml.report.target_results import results_by_target
 from geoml.report.terminal import print_run
-from geoml.report.verdict import difference_cells, judge
+from geoml.report.verdict import compare_models, difference_cells
 
 
 def printed(run):
@@ -36,7 +36,7 @@ def test_a_difference_is_that_of_the_scores_in_the_table(name, request):
         means = {
             key[0]: row["mean"] for key, row in results.scores.items() if key[1] == results.metric
         }
-        comparisons = judge(results)
+        comparisons = compare_models(results)
         assert len(comparisons) == len(means) - 1
         for model, found in comparisons.items():
             expected = (means[results.main] - means[model]) * (-1 if results.classes else 1)

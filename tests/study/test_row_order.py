@@ -9,7 +9,7 @@ from scipy.signal import lfilter
 
 import geoml
 from geoml.report.target_results import results_by_target
-from geoml.report.verdict import judge
+from geoml.report.verdict import compare_models
 from tests.support import ROOT, main_rows, planned, study
 
 
@@ -22,7 +22,9 @@ def results(folder, frame, dataset=None, **settings):
     """The verdicts' intervals by rival, and the main model's learning curve."""
     settings = {"split": None, "learner": "ridge", "learning_curve": [8, 12]} | settings
     run = geoml.run(study(folder, frame, dataset, **settings), folder, jobs=1)
-    verdicts = {rival: found.interval for rival, found in judge(results_by_target(run)[0]).items()}
+    verdicts = {
+        rival: found.interval for rival, found in compare_models(results_by_target(run)[0]).items()
+    }
     return verdicts, main_rows(run, "learning_curve").set_index(["metric", "history"])["value"]
 
 

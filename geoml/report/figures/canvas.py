@@ -16,6 +16,7 @@ from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.dates import AutoDateFormatter, AutoDateLocator, date2num
 from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator, MultipleLocator
 
 from geoml.arrays import Floats
 from geoml.messages import Note
@@ -75,8 +76,9 @@ class Canvas:
         """
         style, line = self.style, self.style.line
         columns = self._columns(len(titles), narrowest * line)
-        width = (style.width - 2 * line) / columns - max(margin, 3 * line)
-        side = height * line if height else min(width, 24 * line)
+        left = line + _tallest([style.wrap(y, (height or 12) * line)])  # for the label y
+        width = (style.width - left) / columns - max(margin + line, 3.5 * line)
+        side = height * line if height else min(width + line, 24 * line)
         self.panel_size = width if height else side, side
         if style.for_print and len(titles) > 1:
             titles = [f"({_letter(k)}) {style.say(title)}" for k, title in enumerate(titles)]
@@ -87,15 +89,15 @@ class Canvas:
         for start in range(0, len(titles), columns * most_rows):
             own = headings[start : start + columns * most_rows]
             rows = math.ceil(len(own) / columns)
-            across = style.wrap(x, columns * width)
-            upright = style.wrap(y, rows * row - 2 * line)
+            across = style.wrap(x, columns * self.panel_size[0] + line)
+            upright = style.wrap(y, side + (rows - 1) * row + line)
             figure = self.figure(rows * row + _tallest([across]) + 0.5 * line)
             for place, heading in enumerate(own, 1):
                 axes = figure.add_subplot(rows, columns, place, axes_class=Panel)
                 axes.set(title=heading, box_aspect=None if height else 1)
-                for axis, length in zip("xy", self.panel_size, strict=True):
-                    count = np.clip(length // (2.4 * line), 4, 7)
-                    axes.locator_params(axis, nbins=count, steps=[1, 2, 5, 10])
+                for axis, length in zip((axes.xaxis, axes.yaxis), self.panel_size, strict=True):
+                    count = int(np.clip(length / (2.4 * line), 4, 7))
+                    axis.set_major_locator(MaxNLocator(count, steps=[1, 2, 5, 10], min_n_ticks=3))
                 panels.append(axes)
             if len(titles) == 1:
                 axes.set(xlabel=across, ylabel=upright)
@@ -136,7 +138,8 @@ class Canvas:
             mesh = self._cells(axes, table.to_numpy(float), form, cell, colours)
             axes.set_xticks(range(len(across)), across)
             axes.set_yticks(range(len(down)), down)
-            axes.xaxis.rotation = 90 if _widest(across) > cell - 2 else 0  # type: ignore[attr-defined]
+            if _widest(across) > cell - 4:  # then only some columns are numbered
+                axes.xaxis.set_major_locator(MultipleLocator(1))
             axes.invert_yaxis()
         if bar:
             axes.figure.colorbar(mesh, label=bar, aspect=30, pad=0.02)

@@ -54,14 +54,13 @@ def class_scores(results: TargetResults, style: Style) -> Plots:
     summary = where(results.table("summary"), model=results.main, point="")
     table = summary.pivot(index="class", columns="metric", values="mean")
     table, canvas = 100 * table.reindex(index=names, columns=BY_CLASS), Canvas(style)
-    axes = canvas.axes(results.label, Note("Score (%)"), height=12)
+    axes = canvas.rows(names, Note("Score (%)"), pitch=2.8)
     for place, metric in enumerate(BY_CLASS):
-        x = np.arange(len(names)) + 0.26 * (place - 1)
+        y = np.arange(len(names)) + 0.26 * (place - 1)
         hatch = ("", "////", "....")[place] if style.for_print else None
-        bars = axes.bar(x, table[metric], 0.24, color=COLOURS[place], hatch=hatch)
+        bars = axes.barh(y, table[metric], 0.24, color=COLOURS[place], hatch=hatch)
         canvas.key(bars[0], METRICS[metric])
-    canvas.name_columns(axes, names)
-    axes.set_ylim(0, 100)
+    axes.set_xlim(0, 100)
     caption = Note("Test scores by class: {model}, mean over seeds.", model=results.main)
     yield Plot("class_scores", canvas, table.reset_index(), caption)
 

@@ -49,7 +49,9 @@ def components(results: TargetResults, style: Style) -> Plots:
     for bar in own.itertuples():
         text = number(bar.eigenvalue, like=own["eigenvalue"].max())
         # The curve starts on top of the first bar, so a tall bar holds its number inside.
-        shift, side = (-3, "top") if bar.contribution > 0.2 else (1, "bottom")
+        shift, side = (
+            (-2.5, "top") if bar.contribution > (0.2 if turned else 0.09) else (1, "bottom")
+        )
         place = bar.component, 100 * bar.contribution + shift
         axes.text(
             *place, text, ha="center", va=side, size="small", rotation=turned, in_layout=False
@@ -60,7 +62,8 @@ def components(results: TargetResults, style: Style) -> Plots:
         name = Note("Cumulative").about(str(label) if len(curves) > 1 else "")
         look = style.curve(results.models().index(str(label)))
         canvas.plot(axes, range(1, len(shares) + 1), 100 * np.array(shares), name, **look)
-    axes.set(ylim=(0, 105), xticks=own["component"].to_numpy())
+    axes.set(xlim=(0.4, len(own) + 0.6), ylim=(0, 105))
+    axes.locator_params("x", integer=True, nbins=len(own) + 1)
     caption = Note(
         "Contributions of the components, with their eigenvalues: {model}, first trial.",
         model=model,

@@ -46,7 +46,6 @@ class _QuickAxis(Axis):
     axes: Any
     direction: ClassVar[int]  # 0 for x and 1 for y
     alignment: ClassVar[dict[str, Any]]
-    rotation = 0  # of the ticks' words: 0 or 90 degrees
 
     def get_major_ticks(self, numticks: int | None = None) -> list:
         return []
@@ -56,28 +55,30 @@ class _QuickAxis(Axis):
         low, high = sorted(self.get_view_interval())
         slack, formatter = 1e-9 * (high - low), self.get_major_formatter()
         places = [p for p in self.get_majorticklocs() if low - slack <= p <= high + slack]
-        words = formatter.format_ticks(places)
+        digits = formatter.format_ticks(places)
         exponent = formatter.get_offset().removeprefix("1")  # "1e12" makes "2" into "2e12"
+        words = [w + exponent if p else w for p, w in zip(places, digits, strict=True)]
         pixels = self.axes.transData.transform(np.column_stack([places, places]))
-        room = self._pixels(GAP + max((self._extent(w + exponent)[0] for w in words), default=0))
+        room = self._pixels(GAP + max((self._extent(w)[0] for w in words), default=0))
         named = isinstance(self.get_major_locator(), FixedLocator)
         ticks: dict[float, str] = {}
         for pixel, word in zip(pixels[:, self.direction], words, strict=True):
             if named or all(abs(pixel - other) >= room for other in ticks):
-                ticks[pixel] = word + exponent
+                ticks[pixel] = word
         return ticks
 
     def draw(self, renderer: Any) -> None:
-        ticks, in_pixels = self.tick_words(), {"transform": IdentityTransform()}
-        text = Text(figure=self.figure, rotation=self.rotation, **self.alignment, **in_pixels)
+        ticks, in_pixels = self.tick_words(), IdentityTransform()
+        text = Text(figure=self.figure, transform=in_pixels, **self.alignment)
         for pixel, word in ticks.items():
             text.set_position(self._at(pixel, MARK + PAD))
             text.set_text(word)
             text.draw(renderer)
         marks = [self._at(pixel, away) for pixel in ticks for away in (0, MARK, np.nan)]
-        stroke = {"color": rcParams["axes.edgecolor"], "linewidth": rcParams["axes.linewidth"]}
-        Line2D(*np.reshape(marks, (-1, 2)).T, **stroke, **in_pixels).draw(renderer)
-        self.label.set(position=self._at(self._middle(), self._depth(ticks)), **in_pixels)
+        x, y = np.reshape(marks, (-1, 2)).T
+        colour, width = rcParams["axes.edgecolor"], rcParams["axes.linewidth"]
+        Line2D(x, y, color=colour, linewidth=width, transform=in_pixels).draw(renderer)
+        self.label.set(position=self._at(self._middle(), self._depth(ticks)), transform=in_pixels)
         self.label.draw(renderer)
 
     def get_tightbbox(self, renderer: Any = None, *, for_layout_only: bool = False) -> Bbox:
@@ -94,7 +95,7 @@ class _QuickAxis(Axis):
 
     def _extent(self, word: str) -> tuple[float, ...]:
         """A word's length along the axis, and its depth away from it."""
-        return text_size(word)[:: -1 if self.direction or self.rotation else 1]
+        return text_size(word)[:: -1 if self.direction else 1]
 
     def _middle(self) -> float:
         return self.axes.bbox.get_points()[:, self.direction].mean()
@@ -112,11 +113,11 @@ class _QuickAxis(Axis):
         return points * self.axes.figure.dpi / 72
 
 
-class _QuickXAxis(_QuickAxis, XAxis):  # type: ignore[misc]
+class _QuickXAxis(_QuickAxis, XAxis):
     direction, alignment = 0, {"ha": "center", "va": "top"}
 
 
-class _QuickYAxis(_QuickAxis, YAxis):  # type: ignore[misc]
+class _QuickYAxis(_QuickAxis, YAxis):
     direction, alignment = 1, {"ha": "right", "va": "center"}
 
 

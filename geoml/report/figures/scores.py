@@ -26,7 +26,7 @@ def spread(results: TargetResults, style: Style) -> Plots:
         look = style.curve(results.models().index(model), linestyle="", alpha=0.6)
         axes.plot(x, row + np.linspace(-0.2, 0.2, len(x)), **look)
     means = [scale * values.mean() for values in scores.values()]
-    marks = {"linestyle": "", "marker": "|", "markersize": 14, "markeredgewidth": 1.5, "zorder": 4}
+    marks = {"linestyle": "", "marker": "|", "markersize": 11, "markeredgewidth": 1.5, "zorder": 4}
     canvas.plot(axes, means, range(len(models)), Note("Mean"), color=INK, **marks)
     canvas.focus(axes, scale * _main_and_baselines(results, pd.DataFrame(scores)), "x")
     numbers = pd.concat(scores, names=["model"]).reset_index(name="value")

@@ -183,7 +183,7 @@ def _panels_by_point(
     if len(points) > MOST_POINTS and results.main in (rmse := results.rmse_by("point")):
         points = points.sort_values(key=lambda names: names.map(rmse[results.main]))
     shown = list(thin(points, MOST_POINTS))
-    height, most = (15, MOST_TIMES) if len(shown) == 1 else (11, MOST_TIMES // 2)
+    height, most = (15, MOST_TIMES) if len(shown) == 1 else (10, MOST_TIMES // 2)
     panels = canvas.panels(shown, time_label(rows[time]), results.label, height)
     parts = (thin(where(rows, point=point), most) for point in shown)
     return [

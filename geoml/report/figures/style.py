@@ -99,7 +99,7 @@ class Style:
     @contextmanager
     def applied(self) -> Iterator[list[warnings.WarningMessage]]:
         """Draw in this style, whatever the user's matplotlibrc says. Warnings are collected."""
-        settings = {k: v for k, v in matplotlib.rcParamsDefault.items() if k != "backend"}
+        settings: Any = {k: v for k, v in matplotlib.rcParamsDefault.items() if k != "backend"}
         settings |= SHARED_SETTINGS | (PRINT_SETTINGS if self.for_print else PAGE_SETTINGS)
         settings |= {"font.family": self.fonts, "font.size": self.font_size}
         with matplotlib.rc_context(settings), warnings.catch_warnings(record=True) as caught:

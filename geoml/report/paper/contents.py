@@ -41,7 +41,7 @@ class PrintedTable:
         return [max(map(_length, cells)) + PADDING for cells in columns]
 
     def shares(self) -> list[float]:
-        """Each column's share of the page. If they do not fit, headings wrap, then the widest."""
+        """Each column's share of the page. To fit, headings wrap first, then the widest columns."""
         widths = self.widths()
         if sum(widths) > PAGE_CHARACTERS:
             short = [heading[:WRAPPED_HEADING] for heading in self.header]
@@ -54,7 +54,7 @@ class PrintedTable:
 
 
 def _length(text: str) -> int:
-    """In narrow characters: a Chinese one is two, and a capital one and a half."""
+    """A text's width in narrow characters. A Chinese character counts 2, and a capital 1.5."""
     return cell_len(text) + sum(map(str.isupper, text)) // 2
 
 

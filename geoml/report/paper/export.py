@@ -10,10 +10,9 @@ from geoml.report.page import warnings_of
 from geoml.report.paper import latex
 from geoml.report.paper.contents import Paper, PrintedTable
 from geoml.report.paper.methods import methods
+from geoml.report.paper.office import excel, word
 from geoml.report.paper.references import bibtex, cited, numbered, reference_list
-from geoml.report.paper.sheets import sheets
 from geoml.report.paper.tables import tables
-from geoml.report.paper.word import word
 from geoml.report.target_results import results_by_target
 from geoml.store.exported import ExportFolder
 from geoml.store.results import Run
@@ -30,7 +29,7 @@ def write_paper(run: Run, path: Path, style: Style) -> list[Note]:
     folder.check(DOCUMENTS)  # before the figures, which take a while
     if run.table("summary").empty:
         raise InputError(f"{run.path} has no scores to write about: all its trials failed.")
-    printed = [PrintedTable.of(table, say) for table in tables(run, say)]
+    printed = [PrintedTable.of(table, say) for table in tables(run)]
     figures, notes = draw_figures(results_by_target(run), style)
     if run.info["format"] == 1:
         notes.insert(0, OLD_RUN)
@@ -72,7 +71,7 @@ def _plain_text(paper: Paper) -> bytes:
 
 DOCUMENTS = {
     "paper.docx": word,
-    "tables.xlsx": sheets,
+    "tables.xlsx": excel,
     "tables.tex": lambda paper: latex.tables(paper).encode(),
     "paper.tex": lambda paper: latex.document(paper).encode(),
     "methods.txt": _plain_text,

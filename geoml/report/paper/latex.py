@@ -47,7 +47,7 @@ def tables(paper: Paper) -> str:
 
 
 def document(paper: Paper) -> str:
-    """It reads tables.tex, references.bib and the figures' PDF files."""
+    """The whole paper. It includes tables.tex, references.bib and the figures' PDF files."""
 
     def heading(title: Note) -> str:
         return rf"\section*{{{escape(paper.say(title))}}}"

@@ -17,13 +17,15 @@ MOST_NAMED = 20  # inputs
 
 
 def methods(run: Run, say: Say, figures: Collection[str]) -> list[str]:
-    """Paragraphs with the marks of `references.cite`. `figures` names those that were drawn."""
+    """The paragraphs, with citation marks in them. `figures` names the figures that were drawn."""
     writer = _Writer(run, say)
     paragraphs = writer.data(), writer.main_model(), writer.others(), writer.testing(figures)
     return list(filter(None, (say(SPACE).join(map(say, sentences)) for sentences in paragraphs)))
 
 
 class _Writer:
+    """Each public method yields the sentences of one paragraph."""
+
     def __init__(self, run: Run, say: Say) -> None:
         self.run, self.say, self.info = run, say, run.info
         self.main, *self.rest = model_settings(run)
@@ -64,14 +66,14 @@ class _Writer:
             yield Note("Blank inputs were filled in from the training rows.")
 
     def main_model(self) -> Iterator[Note]:
-        say, model, rest = self.say, self.main, self.main.rest
+        model, rest = self.main, self.main.rest
         yield Note(
             "The model, {model}, is based on {part}.",
             model=model.label,
-            part=self._in_full("learner"),
+            part=self._main_part("learner"),
         )
         if "features" in model.parts:
-            yield Note("Its inputs are {part}.", part=self._in_full("features"))
+            yield Note("Its inputs are {part}.", part=self._main_part("features"))
         if "outliers" in rest:
             yield Note(
                 "Outliers beyond {count} robust standard deviations were removed from the "
@@ -79,16 +81,14 @@ class _Writer:
                 count=as_text(rest["outliers"]),
             )
         if model.scale:
-            yield Note("The inputs were {scaled}.", scaled=say(in_words("scale", model.scale)))
+            yield Note("The inputs were {scaled}.", scaled=in_words("scale", model.scale))
         if "reducer" in model.parts:
-            yield Note("They were reduced by {part}.", part=self._in_full("reducer"))
+            yield Note("They were reduced by {part}.", part=self._main_part("reducer"))
             yield from self._components_kept()
         if "log_target" in rest:
             yield Note("The logarithm of the target was learned.")
         if "target_scale" in rest:
-            yield Note(
-                "The target was {scaled}.", scaled=say(in_words("scale", rest["target_scale"]))
-            )
+            yield Note("The target was {scaled}.", scaled=in_words("scale", rest["target_scale"]))
         if "trend" in rest:
             yield Note("The learner was fitted to the residuals of a linear model.")
         for name, sign in rest.get("monotone", {}).items():
@@ -115,7 +115,7 @@ class _Writer:
 
     def testing(self, figures: Collection[str]) -> Iterator[Note]:
         say, info, split = self.say, self.info, self.info["split"]
-        how = self._aside(say(in_words("split", split["name"])), listed(split))
+        how = self._with_brackets(say(in_words("split", split["name"])), listed(split))
         yield Note("The models were tested by {split}.", split=how)
         if info["horizon"]:
             yield Note("The forecast horizon, in steps, was {count}.", count=info["horizon"])
@@ -181,10 +181,10 @@ class _Writer:
 
     def _tuning(self) -> Iterator[Note]:
         say, label, optimizer = self.say, self.main.label, self.main.parts.get("optimizer")
-        sought = where(self.run.table("search"), model=label)
+        searched = where(self.run.table("search"), model=label)
 
         def settings(by: str) -> str:
-            rows = where(sought, by=by)
+            rows = where(searched, by=by)
             return "" if rows.empty else self._joined(rows["setting"].unique())
 
         if names := settings("grid"):
@@ -198,7 +198,7 @@ class _Writer:
         yield Note(
             "The optimizer was {part}, which searched for {settings}.",
             settings=names,
-            part=self._in_full("optimizer"),
+            part=self._main_part("optimizer"),
         )
         if optimizer["fitness"] == "train":
             yield Note("The fitness was the mean squared error on the training rows themselves.")
@@ -209,21 +209,23 @@ class _Writer:
         if names := settings("nested validation"):
             yield Note("Nested validation then chose {settings}.", settings=names)
 
-    def _in_full(self, kind: str) -> str:
+    def _main_part(self, kind: str) -> str:
         """A part of the main model, with its source and its settings."""
         settings = listed(self.main.parts[kind], without=("fitness",))
-        return self._aside(self._named(self.main, kind), settings)
+        return self._with_brackets(self._named(self.main, kind), settings)
 
     def _described(self, models: list[ModelSettings]) -> str:
         return self._joined(
-            self._aside(m.label, self._joined(self._named(m, kind) for kind in self._telling(m)))
+            self._with_brackets(
+                m.label,
+                self._joined(self._named(m, kind) for kind in self._distinguishing_parts(m)),
+            )
             for m in models
         )
 
-    def _telling(self, model: ModelSettings) -> list[str]:
+    def _distinguishing_parts(self, model: ModelSettings) -> list[str]:
         """The parts that describe a model: the optimizer alone, if nothing else sets it apart."""
-        parts, main = model.parts, self.main.parts
-        differing = [kind for kind in parts | main if parts.get(kind) != main.get(kind)]
+        parts, differing = model.parts, model.differs_from(self.main)
         if differing == ["optimizer"] and "optimizer" in parts:
             return differing
         return [kind for kind in parts if kind != "features" or kind in differing]
@@ -231,7 +233,7 @@ class _Writer:
     def _named(self, model: ModelSettings, kind: str) -> str:
         return self.say(in_words(kind, model.parts[kind]["name"])) + cite(*model.sources(kind))
 
-    def _aside(self, text: str, aside: str) -> str:
+    def _with_brackets(self, text: str, aside: str) -> str:
         return self.say(Note("{text} ({aside})", text=text, aside=aside)) if aside else text
 
     def _joined(self, items: Iterable[Text]) -> str:

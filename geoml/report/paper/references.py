@@ -10,7 +10,7 @@ _CITATION = re.compile("\ufdd0([a-z0-9,]+)\ufdd1")
 
 
 def cite(*keys: str) -> str:
-    """A mark for `with_citations` to replace. A key that the bibliography lacks is left out."""
+    """A citation mark, which `with_citations` later replaces. Unknown keys are left out."""
     known = [key for key in keys if key in _entries()]
     return f"\ufdd0{','.join(known)}\ufdd1" if known else ""
 

@@ -3,7 +3,7 @@
 import math
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Self
 
 from geoml import registry
 from geoml.learners.base import Learner
@@ -14,9 +14,10 @@ Block = dict[str, Any]  # a component's `name` and settings
 
 PARTS = ("features", "reducer", "learner", "optimizer")
 # Settings that say nothing of how a model was fitted or tested.
-UNTOLD = ("name", "label", "design", "insist", "sort")
-# A setting that another one overrides, and the kernels that have any use for a setting.
+UNREPORTED = ("name", "label", "design", "insist", "sort")
+# Each of these settings has no effect when the other is given.
 OVERRIDDEN_BY = {"test": "test_from", "variance": "components"}
+# Each of these settings has an effect only with these kernels.
 KERNELS_WITH = {
     "sigma": {"gaussian", "mixed"},
     "mix": {"mixed"},
@@ -34,7 +35,7 @@ class ModelSettings:
 
     @property
     def scale(self) -> str | None:
-        """How its inputs were scaled; None if they were not, or if only a plug-in could say."""
+        """How the inputs were scaled. None if they were not, or if a plug-in hides how."""
         learner = _component("learner", self.parts["learner"])
         if not (learner and issubclass(learner, Learner)) or learner.raw:
             return None
@@ -42,6 +43,10 @@ class ModelSettings:
             return self.rest.get("scale", "zscore")
         reducer = _component("reducer", self.parts["reducer"])
         return reducer and reducer.scale
+
+    def differs_from(self, other: Self) -> list[str]:
+        """The kinds of part in which the two models differ."""
+        return [kind for kind in PARTS if self.parts.get(kind) != other.parts.get(kind)]
 
     def sources(self, kind: str) -> tuple[str, ...]:
         """The keys of a part's references."""
@@ -55,17 +60,19 @@ def model_settings(run: Run) -> list[ModelSettings]:
         parts = {kind: block[kind] for kind in PARTS if block.get(kind)}
         if stand_in := model.get("stand_in"):
             parts["learner"] = {"name": stand_in}
-        rest = {key: value for key, value in block.items() if value and key not in PARTS + UNTOLD}
+        rest = {
+            key: value for key, value in block.items() if value and key not in PARTS + UNREPORTED
+        }
         models.append(ModelSettings(model["label"], model["role"], model["ablates"], parts, rest))
     return models
 
 
 def listed(block: Block, without: tuple[str, ...] = ()) -> str:
-    """Such as "hidden = 20, C = 10". What was left open, or had no effect, is left out."""
+    """List settings as "hidden = 20, C = 10", without those that were unset or had no effect."""
     return ", ".join(
         f"{key} = {as_text(value)}"
         for key, value in block.items()
-        if key not in (*UNTOLD, *without)
+        if key not in (*UNREPORTED, *without)
         and value not in (None, [], {})
         and _has_effect(key, block)
     )
@@ -93,7 +100,7 @@ def as_text(value: Any) -> str:
 
 
 def _component(kind: str, block: Block) -> Any:
-    """Its class; None for a stand-in, or a plug-in that is not installed here."""
+    """A component's class. None for what stands in for `auto`, and for a missing plug-in."""
     with suppress(InputError):
         return registry.get(kind, block["name"])
     return None

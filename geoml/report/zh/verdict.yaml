@@ -45,7 +45,7 @@
 "These data sets cannot tell any of the models apart.": "现有数据集无法区分各模型的优劣。"
 "Too close to settle even with {times} times as many rows: {models}.":
   "差异过小，即使样本增至 {times} 倍也难以区分：{models}。"
-"Were the difference real, about this many more test rows would settle it: {rows}.":
+"If the difference is real, about this many more test rows would show it: {rows}.":
   "若差异确实存在，大约再增加以下数量的测试样本即可区分：{rows}。"
 "{data} counts once: ranks on its {count} targets, horizons or splits are averaged.":
   "{data} 只计为一个数据集：其 {count} 个目标、预测步长或划分上的秩已取平均。"

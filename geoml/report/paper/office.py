@@ -1,5 +1,6 @@
-"""The paper as a Word file, with three-line tables."""
+"""The paper as a Word file and its tables as an Excel workbook, both with three-line tables."""
 
+import re
 from io import BytesIO
 from typing import Any
 
@@ -9,6 +10,7 @@ from docx.enum.text import WD_ALIGN_PARAGRAPH as Align
 from docx.oxml import OxmlElement
 from docx.oxml.ns import qn
 from docx.shared import Mm, Pt, RGBColor
+from xlsxwriter import Workbook
 
 from geoml.messages import Note
 from geoml.report.figures.saving import Picture
@@ -30,6 +32,10 @@ STYLES = {
     "Table Note": (8, 3, 0),
     "Reference": (9, 0, 3),
 }
+_NUMBER = re.compile(r"([+-]?\d+(?:\.(\d+))?)(%?)", re.ASCII)
+WIDEST_COLUMN = 70  # characters
+LONGEST_SHEET_NAME = 31  # characters
+EXCEL_THIN, EXCEL_THICK = 1, 2  # styles of border
 
 
 def word(paper: Paper) -> bytes:
@@ -61,6 +67,37 @@ def word(paper: Paper) -> bytes:
         document.add_paragraph(reference, "Reference")
     content = BytesIO()
     document.save(content)
+    return content.getvalue()
+
+
+def excel(paper: Paper) -> bytes:
+    """A sheet for each table. Numbers are stored as numbers, and no text can become a formula."""
+    content = BytesIO()
+    book = Workbook(content, {"in_memory": True})
+    for number, table in enumerate(paper.tables, 1):
+        name = f"{number} " + " ".join(re.findall(r"\w+", table.caption))
+        sheet = book.add_worksheet(name[:LONGEST_SHEET_NAME].strip())
+        sheet.hide_gridlines(2)
+        sheet.write_string(0, 0, table.caption, book.add_format({"bold": True}))
+        for row, cells in enumerate([table.header, *table.rows]):
+            rules = {"top": EXCEL_THICK, "bottom": EXCEL_THIN} if row == 0 else {}
+            rules |= {"bottom": EXCEL_THICK} if row == len(table.rows) else {}
+            for column, text in enumerate(cells):
+                named = column < table.names
+                style: dict[str, Any] = rules | {"align": "left" if named else "right"}
+                style |= {"text_wrap": True, "valign": "top"}
+                if row and not named and (found := _NUMBER.fullmatch(text.replace("−", "-"))):
+                    value, decimals, per_cent = float(found[1]), found[2] or "", found[3]
+                    style["num_format"] = f"{0:.{len(decimals)}f}{per_cent}"
+                    value = round(value / 100, len(decimals) + 2) if per_cent else value
+                    sheet.write_number(row + 1, column, value, book.add_format(style))
+                else:
+                    sheet.write_string(row + 1, column, text, book.add_format(style))
+        for row, remark in enumerate(table.remarks, len(table.rows) + 2):
+            sheet.write_string(row, 0, remark)
+        for column, width in enumerate(table.widths()):
+            sheet.set_column(column, column, min(width, WIDEST_COLUMN))
+    book.close()
     return content.getvalue()
 
 

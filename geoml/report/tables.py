@@ -1,0 +1,49 @@
+"""Which tables of results the terminal, the page and a paper show, and in what order."""
+
+from collections.abc import Callable
+from enum import Flag, auto
+from functools import partial
+
+from geoml.report import model_tables, score_tables
+from geoml.report.formatting import Table
+from geoml.report.settlement import Settlement
+from geoml.report.target_results import TargetResults
+
+
+class Medium(Flag):
+    TERMINAL = auto()
+    PAGE = auto()
+    PAPER = auto()
+
+
+MOST_POINTS = {Medium.TERMINAL: 5, Medium.PAGE: 60, Medium.PAPER: 1000}
+Maker = Callable[[TargetResults], Table | list[Table]]
+
+
+def result_tables(results: TargetResults, medium: Medium) -> list[Table]:
+    """The tables that apply to these results. The verdict's own tables are not among them."""
+    most, everywhere, in_full = MOST_POINTS[medium], ~Medium(0), ~Medium.TERMINAL
+    by_point = results.rivals() if medium in in_full else results.models("main", "baseline")
+    point_scores = partial(score_tables.point_scores, models=by_point, most=most)
+    # Each table, where it is shown, and what it needs. `TargetResults.meets` knows the words.
+    listed: list[tuple[Maker, Medium, set[str]]] = [
+        (score_tables.training_scores, Medium.PAPER, set()),
+        (score_tables.main_scores, everywhere, set()),
+        (score_tables.interval_scores, everywhere, set()),
+        (score_tables.blocked_scores, everywhere, {"blocked.csv"}),
+        (score_tables.further_scores, in_full, set()),
+        (score_tables.class_scores, in_full, {"classes"}),
+        (score_tables.areas_under_roc, Medium.PAPER, {"classes"}),
+        (score_tables.horizon_scores, everywhere, {"timed", "full horizon"}),
+        (score_tables.drive_scores, everywhere, {"numbers", "drive"}),
+        (model_tables.next_reading, everywhere, {"next_reading.csv"}),
+        (point_scores, everywhere, {"numbers", "main model", "full horizon"}),
+        (lambda own: Settlement.of(own).tables(most), everywhere, {"final_settlement.csv"}),
+        (model_tables.portfolio, everywhere, {"portfolio.csv"}),
+        (model_tables.tuned_settings, Medium.PAGE, {"full horizon"}),  # a paper's are fuller
+    ]
+    tables = []
+    for make, media, needs in listed:
+        if medium in media and results.meets(needs):
+            tables += made if isinstance(made := make(results), list) else [made]
+    return [table for table in tables if table.rows]
