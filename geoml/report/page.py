@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
@@ -12,12 +12,14 @@ from geoml.report import data_tables
 from geoml.report.equation import EquationSection, equations
 from geoml.report.formatting import SYNTHETIC, Table, tone
 from geoml.report.language import speaker
-from geoml.report.mean_ranks import MeanRanks
 from geoml.report.tables import Medium, result_tables
 from geoml.report.target_results import TargetResults, results_by_target
 from geoml.report.verdict import compare_models, headline, verdict_tables
 from geoml.store.files import replacing, write_text
 from geoml.store.results import Run
+
+if TYPE_CHECKING:  # it loads scipy.stats, which takes as long as a whole report
+    from geoml.report.mean_ranks import MeanRanks
 
 HEADINGS = {
     "verdict": Note("Verdict"),
@@ -79,7 +81,7 @@ def write_report(run: Run, lang: str = "en", png: bool = False) -> list[Note]:
 
 
 def comparison_page(
-    tables: Sequence[Table], ranks: MeanRanks | None, banners: Sequence[Note], lang: str
+    tables: Sequence[Table], ranks: "MeanRanks | None", banners: Sequence[Note], lang: str
 ) -> str:
     """The page of `geoml compare`: the mean ranks, if there are any, and each data set's table."""
     from geoml.report.figures.saving import as_svg

@@ -120,3 +120,10 @@ def test_the_terminal_imports_no_drawing_and_no_scipy_stats():
     code = "import sys, geoml.cli.progress; print({'matplotlib', 'scipy.stats'} & {*sys.modules})"
     found = subprocess.run([sys.executable, "-c", code], capture_output=True, encoding="utf-8")
     assert found.stdout.strip() == "set()"
+
+
+def test_the_report_imports_neither_scipy_stats_nor_scikit_learn():
+    modules = "geoml.report.page, geoml.report.figures.saving"
+    code = f"import sys, {modules}; print({{'sklearn', 'scipy.stats'}} & {{*sys.modules}})"
+    found = subprocess.run([sys.executable, "-c", code], capture_output=True, encoding="utf-8")
+    assert found.stdout.strip() == "set()"

@@ -1,17 +1,20 @@
 """How scores vary: over seeds, points, horizons, training rows, a search, and data sets."""
 
 import math
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
 
-from geoml.evaluation.friedman import RankTest
 from geoml.messages import Note
 from geoml.report.figures.canvas import Canvas, Plot, Plots
 from geoml.report.figures.style import BLUE, INK, PALE_GREY, Style
 from geoml.report.formatting import Text
 from geoml.report.score_tables import fewer_rows
 from geoml.report.target_results import TargetResults, thin, where
+
+if TYPE_CHECKING:  # it loads scipy.stats, which takes as long as a whole report
+    from geoml.evaluation.friedman import RankTest
 
 MOST_POINTS, MOST_SEEDS, MOST_MARKED_HORIZONS, MOST_RANK_TICKS = 60, 200, 15, 12
 
@@ -113,7 +116,7 @@ def convergence(results: TargetResults, style: Style) -> Plots:
     yield Plot("convergence", canvas, numbers, caption)
 
 
-def critical_difference(test: RankTest, style: Style) -> Plot:
+def critical_difference(test: "RankTest", style: Style) -> Plot:
     """Mean ranks over many data sets, drawn as Demsar (2006) does. Heights are in lines, down."""
     ranks, groups, canvas = test.mean_ranks, test.alike(), Canvas(style)
     names = [style.wrap(f"{model} ({rank:.2f})", style.width / 4) for model, rank in ranks.items()]
