@@ -41,6 +41,16 @@ def _ruler() -> Figure:
     return FigureCanvasAgg(Figure((1, 1), dpi=72)).figure
 
 
+@lru_cache(maxsize=64)
+def _ticks(locator: Any, formatter: Any, low: float, high: float) -> tuple[list, list[str]]:
+    """The places in view and their words, which each pass of the layout asks for again."""
+    slack = 1e-9 * (high - low)
+    places = [place for place in locator() if low - slack <= place <= high + slack]
+    digits = formatter.format_ticks(places)
+    exponent = formatter.get_offset().removeprefix("1")  # "1e12" makes "2" into "2e12"
+    return places, [w + exponent if place else w for place, w in zip(places, digits, strict=True)]
+
+
 class _QuickAxis(Axis):
     majorTicks = minorTicks = ()  # type: ignore[assignment]
     axes: Any
@@ -52,12 +62,8 @@ class _QuickAxis(Axis):
 
     def tick_words(self) -> dict[float, str]:
         """The ticks by pixel. Numbers that would touch are left out, but given names never are."""
-        low, high = sorted(self.get_view_interval())
-        slack, formatter = 1e-9 * (high - low), self.get_major_formatter()
-        places = [p for p in self.get_majorticklocs() if low - slack <= p <= high + slack]
-        digits = formatter.format_ticks(places)
-        exponent = formatter.get_offset().removeprefix("1")  # "1e12" makes "2" into "2e12"
-        words = [w + exponent if p else w for p, w in zip(places, digits, strict=True)]
+        view = tuple(sorted(self.get_view_interval()))
+        places, words = _ticks(self.get_major_locator(), self.get_major_formatter(), *view)
         pixels = self.axes.transData.transform(np.column_stack([places, places]))
         room = self._pixels(GAP + max((self._extent(w)[0] for w in words), default=0))
         named = isinstance(self.get_major_locator(), FixedLocator)
