@@ -19,7 +19,7 @@ from geoml.messages import InputError, suggestion
 PACKAGES = {
     "features": ["geoml.features"],
     "reducer": ["geoml.reducers"],
-    "learner": ["geoml.learners", "geoml.models.series", "geoml.models.curves"],
+    "learner": ["geoml.learners", "geoml.models.curves"],
     "optimizer": ["geoml.optimizers"],
     "split": ["geoml.evaluation.splits"],
 }
@@ -31,6 +31,7 @@ SHARED_MODULES = {
         "geoml.learners.linear",
         "geoml.learners.forests",
         "geoml.learners.boosting",
+        "geoml.models.forecaster",
         "geoml.models.curves.methods",
     ],
     "split": ["geoml.evaluation.splits"],

@@ -9,6 +9,7 @@ from geoml.data.sample import Sample
 from geoml.models.method import Training
 from geoml.models.recipe import Recipe
 from geoml.models.series.method import SeriesMethod
+from geoml.study import trial
 
 
 def learner(name, **settings):
@@ -37,10 +38,18 @@ def backtest(frame, model, until, **settings):
     method = series_method(frame, model, **settings)
     rows = method.sample.usable
     early = method.sample.days[rows] < until
-    fit = method.fit(Training(rows[early], "forward", seed=0))
-    predictions = method.test(fit.model, rows[~early])
+    training = Training(rows[early], "forward", seed=0)
+    fit = method.fit(training)
+    predictions = trial.tested_on(method, fit.model, training, rows[~early])
     known = frame.iloc[predictions["position"]]
     return fit, predictions.assign(time=known["time"].to_numpy(), y=known["y"].to_numpy())
+
+
+def taught(tracker, rows):
+    """The tracker after an update with some rows."""
+    origins = pd.DataFrame({"row": range(len(rows))})
+    update = tracker.ledger.entries["added"].max() + 1
+    return tracker.caught_up(tracker.entered(rows, origins, update).ledger)[0]
 
 
 def settling(count=100, noise=0.02, seed=0):

@@ -8,9 +8,8 @@ import pandas as pd
 
 import geoml
 from benchmarks.accuracy.scoring import finished_run
-from geoml.apply.alarms import alarms_of
 from geoml.arrays import Floats
-from geoml.models.base import Model
+from geoml.tracking.tracker import Tracker
 
 TEST_SHARE = 0.3
 TRIALS = 50  # of each fault
@@ -29,14 +28,14 @@ def measure() -> Iterator[tuple[str, pd.DataFrame]]:
     config = {"dataset": {"name": "tunnel-points"}, "features": "lags", "learner": "auto"}
     with finished_run(config) as run:
         (model,) = geoml.load(run).saved.targets.values()
-    rng, alarms = np.random.default_rng(0), alarms_of(model)
+    rng, alarms = np.random.default_rng(0), model.ledger.readings
     rows = {}
     for name, (fault, within) in FAULTS.items():
         caught = [
             each for _ in range(TRIALS) for each in _caught(model, alarms, fault, within, rng)
         ]
         rows[f"{name}, within {within} readings"] = len(caught), np.mean(caught)
-    tested = alarms[alarms.groupby("point")["at"].rank(pct=True) > 1 - TEST_SHARE]
+    tested = alarms[alarms.groupby("point")["place"].rank(pct=True) > 1 - TEST_SHARE]
     rows["untouched reading"] = len(tested), tested["raised"].mean()
     rows["the same, with drifts that go on"] = len(tested), np.mean(tested["alarm"] != "")
     table = pd.DataFrame.from_dict(rows, "index", columns=["cases", "share with an alarm"])
@@ -44,11 +43,11 @@ def measure() -> Iterator[tuple[str, pd.DataFrame]]:
 
 
 def _caught(
-    model: Model, sound: pd.DataFrame, fault: Fault, within: int, rng: np.random.Generator
+    model: Tracker, sound: pd.DataFrame, fault: Fault, within: int, rng: np.random.Generator
 ) -> list[bool]:
     """For some points, whether a fault raises an alarm that the sound readings do not."""
-    known = model.known()
-    assert known is not None and known.places is not None
+    known = model.known
+    assert known.places is not None
     by_point, measured, windows = known.by_point(), known.measured.copy(), {}
     for point in rng.choice(list(by_point), FAULTY_POINTS, replace=False):
         own = by_point[point]
@@ -56,9 +55,10 @@ def _caught(
         rows, days = own[start - 1 :], known.places[own[start - 1 :]]
         measured[rows] = fault(measured[rows], days - days[0], rng.choice([-1, 1]))
         windows[point] = days[1], days[within]
-    alarms = alarms_of(model.observe(replace(known, measured=measured))[0])
+    faulty = pd.DataFrame({"given": measured, "measured": measured}, model.ledger.counted.index)
+    alarms = replace(model, ledger=model.ledger.with_columns(faulty)).reviewed().ledger.readings
     raised = alarms[alarms["raised"] & ~np.isclose(alarms["size"], sound["size"], rtol=0.1)]
     return [
-        bool(raised["at"][raised["point"] == point].between(*days).any())
+        bool(raised["place"][raised["point"] == point].between(*days).any())
         for point, days in windows.items()
     ]

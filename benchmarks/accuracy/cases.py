@@ -16,9 +16,9 @@ from geoml.config.load import load_config
 from geoml.data.load import load_dataset, with_catalog
 from geoml.data.sample import Sample
 from geoml.data.settings import DatasetSettings
-from geoml.models.base import Model
 from geoml.study.plan import make_plan
-from geoml.study.trial import Trial
+from geoml.study.trial import Trial, tested_on
+from geoml.tracking.tracker import BandedModel
 
 SEEDS = (0, 1)
 LEVEL = 0.9
@@ -89,7 +89,7 @@ CLASSES = {
 def tested(case: Case, model: dict[str, Any], seed: int) -> pd.DataFrame:
     """Each row's `measured` and `predicted` value, from the fold that tested it."""
     return pd.concat(
-        trial.method.test(trial.method.fit(trial.training).model, trial.test)
+        tested_on(trial.method, trial.method.fit(trial.training).model, trial.training, trial.test)
         for trial in case.trials(model, seed)
     )
 
@@ -100,7 +100,7 @@ def calibrated(case: Case, model: dict[str, Any], seed: int) -> pd.DataFrame:
     parts = []
     for trial in case.trials(model, seed):
         fitted, rows = predicted_with_intervals(trial)
-        if not fitted.classes:
+        if not fitted.model.classes:
             known = trial.method.sample.y[trial.training.rows]
             for k, limit in enumerate(np.quantile(known, np.arange(1, 10) / 10)):
                 rows[f"limit_{k}"] = limit
@@ -109,7 +109,8 @@ def calibrated(case: Case, model: dict[str, Any], seed: int) -> pd.DataFrame:
     return pd.concat(parts, ignore_index=True)
 
 
-def predicted_with_intervals(trial: Trial) -> tuple[Model, pd.DataFrame]:
+def predicted_with_intervals(trial: Trial) -> tuple[BandedModel, pd.DataFrame]:
     fit = trial.method.fit(trial.training)
-    model = fit.model.calibrated(fit.held_out(LEVEL), LEVEL)
-    return model, trial.method.test(model, trial.test)
+    held_out = fit.held_out(LEVEL)
+    rows = tested_on(trial.method, fit.model, trial.training, trial.test, held_out, LEVEL)
+    return BandedModel(model=fit.model).calibrated(held_out, LEVEL)[0], rows

@@ -10,10 +10,10 @@ import pandas as pd
 import yaml
 
 import geoml
-from benchmarks.accuracy.scoring import on_training_error, scores, study
+from benchmarks.accuracy.scoring import finished_run, on_training_error, study
 from geoml.data.load import load_dataset
 from geoml.data.settings import DatasetSettings
-from geoml.evaluation.alarms import find_alarms
+from geoml.tracking.alarms import find_alarms
 
 CB2, CB3, TEST_FROM = "CB2_236_196", "CB3_195_161", "2010-01-01"
 HST = {"name": "hst", "level": "Water_Level", "datum": 196}
@@ -41,15 +41,17 @@ def measure() -> Iterator[tuple[str, pd.DataFrame]]:
 def from_the_loads() -> pd.DataFrame:
     cuckoos = {"name": "cuckoo", "population": 20, "iterations": 50}
     recipe = {"features": HST, "reducer": "pca", "learner": "kelm", "optimizer": cuckoos}
-    found = scores(
-        {"name": "arch-dam", "target": [CB2, CB3]},
-        study("PCA-CS-KELM on hst", recipe, optimizer=on_training_error(cuckoos)),
-        "rmse",
-        features=HTT,
-        split={"name": "time", "test_from": TEST_FROM},
-        seeds=1,
-    )
-    rmse = pd.DataFrame({target: own["mean"] for target, own in found.groupby("target")})
+    config = {
+        "dataset": {"name": "arch-dam", "target": [CB2, CB3]},
+        "features": HTT,
+        "learner": "auto",
+        "compare_with": study("PCA-CS-KELM on hst", recipe, optimizer=on_training_error(cuckoos)),
+        "split": {"name": "time", "test_from": TEST_FROM},
+        "seeds": 1,
+        "interval": "none",
+    }
+    with finished_run(config) as run:
+        rmse = run.table("next_reading").pivot_table("loads_alone", "model", "target", sort=False)
     ratios = (rmse / rmse.loc["linear HST"]).add_suffix(" / linear HST")
     return rmse.join(ratios)
 
@@ -66,11 +68,13 @@ def in_daily_use(record: pd.DataFrame, features: dict[str, Any], learner: str) -
         at_once, updated = model.predict(later), model.update(later).saved.targets
     found, held = {}, []
     for name, target in {"CB2": CB2, "CB3": CB3}.items():
-        checks = updated[target].record().tail(later[target].count())
+        checks = updated[target].ledger.readings.tail(later[target].count())
         found[f"{name} RMSE, never updated"] = _rms(at_once[f"{target}_predicted"] - later[target])
         found[f"{name} RMSE"] = _rms(checks["predicted"] - checks["measured"])
         held += list(checks["measured"].between(checks["lower"], checks["upper"]))
-    caught, false = _alarm_shares(updated[CB3].record(), later[CB3].count())
+    caught, false = _alarm_shares(
+        updated[CB3].ledger.readings.reset_index(drop=True), later[CB3].count()
+    )
     return found | {"Coverage": np.mean(held), "CB3 steps caught": caught, "CB3 alarms": false}
 
 

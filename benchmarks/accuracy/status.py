@@ -37,7 +37,7 @@ def _dates(name: str) -> pd.Series:
     """Reports on past days, with red a typical month's movement either side of each point."""
     with finished_run({"dataset": name, "features": "lags", "learner": "auto", "seeds": 1}) as run:
         model = geoml.load(run)
-        histories = next(iter(model.saved.targets.values())).histories()
+        histories = next(iter(model.saved.targets.values())).histories
         every = np.unique(np.floor(np.concatenate([own.days for own in histories.values()])))
         cases = []
         for day in np.quantile(every, np.linspace(0.4, 0.9, REPORTS), method="lower"):

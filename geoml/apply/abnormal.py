@@ -5,24 +5,26 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from geoml.evaluation.intervals import rows_needed
+from geoml.evaluation.bands import rows_needed
 from geoml.messages import Note
-from geoml.models.base import Model
+from geoml.tracking.tracker import Tracker
 
 LEVELS = (0.95, 0.99)
 RUN_LENGTH = 8  # the usual control-chart rule: by chance, 1 start in 128
 
 
-def abnormal_columns(model: Model, predictions: pd.DataFrame) -> tuple[pd.DataFrame, list[Note]]:
+def abnormal_columns(
+    tracker: Tracker, predictions: pd.DataFrame
+) -> tuple[pd.DataFrame, list[Note]]:
     """`abnormal` (95% or 99%) and `one_sided` (above or below), for rows in order of time."""
     measured = predictions["measured"]
     abnormal = pd.Series("", predictions.index)
-    if model.calibration is None:
+    if tracker.band is None:
         none = pd.DataFrame({"abnormal": abnormal, "one_sided": abnormal})
         return none, [Note("Without intervals, no reading is marked as abnormal.")]
     notes = []
     for level in LEVELS:
-        band = replace(model, level=level).with_intervals(predictions)
+        band = replace(tracker, level=level).with_intervals(predictions)
         # A blank input widens an interval at every level.
         band["lower"] = np.minimum(band["lower"], predictions["lower"])
         band["upper"] = np.maximum(band["upper"], predictions["upper"])
@@ -46,7 +48,7 @@ def abnormal_columns(model: Model, predictions: pd.DataFrame) -> tuple[pd.DataFr
                     needed=rows_needed(level),
                 )
             )
-    runs = _runs(predictions[measured.notna()], _independent_shares(model.record()))
+    runs = _runs(predictions[measured.notna()], _independent_shares(tracker.ledger.readings))
     one_sided = runs.reindex(predictions.index, fill_value="")
     if in_runs := int((one_sided != "").sum()):
         notes.append(Note("{count} rows lie in a run of errors on one side.", count=in_runs))
@@ -54,9 +56,7 @@ def abnormal_columns(model: Model, predictions: pd.DataFrame) -> tuple[pd.DataFr
 
 
 def _independent_shares(record: pd.DataFrame) -> dict[str, float]:
-    """For points whose errors linger, as a dam's do, what one is worth of an independent one."""
-    if "baseline" not in record:
-        return {}
+    """Where errors linger, as a dam's do, the share of a point's that count as independent."""
     shares = {}
     for point, own in record.dropna(subset="baseline").groupby("point"):
         errors = (own["measured"] - own["baseline"]).to_numpy()

@@ -11,8 +11,9 @@ from numpy.typing import NDArray
 from geoml.arrays import Floats, Mask
 from geoml.data.rows import Rows
 from geoml.messages import InputError, Note
-from geoml.models.base import Doubt, Model
+from geoml.models.base import Doubt
 from geoml.models.encoding import as_inputs, gaps
+from geoml.tracking.tracker import Tracker
 
 # A row's interval is widened by trying so many values of each of its blank inputs.
 TRIED_SETTINGS = 32
@@ -22,7 +23,7 @@ TRIED_SETTINGS = 32
 class Assessment:
     """Every array, and `predictions`, has an entry for each of the `rows`."""
 
-    model: Model
+    tracker: Tracker
     rows: Rows
     predictions: pd.DataFrame  # with `measured`; intervals allow for blank inputs
     outside: dict[str, Mask]  # by input, the rows beyond its training range
@@ -33,7 +34,7 @@ class Assessment:
 
     def chance_beyond(self, low: float, high: float) -> Floats:
         """The probability of a value outside a range; NaN for a row that lacks an input."""
-        chances = self.model.chance_beyond(self.predictions, low, high)
+        chances = self.tracker.chance_beyond(self.predictions, low, high)
         return np.where(np.any(list(self.blank.values()), axis=0), np.nan, chances)
 
     def take(self, kept: Mask) -> "Assessment":
@@ -41,19 +42,19 @@ class Assessment:
         predictions = self.predictions[kept].reset_index(drop=True)
         outside, blank = ({k: m[kept] for k, m in by.items()} for by in (self.outside, self.blank))
         return Assessment(
-            self.model, self.rows.take(kept), predictions, outside, blank, self.tried[:0]
+            self.tracker, self.rows.take(kept), predictions, outside, blank, self.tried[:0]
         )
 
     def undefined(self) -> Mask:
         """The rows that have all that the model needs and yet no prediction, as at log(0)."""
-        lacking = [marks for _, marks in self.model.doubts(self.rows)]
+        lacking = [marks for _, marks in self.tracker.model.doubts(self.rows)]
         lacking.append(_all_blank(self.blank, len(self.rows)))
         return self.predictions["predicted"].isna().to_numpy() & ~np.any(lacking, axis=0)
 
     def doubts(self) -> list[Doubt]:
         """Why some rows' intervals cannot be relied on, the weightiest reason first."""
         found = [(Note("every input is blank"), _all_blank(self.blank, len(self.rows)))]
-        found += self.model.doubts(self.rows)
+        found += self.tracker.model.doubts(self.rows)
         found += [
             (Note("'{column}' is outside the training range", column=name), marks)
             for name, marks in self.outside.items()
@@ -68,13 +69,14 @@ class Assessment:
         ]
 
 
-def assess(model: Model, rows: Rows) -> Assessment:
+def assess(tracker: Tracker, rows: Rows) -> Assessment:
     """Predict some rows, and note which of their inputs are blank or beyond the training range."""
+    model = tracker.model
     cells = {} if model.forecasts else as_inputs(rows.frame[list(model.inputs())])
     blank = {name: marks for name, column in cells.items() if (marks := gaps(column)).any()}
     empty = _all_blank(blank, len(rows)) if len(blank) == len(cells) else np.zeros(len(rows), bool)
-    predictions = _predict(model, rows).assign(measured=rows.measured)
-    tried = _with_blanks_tried(model, rows, {name: m & ~empty for name, m in blank.items()})
+    predictions = _predict(tracker, rows).assign(measured=rows.measured)
+    tried = _with_blanks_tried(tracker, rows, {name: m & ~empty for name, m in blank.items()})
     if len(tried):
         by_row = tried.groupby(level=0)
         predictions["lower"] = np.fmin(
@@ -86,7 +88,7 @@ def assess(model: Model, rows: Rows) -> Assessment:
     said = predictions.columns.difference(["position", "point", "place", "measured"])
     predictions.loc[empty, said] = np.nan
     blank = {name: blank.get(name, np.zeros(len(rows), bool)) for name in cells}
-    return Assessment(model, rows, predictions, model.outside_range(rows), blank, tried)
+    return Assessment(tracker, rows, predictions, model.outside_range(rows), blank, tried)
 
 
 def marked_names(marks: Mapping[str, Mask], count: int) -> NDArray[Any]:
@@ -101,21 +103,22 @@ def _all_blank(blank: dict[str, Mask], count: int) -> Mask:
     return np.all(list(blank.values()), axis=0) if blank else np.zeros(count, bool)
 
 
-def _predict(model: Model, rows: Rows) -> pd.DataFrame:
+def _predict(tracker: Tracker, rows: Rows) -> pd.DataFrame:
     try:
         with np.errstate(all="ignore"):
-            return model.predict(rows)
+            return tracker.predict(rows)
     except FloatingPointError:
         raise InputError(
             "the model overflows: some inputs are far beyond the training range. Check their units."
         ) from None
 
 
-def _with_blanks_tried(model: Model, rows: Rows, blank: dict[str, Mask]) -> pd.DataFrame:
+def _with_blanks_tried(tracker: Tracker, rows: Rows, blank: dict[str, Mask]) -> pd.DataFrame:
     """Predict the rows that lack inputs again, with values from across the training ranges."""
     lacking = np.any(list(blank.values()), axis=0)
     if not lacking.any():
         return pd.DataFrame()
+    model = tracker.model
     shown = np.flatnonzero(lacking | model.uses_neighbours)
     rows, names, parts = rows.take(shown), list(model.inputs()), []
     for shares in spread_out(len(names)):
@@ -125,7 +128,7 @@ def _with_blanks_tried(model: Model, rows: Rows, blank: dict[str, Mask]) -> pd.D
             for name, marks in blank.items():
                 columns[name][own[marks[shown][own]]] = ranges[name].at(shares[[names.index(name)]])
         filled = replace(rows, frame=rows.frame.assign(**columns))
-        parts.append(_predict(model, filled).set_axis(shown)[lacking[shown]])
+        parts.append(_predict(tracker, filled).set_axis(shown)[lacking[shown]])
     return pd.concat(parts)
 
 

@@ -6,7 +6,9 @@ import numpy as np
 import pandas as pd
 
 from geoml.arrays import Mask
-from geoml.models.base import Model
+from geoml.data.rows import Rows
+from geoml.tracking.alarms import excess, far_outside
+from geoml.tracking.tracker import Tracker
 
 # One measurement that lies a further half-width outside its interval (3.3 deviations, for a 90%
 # interval of normal errors) breaks the band until this many have been taken.
@@ -18,15 +20,15 @@ FEW, MANY = 5, 20
 BY_CHANCE, SHORTFALL = 0.01, 0.2
 
 
-def band_is_broken(model: Model, predictions: pd.DataFrame) -> Mask:
+def band_is_broken(tracker: Tracker, rows: Rows, predictions: pd.DataFrame) -> Mask:
     """For each prediction, whether the band is broken by the measurements up to its own."""
-    if not model.level:
+    if not tracker.level:
         return np.zeros(len(predictions), bool)
-    misses = _misses(predictions, bool(model.classes))
-    earlier = earlier_misses(model, in_order="place" in predictions)
-    if "place" not in predictions:  # cases in no order speak for each other
+    misses = _misses(predictions, bool(tracker.model.classes))
+    earlier = earlier_misses(tracker, in_order=rows.places is not None)
+    if rows.places is None:  # cases in no order speak for each other
         recent = pd.concat([earlier, misses]).dropna().tail(max(MANY, misses["missed"].count()))
-        is_broken = too_many(recent["missed"].sum(), len(recent), model.level)
+        is_broken = too_many(recent["missed"].sum(), len(recent), tracker.level)
         is_broken |= too_many(recent["far"].sum(), len(recent), NOT_FAR)
         return (misses["far"] == 1).to_numpy() | is_broken
     both = pd.concat([earlier, misses], ignore_index=True)
@@ -35,18 +37,19 @@ def band_is_broken(model: Model, predictions: pd.DataFrame) -> Mask:
     for window in (FEW, MANY):
         rolling = by_point["missed"].rolling(window, min_periods=1)
         counts = zip(rolling.sum(), rolling.count(), strict=True)
-        broken |= np.array([too_many(*pair, model.level) for pair in counts], bool)
+        broken |= np.array([too_many(*pair, tracker.level) for pair in counts], bool)
     both["broken"] = broken.droplevel(0).astype(float) if len(broken) else np.nan
     return (both.groupby("point")["broken"].ffill() == 1).to_numpy()[len(earlier) :]
 
 
-def earlier_misses(model: Model, in_order: bool) -> pd.DataFrame:
-    """`point`, `missed` and `far` of the measurements that count before any new one."""
-    return _misses(_latest_checks(model, in_order), bool(model.classes))
+def earlier_misses(tracker: Tracker, in_order: bool) -> pd.DataFrame:
+    """The `point`, and whether it `missed` or was `far`, of each check that still counts.
 
-
-def far_outside(predictions: pd.DataFrame, classes: bool) -> Mask:
-    return (_misses(predictions, classes)["far"] == 1).to_numpy()
+    Where rows have an order, the last ones in training count too. Else only updates do.
+    """
+    checks = tracker.ledger.checks
+    latest = checks.groupby("point").tail(MANY) if in_order else checks[checks["update"] > 0]
+    return _misses(latest, bool(tracker.model.classes))
 
 
 @cache
@@ -60,25 +63,11 @@ def too_many(misses: float, count: float, level: float) -> bool:
     return bool(binomial[k >= misses].sum() < 0.999 * BY_CHANCE)
 
 
-def _latest_checks(model: Model, in_order: bool) -> pd.DataFrame:
-    """Where rows have an order, the last ones in training count too. Else only updates do."""
-    held = model.held_out
-    if held is None or not (in_order or "checked" in held):
-        return pd.DataFrame(columns=["point", "measured", "lower", "upper"])
-    if not in_order:
-        return held[held["checked"]]
-    if "horizon" in held:
-        held = held[held["horizon"] == held["horizon"].min()]
-    if "place" in held and model.forecasts:
-        held = held.sort_values("place", kind="stable", na_position="first")
-    return held.groupby("point").tail(MANY)
-
-
 def _misses(predictions: pd.DataFrame, classes: bool) -> pd.DataFrame:
     """1 where a measurement is outside its interval, or far outside; NaN without both."""
-    measured, lower, upper = predictions[["measured", "lower", "upper"]].to_numpy(float).T
-    excess = np.maximum(lower - measured, measured - upper) - 1e-9 * np.abs(measured)
-    far = excess > (1 if classes else (upper - lower) / 2)
-    marks = pd.DataFrame({"missed": excess > 0, "far": far}, dtype=float)
-    marks[np.isnan(excess)] = np.nan
+    outside = excess(predictions)
+    marks = pd.DataFrame(
+        {"missed": outside > 0, "far": far_outside(predictions, classes)}, dtype=float
+    )
+    marks[np.isnan(outside)] = np.nan
     return marks.assign(point=predictions["point"].to_numpy(object))

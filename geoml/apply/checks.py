@@ -1,81 +1,171 @@
-"""Each new measurement beside what the model said of it beforehand, and what that shows."""
+"""The ledger as a user sees it: checks.csv, events.csv, and what to say of new alarms."""
+
+from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from geoml.apply.alarms import alarm_notes, alarms_at, alarms_of
-from geoml.apply.broken_band import MANY, far_outside, too_many
-from geoml.apply.intake import Intake
-from geoml.data.series import as_times
-from geoml.messages import Note
-from geoml.models.saved import SavedModel
+from geoml.apply.broken_band import MANY, too_many
+from geoml.data.series import as_times, show_time
+from geoml.messages import Note, listing
 from geoml.models.table.model import class_labels
 from geoml.store.results import Run
+from geoml.store.updates import CHECKS, EVENTS
+from geoml.tracking.ledger import Ledger
+from geoml.tracking.saved import SavedModel
+from geoml.tracking.screening import REASONS
+from geoml.tracking.tracker import Tracker
 
 SETTLED = {
     "spike": "the jump before was a single bad reading",
     "step": "the jump before has lasted",
 }
-VALUES = ("measured", "predicted", "lower", "upper")
+MOST_TOLD = 12  # alarms of one target, in the terminal
+FEWEST_TOGETHER = 3  # points, unless they are all that there are
 # Recent errors are clearly worse at this multiple of the promised one, if they are also so many
 # standard errors above it. The size of an error varies by about as much as its own mean.
 CLEARLY_WORSE, STANDARD_ERRORS = 1.5, 3
 
 
-def checks_table(saved: SavedModel, intakes: dict[str, Intake]) -> tuple[pd.DataFrame, list[Note]]:
-    """The rows that an update adds to checks.csv."""
-    tables, notes = [], []
-    for target, intake in intakes.items():
-        said, classes = intake.said, intake.model.classes
-        table = pd.DataFrame({"target": target, "point": said["point"]})
-        if saved.layout.along:
-            table["along"] = said["place"]
-        else:
-            table["time"] = as_times(said["place"].to_numpy(), saved.dated) if saved.time else ""
-        for name in VALUES:
-            table[name] = (
-                class_labels(said[name].to_numpy(float), classes) if classes else said[name]
-            )
-        alarms, told = _alarms(intake, target, saved.dated)
-        remarks = alarms.pop("remark").mask(said["corrected"], "corrected")
-        tables.append(table.join(alarms).assign(note=remarks))
-        notes += told
-    return pd.concat(tables, ignore_index=True), notes
+def views(saved: SavedModel) -> dict[str, pd.DataFrame]:
+    """The files that show the ledger, by name."""
+    return {CHECKS: checks_table(saved), EVENTS: events_table(saved)}
 
 
-def _alarms(intake: Intake, target: str, dated: bool) -> tuple[pd.DataFrame, list[Note]]:
-    """`alarm`, its `size` and `since` when, and a `remark`, for each new measurement."""
-    said = intake.said
-    alarms = alarms_of(intake.model) if len(said) else pd.DataFrame()
-    if alarms.empty:  # cases in no order can only be far from their predictions
-        far = far_outside(said, bool(intake.model.classes))
-        note = Note("{count} measurements lie far outside their intervals.", count=int(far.sum()))
-        columns = pd.DataFrame({"alarm": np.where(far, "jump", ""), "remark": ""}, said.index)
-        return columns, [note.about(target)] if far.any() else []
-    found = alarms_at(alarms, said)
-    goes_on = (found["alarm"] != "") & found["raised"].eq(False)
-    columns = found[["alarm", "size"]].assign(
-        alarm=found["alarm"].mask(goes_on, ""),
-        since=as_times(found["since"].to_numpy(float), dated),
-        remark=found["settles"].map(SETTLED).fillna("").mask(goes_on, "the drift goes on"),
+def checks_table(saved: SavedModel) -> pd.DataFrame:
+    """Every measurement that an update took in, in that order."""
+    return _of_all({name: _checks(tracker) for name, tracker in saved.targets.items()})
+
+
+def events_table(saved: SavedModel) -> pd.DataFrame:
+    tables = {}
+    for name, tracker in saved.targets.items():
+        events = tracker.ledger.events
+        shown = events[["event", "value", "by", "note", "signed", "update"]]
+        tables[name] = _identity(tracker.ledger, events).join(shown)
+    return _of_all(tables)
+
+
+def _of_all(tables: dict[str, pd.DataFrame]) -> pd.DataFrame:
+    table = pd.concat(tables, names=["target", None]).reset_index("target")
+    return table.sort_values("update", kind="stable", ignore_index=True).drop(columns="update")
+
+
+def _identity(ledger: Ledger, rows: pd.DataFrame) -> pd.DataFrame:
+    place = as_times(rows["place"].to_numpy(float), ledger.dated)
+    return rows[["point"]].assign(**{"along" if ledger.axis == "position" else "time": place})
+
+
+def _checks(tracker: Tracker) -> pd.DataFrame:
+    ledger, classes = tracker.ledger, tracker.model.classes
+    own = ledger.entries[ledger.entries["update"] > 0]
+    # An entry that only filled in blank inputs is the same measurement as the one before it.
+    own = own[own["given"].notna() | own["coded"]]
+    own = own.drop_duplicates(["case", "update", "given"], keep="last")
+    table = _identity(ledger, own)
+    for name in ("measured", "predicted", "lower", "upper"):
+        table[name] = class_labels(own[name].to_numpy(), classes) if classes else own[name]
+    goes_on = (own["alarm"] != "") & ~own["raised"]
+    settled = ledger.readings.groupby("point")["outcome"].shift().map(SETTLED).reindex(own.index)
+    note = settled.fillna("").mask(goes_on, "the drift goes on").mask(own["corrected"], "corrected")
+    return table.assign(
+        alarm=own["alarm"].mask(goes_on, ""),
+        size=own["size"],
+        since=as_times(own["since"].to_numpy(), ledger.dated),
+        note=own["reason"].map({key: str(why) for key, why in REASONS.items()}).fillna(note),
+        state=own["state"],
+        update=own["update"],
     )
-    return columns, alarm_notes(alarms, said, target, dated)
 
 
-def worse_than_promised(run: Run, saved: SavedModel, checks: pd.DataFrame) -> list[Note]:
+def alarm_note(row: Mapping[Any, Any], dated: bool) -> Note:
+    """What the alarm of one entry means, with its size and since when."""
+    size, since = float(row["size"]), show_time(row["since"], dated)
+    match row["alarm"], row["outcome"]:
+        case "stuck", _:
+            return Note("stuck: {count} equal readings since {since}", count=int(size), since=since)
+        case "accelerating", _:
+            return Note(
+                "accelerating since {since}, now at a rate of {size:+.3g}", size=size, since=since
+            )
+        case "drift", _:
+            return Note("drift of {size:+.3g} since {since}", size=size, since=since)
+        case _, "spike":
+            return Note(
+                "a single bad reading at {since}, {size:+.3g} off; the next came back",
+                size=size,
+                since=since,
+            )
+        case _, "step":
+            return Note("a lasting step of {size:+.3g} since {since}", size=size, since=since)
+    return Note(
+        "a jump of {size:+.3g} at {since}; the next reading will show whether it lasts",
+        size=size,
+        since=since,
+    )
+
+
+def alarm_notes(ledger: Ledger, update: int, name: str) -> list[Note]:
+    """The alarms that an update's measurements raise, and the earlier jumps that they settle.
+
+    One that goes on over several readings is told once, as it stands at the last of them.
+    """
+    alarms, dated = ledger.readings, ledger.dated
+    new = alarms[alarms["update"] == update]
+    if ledger.axis != "time":
+        count = int(new["raised"].sum())
+        far = Note("{count} measurements lie far outside their intervals.", count=count)
+        return [far.about(name)] if count else []
+    first_new = alarms["point"].map(new.groupby("point")["place"].min())
+    is_settled_now = alarms.groupby("point")["place"].shift(-1) == first_new
+    is_news = (alarms["place"] >= first_new) | (is_settled_now & (alarms["alarm"] == "jump"))
+    raised = alarms[is_news & (alarms["alarm"] != "")]
+    events = raised[["point", "alarm", "since"]].replace({"alarm": {"drift": "jump"}})
+    told = raised[~events.duplicated(keep="last")]  # a drift may have begun as a jump
+    told = told.sort_values(["place", "point"], ascending=[False, True])
+    notes = [
+        alarm_note(row, dated).about(row["point"] or name)
+        for row in told.head(MOST_TOLD).to_dict("records")
+    ]
+    if len(rest := told[MOST_TOLD:]):
+        points = listing(point or name for point in rest["point"].unique())
+        notes.append(Note("{count} more alarms, at {points}.", count=len(rest), points=points))
+    return _moved_together(told, alarms["point"].nunique(), dated) + notes
+
+
+def _moved_together(alarms: pd.DataFrame, points: int, dated: bool) -> list[Note]:
+    fewest = max(2, min(FEWEST_TOGETHER, points))
+    shared = alarms[(alarms["together"] + 1 >= fewest) & (alarms["alarm"] != "stuck")]
+    shared = shared[shared["alarm"] != "accelerating"]  # its size is a rate, and it has drifted
+    groups = shared.groupby([shared["place"] // 1, "alarm", shared["size"] > 0], sort=False)
+    return [
+        Note(
+            "{points} moved together at {time}, by about {size:+.3g}. If they are read from one "
+            "benchmark, check it; if it is sound, the whole area has moved.",
+            points=listing(own["point"].unique()),
+            time=show_time(own["place"].min(), dated),
+            size=float(own["size"].median()),
+        )
+        for _, own in groups
+        if own["point"].nunique() >= fewest and own["raised"].any()
+    ][:MOST_TOLD]
+
+
+def worse_than_promised(run: Run, saved: SavedModel) -> list[Note]:
     """For each target, a warning if its latest checks are clearly worse than the run's scores."""
     summary, notes = run.table("summary"), []
-    for target, own in checks.groupby("target") if len(summary) else ():
+    for target, tracker in saved.targets.items() if len(summary) else ():
         scores = summary[(summary["role"] == "main") & (summary["target"] == target)]
         scores = scores[(scores["point"] == "") & (scores["class"] == "")]
         promised = scores.sort_values("horizon").groupby("metric")["mean"].first()
-        if saved.forecasts:
-            own = own.drop_duplicates(["point", "time"], keep="last").sort_values("time")
-            # A jump has been told. It, and the forecast from it, would swamp the mean.
+        own = tracker.ledger.checks.query("update > 0")
+        if (
+            saved.axis == "time"
+        ):  # a jump has been told, and would swamp the mean, as would the next
             own = own[(own["alarm"] != "jump") & (own.groupby("point")["alarm"].shift() != "jump")]
-        made = own[own["predicted"].notna() & (own["predicted"] != "")]
-        recent = made.groupby("point").tail(MANY)
-        compare = _more_wrong_classes if saved.targets[target].classes else _larger_errors
+        recent = own.groupby("point").tail(MANY)
+        compare = _more_wrong_classes if tracker.model.classes else _larger_errors
         if len(recent) and len(promised):
             notes += [note.about(target) for note in compare(recent, promised)]
     return notes

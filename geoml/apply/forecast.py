@@ -2,25 +2,45 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
 from geoml.apply.abnormal import abnormal_columns
-from geoml.apply.alarms import alarm_doubts, alarm_notes, alarms_of
 from geoml.apply.assessment import Assessment, assess, marked_names
+from geoml.apply.checks import alarm_note, alarm_notes
 from geoml.apply.given import Source, read_given
-from geoml.apply.intake import take_in
-from geoml.apply.judge import judge, track_record
+from geoml.apply.judge import judge, track_record, unanswered
 from geoml.apply.limits import limits_of
-from geoml.apply.reading_dates import latest_day, overdue_doubts, stray_date_doubts
-from geoml.apply.upcoming import Reach, passed_already, upcoming
+from geoml.apply.status.triggers import with_triggers
+from geoml.apply.update import take_in
+from geoml.arrays import Floats
+from geoml.data.dataset import read_moment
 from geoml.data.limit import Limit
 from geoml.data.rows import Rows
-from geoml.data.series import as_times
-from geoml.evaluation.intervals import too_few_errors
+from geoml.data.series import MOST_STEPS, Series, as_times, show_time
+from geoml.data.times import now
+from geoml.evaluation.bands import too_few_errors
 from geoml.messages import InputError, Note, listing
-from geoml.models.base import Model
-from geoml.models.saved import SavedModel
+from geoml.models.base import Doubt, Model
+from geoml.store.updates import updates
+from geoml.tracking.saved import SavedModel
+from geoml.tracking.tracker import Tracker
+
+
+@dataclass(frozen=True)
+class Reach:
+    """How far to forecast: so many `steps` past each point's last reading, or `until` a time."""
+
+    steps: int | None = None
+    until: str | None = None
+
+    def __post_init__(self) -> None:
+        if (self.steps is None) == (self.until is None):
+            raise InputError("say how far to forecast: give one of --steps and --until.")
+        if self.steps is not None and not 1 <= self.steps <= MOST_STEPS:
+            raise InputError(f"--steps: found {self.steps}. Give 1 to {MOST_STEPS}.")
 
 
 @dataclass(frozen=True)
@@ -31,6 +51,7 @@ class Outlook:
 
 
 def outlook(
+    run: Path,
     saved: SavedModel,
     reach: Reach,
     data: Source | None = None,
@@ -43,31 +64,86 @@ def outlook(
             "this model predicts from inputs, not from earlier readings. Give those inputs to "
             "`geoml predict`."
         )
-    given = None if data is None else read_given(saved, data, **options)
-    notes = [*saved.provenance(), *(given.new.notes if given else ())]
-    futures, checks = {}, {}
-    for target, model in saved.targets.items():
-        said, told = pd.DataFrame(), []
-        if given:
-            intake = take_in(model, given.rows[target], given, saved.dated)
-            model, said, told = intake.model, intake.said, [*intake.notes]
-            told += _without_news(model, said)
-        # The data may have brought new points, to which the limits apply too.
-        parsed = limits_of(replace(saved, targets=saved.targets | {target: model}), limits)
-        alarms, today = alarms_of(model), latest_day(model.histories().values())
-        notes += alarm_notes(alarms, said, target, saved.dated) if len(said) else []
-        rows, more = upcoming(model, reach, saved.dated)
-        told += more
+    stored, notes, intakes = saved.targets, saved.provenance(), {}
+    if data is not None:
+        given, number = read_given(saved, data, **options), len(updates(run)) + 1
+        intakes = {target: take_in(run, saved, target, given, number) for target in stored}
+        saved = replace(saved, targets={target: each.tracker for target, each in intakes.items()})
+        notes += given.new.notes
+        for target, tracker in saved.targets.items():
+            notes += alarm_notes(tracker.ledger, number, target)
+    # The data may have brought new points, to which the limits apply too.
+    parsed, futures, checks = limits_of(saved, limits), {}, {}
+    for target, tracker in (with_triggers(run, saved) if limits else saved).targets.items():
+        rows, told = _upcoming(tracker, reach)
+        said, today = pd.DataFrame(), _latest_day(stored[target], tracker)
+        if intake := intakes.get(target):
+            said, told = intake.said, [*intake.notes, *_without_news(tracker, intake.said), *told]
         for column, own in _by_column(saved, target, rows).items():
-            supplied = given.rows[target] if given else None
-            assessment, limit = assess(model, own), parsed.get(column)
-            futures[column], more = _future(assessment, limit, supplied, alarms, today, saved.dated)
-            notes += [note if note.subject else note.about(column) for note in more]
+            futures[column], more = _future(assess(tracker, own), parsed.get(column), today)
             if len(checked := said[said["point"].isin(own.points)] if len(said) else said):
-                checks[column], more = _checked(saved.targets[target], checked, column, saved.dated)
-                notes += [note if note.subject else note.about(column) for note in more]
-        notes += [note.about(target * (len(saved.targets) > 1)) for note in told + model.cautions()]
+                checks[column], found = _checked(stored[target], checked, column, saved.dated)
+                more += found
+            notes += [note if note.subject else note.about(column) for note in more]
+        told += tracker.cautions()
+        notes += [note.about(target * (len(saved.targets) > 1)) for note in told]
     return Outlook(_side_by_side(saved, futures), _side_by_side(saved, checks), notes)
+
+
+def _upcoming(tracker: Tracker, reach: Reach) -> tuple[Rows, list[Note]]:
+    """Rows for every point. One that has nothing within reach still gets its next step."""
+    model, dated, histories = tracker.model, tracker.ledger.dated, tracker.histories
+    days, already_read = {}, []
+    latest = max(history.days.max(initial=-np.inf) for history in histories.values())
+    for point, history in histories.items():
+        start = history if len(history) else Series(point, np.array([latest]), np.zeros(1), dated)
+        following = start.following(model.step(point), reach.steps or MOST_STEPS + 1)
+        days[point] = following if reach.until is None else _up_to(reach.until, following, start)
+        if not len(days[point]):
+            already_read.append(history)
+            days[point] = following[:1]
+    if len(already_read) == len(histories):
+        last = show_time(min(history.days[-1] for history in already_read if len(history)), dated)
+        raise InputError(f"--until {reach.until} is not a step past the last reading, {last}.")
+    rows = Rows.unmeasured(days)
+    _check_drivers(model, rows, dated)
+    note = Note(
+        "{points} were read up to {until} already, so they are forecast for their next step.",
+        points=listing(history.name for history in already_read),
+        until=str(reach.until),
+    )
+    return rows, [note] if already_read else []
+
+
+def _up_to(until: str, days: Floats, series: Series) -> Floats:
+    end = read_moment(str(until), series.dated, "--until")
+    whole_day = series.dated and end.is_integer()
+    days = days[days < end + (1 - 1e-6 if whole_day else 1e-6)]
+    if len(days) > MOST_STEPS:
+        raise InputError(
+            f"--until {until} is too many steps past the last reading of {series.name}: the limit "
+            f"is {MOST_STEPS}. Choose an earlier time, or train with a longer `step`."
+        )
+    return days
+
+
+def _check_drivers(model: Model, rows: Rows, dated: bool) -> None:
+    """A driver that every point lacks stops the forecast. Else only those points go without."""
+    assert rows.places is not None
+    for name, lacking in model.lacking_drivers(rows).items():
+        if set(rows.points[lacking]) == set(rows.points):
+            days = (show_time(day, dated) for day in np.unique(rows.places[lacking]))
+            raise InputError(
+                f"this model needs the future values of '{name}', and lacks {listing(days)}. Give "
+                "them with --data, in rows whose reading is blank."
+            )
+
+
+def _latest_day(stored: Tracker, tracker: Tracker) -> float:
+    """The site's latest reading. Stored drivers, such as rain, also show that time has passed."""
+    days = stored.ledger.counted["place"]
+    past = days[days <= now()].max() if stored.ledger.dated else np.nan
+    return float(np.fmax(tracker.ledger.readings["place"].max(), past))
 
 
 def _by_column(saved: SavedModel, target: str, rows: Rows) -> dict[str, Rows]:
@@ -77,9 +153,9 @@ def _by_column(saved: SavedModel, target: str, rows: Rows) -> dict[str, Rows]:
     return {point: rows.take(own) for point, own in rows.by_point().items()}
 
 
-def _without_news(model: Model, said: pd.DataFrame) -> list[Note]:
-    read = set(said["point"])
-    idle = [point for point, own in model.histories().items() if len(own) and point not in read]
+def _without_news(tracker: Tracker, said: pd.DataFrame) -> list[Note]:
+    read = set(said.get("point", ()))
+    idle = [point for point, own in tracker.histories.items() if len(own) and point not in read]
     note = Note(
         "The new data has no later readings of {points}, so their forecasts start from the "
         "stored ones. If it should have, check the names in it.",
@@ -89,46 +165,63 @@ def _without_news(model: Model, said: pd.DataFrame) -> list[Note]:
 
 
 def _future(
-    assessment: Assessment,
-    limit: Limit | None,
-    supplied: Rows | None,
-    alarms: pd.DataFrame,
-    today: float,
-    dated: bool,
+    assessment: Assessment, limit: Limit | None, today: float
 ) -> tuple[pd.DataFrame, list[Note]]:
-    model, rows, predictions = assessment.model, assessment.rows, assessment.predictions
+    tracker, rows, predictions = assessment.tracker, assessment.rows, assessment.predictions
     table = predictions[["point", "place", "horizon", "predicted", "lower", "upper"]]
-    notes = _interval_notes(model, predictions)
+    notes = _interval_notes(tracker, predictions)
     notes += [
         note.about(listing(dict.fromkeys(rows.points[of])))
-        for note, of in model.doubts(rows)
+        for note, of in tracker.model.doubts(rows)
         if of.any()
     ]
     if limit:
-        passed = passed_already(model, rows, supplied, limit, dated)
-        doubts = [*alarm_doubts(alarms, rows, dated), *stray_date_doubts(model, rows, dated)]
-        doubts += overdue_doubts(model, rows, limit, today, dated)
-        judgement = judge(assessment, limit, passed, doubts)
+        doubts = [*_alarm_doubts(tracker, rows), *_overdue_doubts(tracker, rows, limit, today)]
+        judgement, checks = judge(assessment, limit, doubts), tracker.ledger.checks
         table = table.join(judgement.columns())
-        notes += [note.about(str(rows.points[marks][0])) for note, marks in passed]
-        notes += [judgement.summary(), track_record(limit, _held_out_like(model, table))]
+        notes += [note for note, _ in unanswered(tracker, rows, limit)[0]]
+        notes += [
+            judgement.summary(),
+            track_record(limit, checks[checks["point"].isin(rows.points)]),
+        ]
     return table.assign(outside_range=marked_names(assessment.outside, len(rows))), notes
 
 
-def _held_out_like(model: Model, table: pd.DataFrame) -> pd.DataFrame | None:
-    """Each held-out reading of these points once, forecast from as far back as is asked now."""
-    held = model.held_out
-    if held is None:
-        return None
-    held = held[held["point"].isin(table["point"]) & held["horizon"].isin(table["horizon"])]
-    keys = [name for name in ("point", "position", "place") if name in held]
-    return held.sort_values("horizon").drop_duplicates(keys, keep="last")
+def _alarm_doubts(tracker: Tracker, rows: Rows) -> list[Doubt]:
+    """A band widens to follow a point that runs away, and closes on one that is stuck. Neither
+    then shows that the point will stay clear.
+    """
+    latest = tracker.ledger.readings.groupby("point").tail(1)
+    standing = latest[latest["alarm"].isin(["drift", "accelerating", "stuck"])].to_dict("records")
+    return [(alarm_note(r, tracker.ledger.dated), rows.points == r["point"]) for r in standing]
+
+
+def _overdue_doubts(tracker: Tracker, rows: Rows, limit: Limit, today: float) -> list[Doubt]:
+    """A forecast that ends before `today`, the site's latest day, is clear only if that is too."""
+    assert rows.places is not None
+    histories, dated = tracker.histories, tracker.ledger.dated
+    behind = {
+        point: np.array([today])
+        for point, own in rows.by_point().items()
+        if len(histories[point]) and rows.places[own].max() < today
+    }
+    if not behind:
+        return []
+    then, doubts = Rows.unmeasured(behind), []
+    for point in then.points[~judge(assess(tracker, then), limit).clear]:
+        note = Note(
+            "not read since {time}, and may have exceeded the limit by {today}",
+            time=show_time(histories[point].days[-1], dated),
+            today=show_time(today, dated),
+        )
+        doubts.append((note, rows.points == point))
+    return doubts
 
 
 def _checked(
-    model: Model, said: pd.DataFrame, column: str, dated: bool
+    tracker: Tracker, said: pd.DataFrame, column: str, dated: bool
 ) -> tuple[pd.DataFrame, list[Note]]:
-    alarms, notes = abnormal_columns(model, said)
+    alarms, notes = abnormal_columns(tracker, said)
     table = said[["point", "place", "horizon", "measured", "predicted", "lower", "upper"]]
     table = table.join(alarms)
     for point, rows in table[table["abnormal"] != ""].groupby("point"):
@@ -142,12 +235,12 @@ def _checked(
     return table, notes
 
 
-def _interval_notes(model: Model, predictions: pd.DataFrame) -> list[Note]:
-    if not model.level or model.held_out is None:
+def _interval_notes(tracker: Tracker, predictions: pd.DataFrame) -> list[Note]:
+    if not tracker.level:
         return []
     made = predictions[predictions["predicted"].notna()]
-    notes = [too_few_errors(model.level)] if made["upper"].isna().any() else []
-    tested = made["point"].map(model.held_out.groupby("point")["horizon"].max())
+    notes = [too_few_errors(tracker.level)] if made["upper"].isna().any() else []
+    tested = made["tested"].where(made["tested"] > 0)
     if len(untested := tested[made["horizon"] > tested]):
         note = Note(
             "Intervals rest on held-out errors up to {steps} steps ahead. Further on they "

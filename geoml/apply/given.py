@@ -7,15 +7,15 @@ import numpy as np
 import pandas as pd
 
 from geoml.apply.rings import as_rings, with_drives
-from geoml.arrays import Floats, Ints
-from geoml.data.dataset import Layout, as_days, name_rows
+from geoml.arrays import Floats
+from geoml.data.dataset import Layout, as_days
 from geoml.data.new_rows import NewRows, Source, new_rows
 from geoml.data.recognise_series import name_pattern
 from geoml.data.rows import Rows
 from geoml.messages import InputError, Note, listing
 from geoml.models.encoding import CategoryColumn
-from geoml.models.saved import SavedModel
 from geoml.reading.column import Kind
+from geoml.tracking.saved import SavedModel
 
 
 @dataclass(frozen=True)
@@ -27,25 +27,40 @@ class Given:
     # has a column, the numbers go on counting through one column after another.
     rows: dict[str, Rows]
 
-    def name_rows(self, numbers: Ints) -> str:
-        """Some rows, as the user would find them."""
-        positions = np.unique(numbers % len(self.new.rows))
-        return name_rows(self.new.rows, self.new.sources, positions)
+    def origins(self, rows: Rows) -> pd.DataFrame:
+        """The `source` and `row` where the user would find each of some rows."""
+        positions = rows.frame.index.to_numpy() % len(self.new.rows)
+        sources = np.array(self.new.sources, object)[positions] if self.new.sources else ""
+        return pd.DataFrame({"source": sources, "row": self.new.rows[positions]})
+
+    def measurements(self, saved: SavedModel, target: str) -> Rows:
+        """A target's rows, where `coded` marks only those whose measurement is a gap code."""
+        rows, coded = self.rows[target], self.new.coded
+        numbers, column = np.divmod(rows.frame.index.to_numpy(), len(self.new.rows))[::-1]
+        names = pd.unique(rows.points[np.argsort(column)]) if saved.column_a_point else [target]
+        marks = coded.reindex(columns=names, fill_value=False)
+        return replace(rows, coded=marks.to_numpy(bool)[numbers, column])
 
 
 def read_given(
-    saved: SavedModel, source: Source, unset: Sequence[str] = (), /, **options: str | None
+    saved: SavedModel,
+    source: Source,
+    unset: Sequence[str] = (),
+    ids: Sequence[str] = (),
+    /,
+    **options: str | None,
 ) -> Given:
     """`unset` inputs may be absent. `options` are all the command's options on reading files."""
     saved = _with_columns(saved, saved.measured_columns)
     needed, optional = _columns(saved)
+    needed |= dict.fromkeys(ids, "text")
     optional |= {name: needed.pop(name) for name in unset}
     new = new_rows(source, needed, optional, _layout(saved), **options)
-    # A model of format 1 cannot tell a new column from one that its config left out.
+    # Without a list of the training columns, a new one may be one that the config left out.
     if saved.column_a_point and saved.layout.columns and new.unknown:
         patterns = set(map(name_pattern, saved.layout.targets))
         if points := [name for name in new.unknown if name_pattern(name) in patterns]:
-            return read_given(_with_columns(saved, points), source, unset, **options)
+            return read_given(_with_columns(saved, points), source, unset, ids, **options)
         note = Note(
             "The new columns {columns} are not named like the known points, and are left out. "
             "If they are points, add them to `target` and run the config again.",
@@ -54,39 +69,55 @@ def read_given(
         new = replace(new, notes=(*new.notes, note))
     new = replace(new, frame=new.frame.assign(**{n: np.nan for n in unset if n not in new.frame}))
     # A model that keeps no rows needs times only to put the new ones in order.
-    compares = any(m.one_row_a_place or m.known() is not None for m in saved.targets.values())
+    compares = all(tracker.has_rows for tracker in saved.targets.values())
     if saved.time and compares and (new.frame[saved.time].dtype.kind == "M") != saved.dated:
         form = "dates" if saved.dated else "elapsed days"
         raise InputError(f"'{saved.time}' must hold {form}, as it did in the training data.")
-    if saved.forecasts and not new.frame.filter(set(optional) - {saved.point}).notna().any(
-        axis=None
-    ):
+    values = new.frame.filter(set(optional) - {saved.point})
+    if saved.forecasts and not (values.count().any() or new.coded.any(axis=None)):
         raise InputError(
             f"the new data has no values under {listing(saved.layout.targets)}. "
             f"Its columns are {listing(new.shown.columns)}."
         )
     if saved.layout.along:
         new = with_drives(saved, new)
-    rows = as_rows(saved, new.frame)
-    if new.coded is not None and not saved.forecasts:  # a series has a gap there, and goes on
-        rows = {
-            name: replace(own, coded=new.coded[own.frame.index % len(new.coded)])
-            for name, own in rows.items()
-        }
-    return Given(new, rows)
+    return Given(new, as_rows(saved, new.frame, new))
 
 
-def read_rings(saved: SavedModel, source: Source, **options: str | None) -> Given:
-    """Rows for a model of a drive to learn, joined into rings. A survey may lack the inputs."""
+def read_measurements(saved: SavedModel, source: Source, **options: str | None) -> Given:
+    """Rows to learn from. Rings may come before their surveys, and loads apart from readings."""
+    if saved.axis == "position":
+        return _read_rings(saved, source, **options)
+    inputs = [*saved.inputs, *filter(None, [saved.point])]
+    apart = inputs if saved.axis == "time" and not saved.forecasts else []
+    given, targets = (
+        read_given(saved, source, apart, saved.layout.id, **options),
+        saved.layout.targets,
+    )
+    frame = given.new.frame
+    if (
+        saved.forecasts
+        or len(frame.filter(targets).columns)
+        or (apart and frame[list(saved.inputs)].count().any())
+    ):
+        return given
+    raise InputError(
+        f"the new data has no column {listing(targets)}, so there is nothing to learn. "
+        "For rows that are not measured yet, use `geoml predict`."
+    )
+
+
+def _read_rings(saved: SavedModel, source: Source, **options: str | None) -> Given:
+    """A drive's rows, joined into rings. A survey may lack the inputs."""
     needed, optional = _columns(saved)
-    inputs = list(dict.fromkeys(name for m in saved.targets.values() for name in m.inputs()))
+    inputs = saved.inputs
     optional |= {name: needed.pop(name) for name in inputs if name != saved.layout.along}
     new = with_drives(saved, new_rows(source, needed, optional, _layout(saved), **options))
     rings, notes = as_rings(saved, new, inputs)
-    return Given(replace(new, notes=(*new.notes, *notes)), as_rows(saved, rings))
+    return Given(replace(new, notes=(*new.notes, *notes)), as_rows(saved, rings, new))
 
 
-def as_rows(saved: SavedModel, frame: pd.DataFrame) -> dict[str, Rows]:
+def as_rows(saved: SavedModel, frame: pd.DataFrame, new: NewRows) -> dict[str, Rows]:
     """Typed columns as the rows of each target."""
     if saved.column_a_point:
         points = [name for name in saved.layout.targets if name in frame]
@@ -98,9 +129,14 @@ def as_rows(saved: SavedModel, frame: pd.DataFrame) -> dict[str, Rows]:
     if saved.layout.drives:
         labels = frame[saved.layout.drives.column]
         places = frame[saved.layout.along].to_numpy(float)
+    numbers, owners = frame.index % len(new.rows), labels.to_numpy(object)
+    coded = new.coded.any(axis=1).to_numpy()[numbers]
+    cut = None if new.cut is None else new.cut[numbers]
     return {
-        name: Rows(frame, _measured(frame, name, model.classes), labels.to_numpy(object), places)
-        for name, model in saved.targets.items()
+        name: Rows(
+            frame, _measured(frame, name, own.model.classes), owners, places, None, coded, cut
+        )
+        for name, own in saved.targets.items()
     }
 
 
@@ -114,8 +150,7 @@ def _layout(saved: SavedModel) -> Layout:
     layout = saved.layout
     if not layout.point:
         return layout
-    added = [point for model in saved.targets.values() for point in model.histories()]
-    points = tuple(dict.fromkeys([*layout.labels.get(layout.point, ()), *added]))
+    points = tuple(dict.fromkeys([*layout.labels.get(layout.point, ()), *saved.points]))
     return replace(layout, labels=layout.labels | {layout.point: points})
 
 
@@ -131,7 +166,8 @@ def _columns(saved: SavedModel) -> tuple[dict[str, Kind], dict[str, Kind]]:
         needed[along] = "number"
         several = drives.named_by == "column" and len(saved.layout.labels[drives.column]) > 1
         (needed if several else optional)[drives.column] = "text"
-    for target, model in saved.targets.items():
+    for target, tracker in saved.targets.items():
+        model = tracker.model
         for name, column in model.inputs().items():
             inputs[name] = "text" if isinstance(column, CategoryColumn) else "number"
         for name in saved.layout.targets if saved.column_a_point else [target]:

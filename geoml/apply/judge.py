@@ -12,9 +12,12 @@ from geoml.apply.assessment import Assessment
 from geoml.apply.broken_band import band_is_broken
 from geoml.arrays import Floats, Mask
 from geoml.data.limit import Limit
+from geoml.data.rows import Rows
 from geoml.messages import Note
-from geoml.models.base import Doubt, Model
+from geoml.models.base import Doubt
 from geoml.predictors import in_blocks
+from geoml.tracking.exceedances import RED, Condition, conditions_of, outermost
+from geoml.tracking.tracker import Tracker
 
 CLEAR, MAY_EXCEED, CANNOT_TELL = "clear", "may exceed", "cannot tell"
 BAND_BROKEN = Note("the latest measurements have broken the model's band")
@@ -63,22 +66,42 @@ class Judgement:
         )
 
 
-def judge(
-    assessment: Assessment,
-    limit: Limit,
-    passed: Sequence[Doubt] = (),
-    doubts: Sequence[Doubt] = (),
-) -> Judgement:
+def judge(assessment: Assessment, limit: Limit, doubts: Sequence[Doubt] = ()) -> Judgement:
     """A row is clear only if its interval stays inside the limit and nothing speaks against it.
 
-    A command adds what only it knows: the rows whose point has already gone beyond the limit
-    (`passed`), and its own `doubts`.
+    A command adds the `doubts` that only it knows.
     """
+    passed, waiting = unanswered(assessment.tracker, assessment.rows, limit)
+    doubts = [*waiting, *doubts]
     chances = assessment.chance_beyond(limit.low, limit.high)
     findings, reasons = findings_of(assessment, limit, passed, doubts)
     # Beside a doubt, a small probability would read as a promise.
     doubted = np.any([findings == CANNOT_TELL, *(marks for _, marks in doubts)], axis=0)
     return Judgement(limit, findings, reasons, np.where(doubted, np.nan, chances))
+
+
+def unanswered(tracker: Tracker, rows: Rows, limit: Limit) -> tuple[list[Doubt], list[Doubt]]:
+    """What the ledger holds against some rows: readings past the limit, and other open matters."""
+    passed, doubts, by_point = [], [], rows.by_point()
+    for (point, ring), record in tracker.records.items():
+        if point not in by_point:
+            continue
+        marks = np.zeros(len(rows), bool)
+        marks[by_point[point]] = True
+        if tracker.ledger.axis == "position":
+            doubts += [(Note("the latest measurements are held"), marks)] * bool(record.held)
+            marks = marks & (rows.places == ring)  # the next ring is other ground
+            if not marks.any():
+                continue
+        beyond, triggers = [Condition(limit)], tracker.triggers.get(point, {})
+        if (past := record.unanswered(beyond) | (record.tripped(beyond) & record.is_latest)).any():
+            note = Note("readings are past the limit: {readings}", readings=record.named(past))
+            passed.append((note.about(point), marks))
+        if record.unanswered(conditions_of(triggers, RED)).any():
+            doubts.append((Note("it is red, and nobody has answered for that"), marks))
+        for red in dict.fromkeys([limit, outermost(triggers) or limit]):
+            doubts += [(ground.reason, marks) for ground in record.doubts(red)]
+    return passed, doubts
 
 
 def findings_of(
@@ -87,11 +110,11 @@ def findings_of(
     """The findings and reasons of `judge`. Here the limit's ends may differ from row to row."""
     predictions = assessment.predictions
     measured, predicted = predictions[["measured", "predicted"]].to_numpy(float).T
-    broken = band_is_broken(assessment.model, predictions)
+    broken = band_is_broken(assessment.tracker, assessment.rows, predictions)
     # Outside the training range an interval proves nothing either way, so that doubt comes first.
     grounds = [
         (MAY_EXCEED, Note("the measurement is past the limit"), limit.passed(measured, measured)),
-        *((MAY_EXCEED, *each) for each in passed),
+        *((MAY_EXCEED, note.about(""), marks) for note, marks in passed),
         *((CANNOT_TELL, *each) for each in assessment.doubts()),
         (MAY_EXCEED, Note("the prediction is past the limit"), limit.passed(predicted, predicted)),
         (MAY_EXCEED, Note("the interval reaches past the limit"), limit.reached_by(predictions)),
@@ -109,9 +132,9 @@ def findings_of(
     return findings, reasons
 
 
-def track_record(limit: Limit, held_out: pd.DataFrame | None) -> Note:
+def track_record(limit: Limit, held_out: pd.DataFrame) -> Note:
     """Count how often, on held-out rows, an interval rightly or wrongly reached the limit."""
-    if held_out is None or held_out.empty:
+    if (held_out := held_out.dropna(subset="upper")).empty:
         return Note("This model has no intervals, so no row can be called clear.")
     measured = held_out["measured"].to_numpy(float)
     beyond, marked = limit.passed(measured, measured), limit.reached_by(held_out)
@@ -143,7 +166,7 @@ def chance_beyond_any(assessments: Mapping[str, Assessment], limits: Mapping[str
     )  # (targets, 2, rows)
     each = tails.sum(axis=1)
     least, most = each.max(axis=0), each.sum(axis=0).clip(max=1)
-    errors = pd.concat([_errors(assessments[name].model) for name in limits], axis=1).dropna()
+    errors = pd.concat([_errors(assessments[name].tracker) for name in limits], axis=1).dropna()
     if len(limits) == 1 or len(errors) < FEWEST_PAIRED:
         return most
     ranks = (errors.rank().to_numpy() - 0.5) / len(errors)  # (held-out rows, targets)
@@ -156,12 +179,11 @@ def chance_beyond_any(assessments: Mapping[str, Assessment], limits: Mapping[str
     return (each.sum(axis=0) * in_blocks(overlap, tails.T, ranks.size)).clip(least, most)
 
 
-def _errors(model: Model) -> pd.Series:
+def _errors(tracker: Tracker) -> pd.Series:
     """Each held-out row's error, as a share of the width of its interval."""
-    if model.held_out is None or model.classes:
+    if tracker.model.classes:
         return pd.Series(dtype=float)
-    keys = (
-        ["point", "place"] if model.one_row_a_place and "place" in model.held_out else ["position"]
+    held = tracker.ledger.checks.set_index(
+        "case" if tracker.ledger.axis == "cases" else ["point", "place"]
     )
-    held = model.held_out.drop_duplicates(keys, keep="last").set_index(keys)
     return (held["measured"] - held["predicted"]) / (held["upper"] - held["lower"] + 1e-12)

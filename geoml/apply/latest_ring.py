@@ -16,9 +16,10 @@ from geoml.apply.assessment import Assessment
 from geoml.arrays import Floats
 from geoml.data.limit import Limit
 from geoml.messages import Note
-from geoml.models.base import Doubt, Model
+from geoml.models.base import Doubt
 from geoml.models.encoding import Encoder, as_inputs
-from geoml.models.saved import SavedModel
+from geoml.tracking.saved import SavedModel
+from geoml.tracking.tracker import Tracker
 
 WORSE_GROUND = Note("the latest ring shows worse ground than the model expects at this setting")
 ERROR_QUANTILE = 0.9
@@ -37,10 +38,9 @@ class LatestRings:
     drives: dict[str, tuple[float, float, float]]
 
     @classmethod
-    def fit(cls, model: Model) -> Self | None:
+    def fit(cls, tracker: Tracker) -> Self | None:
         """None if no two measured rings follow each other."""
-        rings = model.known()
-        assert rings is not None and rings.places is not None
+        model, rings = tracker.model, tracker.known
         rings = rings.take(np.isfinite(rings.measured))
         assert rings.places is not None
         by_drive = rings.by_point()
@@ -79,8 +79,8 @@ class LatestRings:
 
 def latest_rings(saved: SavedModel) -> dict[str, LatestRings]:
     """The check of each target of a drive. Other data has no ground to carry over."""
-    models = saved.targets if saved.layout.along else {}
-    return {name: check for name, model in models.items() if (check := LatestRings.fit(model))}
+    trackers = saved.targets if saved.axis == "position" else {}
+    return {name: check for name, own in trackers.items() if (check := LatestRings.fit(own))}
 
 
 def _with_squares(Z: Floats) -> Floats:

@@ -6,9 +6,9 @@ from collections.abc import Collection, Sequence
 from geoml.data.dataset import Layout
 from geoml.data.limit import Limit
 from geoml.messages import InputError, listing, suggestion
-from geoml.models.saved import SavedModel
 from geoml.reading.names import closest, match_column
 from geoml.reading.units import split_unit
+from geoml.tracking.saved import SavedModel
 
 
 def limits_of(saved: SavedModel, texts: Sequence[str], per_day: bool = False) -> dict[str, Limit]:
@@ -16,7 +16,7 @@ def limits_of(saved: SavedModel, texts: Sequence[str], per_day: bool = False) ->
 
     Each text is a limit or a class, optionally after `TARGET=`. `per_day` limits are of rates.
     """
-    classes = {name: model.classes for name, model in saved.targets.items() if model.classes}
+    classes = {name: own.model.classes for name, own in saved.targets.items() if own.model.classes}
     if texts and classes and not saved.ordered:
         raise InputError(
             "--limit needs classes in order of severity: list them in dataset.classes."

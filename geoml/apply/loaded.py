@@ -8,16 +8,15 @@ from pathlib import Path
 import pandas as pd
 
 from geoml.apply.advice.advise import Request, advise
-from geoml.apply.forecast import outlook
+from geoml.apply.events import Event, read_events, record_events
+from geoml.apply.forecast import Reach, outlook
 from geoml.apply.given import Source
 from geoml.apply.predict import predict
-from geoml.apply.status.site import site_status
-from geoml.apply.status.table import status_table
+from geoml.apply.status.site import site_status, status_table
 from geoml.apply.status.triggers import Options
-from geoml.apply.upcoming import Reach
 from geoml.apply.update import undo, update
-from geoml.messages import Note
-from geoml.models.saved import SavedModel
+from geoml.messages import InputError, Note
+from geoml.tracking.saved import SavedModel
 
 Limits = str | float | Sequence[str | float]  # as --limit takes them
 
@@ -36,7 +35,7 @@ class LoadedModel:
 
     def predict(self, rows: Source, limits: Limits = (), explain: bool = False) -> pd.DataFrame:
         """The rows, followed by predictions, intervals and flags."""
-        table, notes = predict(self.saved, rows, _as_texts(limits), explain)
+        table, notes = predict(self.run, self.saved, rows, _as_texts(limits), explain)
         return _with_notes(table, notes, like=rows)
 
     def forecast(
@@ -47,7 +46,7 @@ class LoadedModel:
         limits: Limits = (),
     ) -> pd.DataFrame:
         """Dated future values of every point; `data` holds later readings and future drivers."""
-        found = outlook(self.saved, Reach(steps, until), data, _as_texts(limits))
+        found = outlook(self.run, self.saved, Reach(steps, until), data, _as_texts(limits))
         return _with_notes(found.future, found.notes)
 
     def status(
@@ -78,15 +77,33 @@ class LoadedModel:
     ) -> pd.DataFrame:
         """The rows, followed by the settings of the `vary` inputs that meet every limit."""
         request = Request(_as_texts(vary), _as_texts(limits), confidence, minimise)
-        return _with_notes(*advise(self.saved, rows, request), like=rows)
+        return _with_notes(*advise(self.run, self.saved, rows, request), like=rows)
 
     def update(self, rows: Source) -> "LoadedModel":
         """Store the model that knows these measurements too, and return it."""
         saved, notes = update(self.run, rows)
         return LoadedModel(self.run, saved, tuple(map(str, notes)))
 
+    def event(
+        self,
+        event: str = "",
+        point: str | Sequence[str] = (),
+        at: str | float | date | None = None,
+        by: str = "",
+        note: str = "",
+        target: str = "",
+        file: Source | None = None,
+    ) -> "LoadedModel":
+        """Store an event at some points, or those of a table, and return the model after it."""
+        time = "" if at is None else str(at)
+        typed = [Event(event, each, by, time, note, target) for each in _as_texts(point)]
+        if bool(typed) == (file is not None):
+            raise InputError("give an event with its --point and --by, or else a --file of events.")
+        saved, notes = record_events(self.run, typed if file is None else read_events(file))
+        return LoadedModel(self.run, saved, tuple(map(str, notes)))
+
     def undo(self) -> "LoadedModel":
-        """Take the last update back, and return the model as it was before."""
+        """Take the last update or event back, and return the model as it was before."""
         saved, notes = undo(self.run)
         return LoadedModel(self.run, saved, tuple(map(str, notes)))
 

@@ -1,6 +1,7 @@
 """A saved model of a table, applied to new rows."""
 
 from collections.abc import Sequence
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -11,16 +12,16 @@ from geoml.apply.given import Given, Source, read_given
 from geoml.apply.judge import chance_beyond_any, judge, track_record
 from geoml.apply.latest_ring import latest_rings
 from geoml.apply.limits import limits_of
-from geoml.apply.matching import match_rows
+from geoml.apply.status.triggers import with_triggers
 from geoml.arrays import Mask
 from geoml.data.limit import Limit
-from geoml.evaluation.intervals import too_few_errors
+from geoml.evaluation.bands import too_few_errors
 from geoml.evaluation.probabilities import ClassCalibration
 from geoml.features.rockburst import contradicted_ratios, contradiction_notes
 from geoml.messages import InputError, Note, listing
-from geoml.models.saved import SavedModel
-from geoml.models.shapley import shapley_values
 from geoml.models.table.model import class_labels
+from geoml.tracking.saved import SavedModel
+from geoml.tracking.shapley import shapley_values
 
 MOST_EXPLAINED = 5000  # rows; each costs some thousands of predictions
 FLAGS = ("outside_range", "filled_inputs", "p_beyond_any_limit")
@@ -33,6 +34,7 @@ ADVICE_ENDINGS = ("advised", "from", "to")  # what `advise` adds after a varied 
 
 
 def predict(
+    run: Path,
     saved: SavedModel,
     source: Source,
     limits: Sequence[str] = (),
@@ -42,10 +44,11 @@ def predict(
     """The new rows as they were typed, followed by predictions, intervals and flags."""
     if saved.forecasts:
         raise InputError("this is a model of a series. Use `geoml forecast` with it.")
+    saved = with_triggers(run, saved) if limits else saved
     parsed, given = limits_of(saved, limits), read_given(saved, source, **options)
     if explain and len(given.new.frame) > MOST_EXPLAINED:
         raise InputError(f"--explain takes {MOST_EXPLAINED:,} rows at most. Split the file.")
-    assessments = {name: assess(model, given.rows[name]) for name, model in saved.targets.items()}
+    assessments = {name: assess(own, given.rows[name]) for name, own in saved.targets.items()}
     added, notes = prediction_columns(saved, given, assessments, parsed)
     for name, assessment in assessments.items() if explain else ():
         added = added.join(_shapley_columns(assessment).add_prefix(f"{name}_"))
@@ -63,7 +66,7 @@ def prediction_columns(
         contradicted_ratios(given.new.shown),
     )
     for name, assessment in assessments.items():
-        own = _class_columns if assessment.model.classes else _number_columns
+        own = _class_columns if assessment.tracker.model.classes else _number_columns
         columns, told = own(assessment)
         told += _why_not_predicted(assessment)
         if name in limits:
@@ -73,7 +76,10 @@ def prediction_columns(
             judgement = judge(assessment, limits[name], doubts=doubts)
             doubted.append(judgement.doubted)
             columns = columns.join(judgement.columns())
-            told += [judgement.summary(), track_record(limits[name], assessment.model.held_out)]
+            told += [
+                judgement.summary(),
+                track_record(limits[name], assessment.tracker.ledger.checks),
+            ]
         parts.append(columns.set_axis(assessment.rows.frame.index).add_prefix(f"{name}_"))
         notes += [note.about(name) for note in told]
     flags, told = _flags(list(assessments.values()))
@@ -86,7 +92,8 @@ def prediction_columns(
 def beside_the_input(saved: SavedModel, given: Given, added: pd.DataFrame) -> pd.DataFrame:
     """Put the `added` columns after the user's own, and drop those of an earlier output."""
     shown, stale = given.new.shown.reset_index(drop=True), [*FLAGS]
-    for name, model in saved.targets.items():
+    for name, tracker in saved.targets.items():
+        model = tracker.model
         own = [*(f"p_{c}" for c in model.classes), *(f"from_{i}" for i in model.inputs())]
         stale += [f"{name}_{end}" for end in (*ENDINGS, *own)]
         for varied in (each for each in model.inputs() if f"{each}_advised" in shown):
@@ -100,16 +107,16 @@ def _why_not_predicted(assessment: Assessment) -> list[Note]:
     lacking = assessment.predictions["predicted"].isna().to_numpy()
     return [
         Note("{count} rows have no prediction: {reason}.", count=count, reason=str(reason))
-        for reason, marks in assessment.model.doubts(assessment.rows)
+        for reason, marks in assessment.tracker.model.doubts(assessment.rows)
         if (count := int(np.sum(marks & lacking)))
     ]
 
 
 def _number_columns(assessment: Assessment) -> tuple[pd.DataFrame, list[Note]]:
-    model, predictions = assessment.model, assessment.predictions
-    columns, notes = predictions.filter(["predicted", "lower", "upper", "sd"]), model.cautions()
-    if model.level and (columns["upper"].isna() & columns["predicted"].notna()).any():
-        notes.append(too_few_errors(model.level))
+    tracker, predictions = assessment.tracker, assessment.predictions
+    columns, notes = predictions.filter(["predicted", "lower", "upper", "sd"]), tracker.cautions()
+    if tracker.level and (columns["upper"].isna() & columns["predicted"].notna()).any():
+        notes.append(too_few_errors(tracker.level))
     if count := int(assessment.undefined().sum()):
         notes.append(
             Note(
@@ -120,7 +127,7 @@ def _number_columns(assessment: Assessment) -> tuple[pd.DataFrame, list[Note]]:
         )
     if predictions["measured"].isna().all():
         return columns, notes
-    learned = match_rows(model, assessment.rows).unchanged & predictions["measured"].notna()
+    learned = tracker.has_learned(assessment.rows)
     if learned.any():
         notes.append(
             Note(
@@ -130,29 +137,29 @@ def _number_columns(assessment: Assessment) -> tuple[pd.DataFrame, list[Note]]:
             )
         )
     alarms, told = abnormal_columns(
-        model, predictions.assign(measured=predictions["measured"].mask(learned))
+        tracker, predictions.assign(measured=predictions["measured"].mask(learned))
     )
     return columns.join(alarms), notes + told
 
 
 def _class_columns(assessment: Assessment) -> tuple[pd.DataFrame, list[Note]]:
-    model, predictions = assessment.model, assessment.predictions
-    columns = predictions.filter(regex="^p_")
+    tracker, predictions = assessment.tracker, assessment.predictions
+    columns, model = predictions.filter(regex="^p_"), tracker.model
     columns.insert(0, "predicted", class_labels(predictions["predicted"].to_numpy(), model.classes))
-    if isinstance(model.calibration, ClassCalibration) and model.level:
+    if isinstance(tracker.band, ClassCalibration) and tracker.level:
         every = pd.concat([predictions, assessment.tried])
-        possible = pd.DataFrame(model.calibration.possible(every, model.level), every.index)
+        possible = pd.DataFrame(tracker.band.possible(every, tracker.level), every.index)
         marks = possible.groupby(level=0).any().to_numpy().T
         columns["possible"] = marked_names(
             dict(zip(model.classes, marks, strict=True)), len(columns)
         )
-        if model.calibration.ordered:
+        if tracker.band.ordered:
             columns["most_severe"] = class_labels(predictions["upper"].to_numpy(), model.classes)
-    return columns, model.cautions()
+    return columns, tracker.cautions()
 
 
 def _shapley_columns(assessment: Assessment) -> pd.DataFrame:
-    found = shapley_values(assessment.model, assessment.rows)
+    found = shapley_values(assessment.tracker, assessment.rows)
     columns = found.values.add_prefix("from_")
     columns.insert(0, "base", found.base)
     columns.loc[assessment.predictions["predicted"].isna()] = np.nan

@@ -12,7 +12,7 @@ from geoml.data.drives import arrange_rings
 from geoml.data.interpolation import find_interpolated, interpolation_note
 from geoml.data.new_rows import NewRows
 from geoml.messages import InputError, Note, listing
-from geoml.models.saved import SavedModel
+from geoml.tracking.saved import SavedModel
 
 
 def with_drives(saved: SavedModel, new: NewRows) -> NewRows:
@@ -101,9 +101,8 @@ def _log(saved: SavedModel) -> tuple[str, DriveLayout, pd.DataFrame]:
     along, drives, frames = saved.layout.along, saved.layout.drives, []
     assert along
     assert drives
-    for target, model in saved.targets.items():  # each keeps only its own target up to date
-        rows = model.known()
-        assert rows
-        frames.append(rows.frame.drop(columns=list(saved.targets.keys() - {target})))
+    for target, tracker in saved.targets.items():
+        rows = tracker.known
+        frames.append(rows.frame.assign(**{target: rows.measured}))
     rings = pd.concat(frames).groupby([drives.column, along], sort=False, as_index=False).first()
     return along, drives, rings

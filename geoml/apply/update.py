@@ -1,115 +1,230 @@
 """`geoml update`: check new measurements against the model, and store the one that knows them."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
-from geoml.apply.checks import checks_table, worse_than_promised
-from geoml.apply.given import Given, Source, read_given, read_rings
-from geoml.apply.intake import Intake, take_in
-from geoml.apply.reading_dates import stray_date_doubts
-from geoml.apply.scenarios import without_scenarios
-from geoml.arrays import Ints
+from geoml.apply.checks import alarm_notes, views, worse_than_promised
+from geoml.apply.events import command
+from geoml.apply.given import Given, Source, read_measurements
 from geoml.data.rows import Rows
+from geoml.data.series import show_time
 from geoml.messages import InputError, Note, listing
-from geoml.models.saved import SavedModel
-from geoml.saveable import Saveable
+from geoml.models.table.model import WITHOUT_ROWS
+from geoml.reading.units import unit_like
 from geoml.store import updates
 from geoml.store.results import Run
+from geoml.tracking.identity import WHOLE_WORKBOOK
+from geoml.tracking.ledger import ACCEPTED, HELD, VOID, Entering
+from geoml.tracking.saved import SavedModel
+from geoml.tracking.screening import REASONS, REPEAT, UNIT, WHAT_IF, other_units
+from geoml.tracking.tracker import Tracker
+
+MOST_NAMED = 8  # rows
 
 
 @dataclass(frozen=True)
-class Observed(Saveable, saved_as="Observed"):
-    """The rows that an update showed to one target's model, kept so that it can be replayed."""
+class Intake:
+    """What one target's tracker made of some rows."""
 
-    rows: Rows
-    numbers: Ints  # the index of their frame, which is not saved with it
-
-    def replayed(self) -> Rows:
-        return replace(self.rows, frame=self.rows.frame.set_axis(self.numbers))
+    tracker: Tracker  # which now knows them
+    said: pd.DataFrame  # what it had predicted of each new or corrected measurement
+    notes: list[Note]
+    summary: Note
+    is_news: bool
 
 
 def update(run: Path, source: Source, **options: str | None) -> tuple[SavedModel, list[Note]]:
-    """The run's own files stay as they are. Rows that the model knows change nothing."""
+    """The run's own files stay as they are. Rows that the ledger has already change nothing."""
     with updates.updating(run):
         saved: SavedModel = updates.load_model(run)
-        given, left_out = without_scenarios(saved, _read(saved, source, options))
-        intakes = {
-            name: take_in(model, given.rows[name], given, saved.dated)
-            for name, model in saved.targets.items()
-        }
-        notes = [*saved.provenance(), *given.new.notes, *left_out]
+        given, number = read_measurements(saved, source, **options), len(updates.updates(run)) + 1
+        intakes = {name: take_in(run, saved, name, given, number) for name in saved.targets}
+        notes = [*saved.provenance(), *given.new.notes]
         for name, intake in intakes.items():
-            notes += [note.about(name) for note in (*intake.notes, intake.summary())]
-        if not any(len(intake.taken) for intake in intakes.values()):
+            notes += [note.about(name) for note in (*intake.notes, intake.summary)]
+        if not any(intake.is_news for intake in intakes.values()):
             unchanged = Note("Nothing is new, so the model stays as it is.")
-            return saved, [*notes, unchanged, *updates.refresh_checks(run)]
-        saved = replace(saved, targets={name: intake.model for name, intake in intakes.items()})
-        checks, told = checks_table(saved, intakes)
-        shown = {
-            name: Observed(intake.taken, intake.taken.frame.index.to_numpy(np.int64))
-            for name, intake in intakes.items()
-            if len(intake.taken)
-        }
-        path = None if isinstance(source, pd.DataFrame) else Path(source)
-        told += _stray_dates(saved, intakes)
-        told += updates.commit(run, saved, shown, checks, path)
-        told += worse_than_promised(Run.open(run), saved, updates.all_checks(run))
+            return saved, [*notes, unchanged, *updates.write_views(run, views(saved))]
+        saved = replace(saved, targets={name: each.tracker for name, each in intakes.items()})
+        updates.commit(run, saved, None if isinstance(source, pd.DataFrame) else Path(source))
+        for name, intake in intakes.items():
+            notes += alarm_notes(intake.tracker.ledger, number, name)
+        notes += [
+            *updates.write_views(run, views(saved)),
+            *worse_than_promised(Run.open(run), saved),
+        ]
     stored = Note("The model is updated. Its checks are in {path}", path=str(run / updates.CHECKS))
-    return saved, [*notes, *told, stored]
-
-
-def _stray_dates(saved: SavedModel, intakes: dict[str, Intake]) -> list[Note]:
-    """Told at once, while `--undo` takes back nothing else."""
-    points: dict[Note, list[str]] = {}
-    for name, intake in intakes.items():
-        if intake.model.forecasts:
-            for note, marks in stray_date_doubts(intake.model, intake.taken, saved.dated):
-                points.setdefault(note, []).extend(
-                    p or name for p in intake.taken.points[marks][:1]
-                )
-    hint = Note("If the date is mistyped, take this update back with `geoml update RUN --undo`.")
-    notes = [note.about(listing(own)) for note, own in points.items() if own]
-    return [*notes, hint] if notes else []
-
-
-def _read(saved: SavedModel, source: Source, options: dict[str, str | None]) -> Given:
-    """Rings may come before their surveys, and drivers or loads apart from their readings."""
-    if saved.layout.along:
-        return read_rings(saved, source, **options)
-    loads = [name for model in saved.targets.values() for name in model.inputs() if saved.is_dam]
-    apart = [*dict.fromkeys(loads), *filter(None, [saved.point])] if loads else []
-    given, targets = read_given(saved, source, apart, **options), saved.layout.targets
-    frame = given.new.frame
-    if saved.forecasts or any(name in frame for name in targets) or frame[loads].count().any():
-        return given
-    raise InputError(
-        f"the new data has no column {listing(targets)}, so there is nothing to learn. "
-        "For rows that are not measured yet, use `geoml predict`."
-    )
+    return saved, [*notes, stored]
 
 
 def undo(run: Path) -> tuple[SavedModel, list[Note]]:
-    """Take the last update back."""
+    """Take the last update or event back."""
     with updates.updating(run):
         standing = updates.updates(run)
-        saved = updates.previous_model(run) or _replayed(run, standing[:-1])
-        notes = updates.take_back(run, saved)
-    taken_back = Note(
-        "The update of {time} is taken back, with its {count} checks.",
-        time=standing[-1].time.replace("T", " "),
-        count=len(standing[-1].checks),
+        saved = updates.previous_model(run) or _before(run, len(standing))
+        updates.take_back(run, saved)
+        notes = updates.write_views(run, views(saved))
+    time = standing[-1].time.replace("T", " ")
+    return saved, [Note("The update or event of {time} is taken back.", time=time), *notes]
+
+
+def _before(run: Path, number: int) -> SavedModel:
+    """Only two models are kept, so for an older one the run's own catches up with the ledger."""
+    trained, latest = updates.load_model(run, as_trained=True), updates.load_model(run)
+    trackers = {
+        name: tracker.caught_up(latest.targets[name].ledger.before(number))[0]
+        for name, tracker in trained.targets.items()
+    }
+    return replace(latest, targets=trackers)
+
+
+def take_in(run: Path, saved: SavedModel, target: str, given: Given, number: int) -> Intake:
+    """Screen the rows, enter them in the ledger as update `number`, and learn from them."""
+    old, rows = saved.targets[target], given.measurements(saved, target)
+    if not old.has_rows:
+        raise InputError(WITHOUT_ROWS)
+    entering = old.entered(rows, given.origins(rows), number, saved.layout.id)
+    tracker, said = old.caught_up(entering.ledger)
+    entries = tracker.ledger.entries
+    brought = entries[(entries["update"] == number) & (entries["given"].notna() | entries["coded"])]
+    new = brought[(brought["state"] == ACCEPTED) & ~brought["corrected"]]
+    summary = Note(
+        "{new} new measurements, {outside} of them outside their intervals; {corrected} "
+        "corrected; {held} held; {known} known already.",
+        new=len(new),
+        outside=len(new.query("measured < lower or measured > upper")),
+        corrected=int(brought["corrected"].sum()),
+        held=int((brought["state"] == HELD).sum()),
+        known=entering.known,
     )
-    return saved, [taken_back, *notes]
+    notes = [
+        *_corrections(tracker, number),
+        *_held(run, saved, target, tracker, number),
+        *_likely_units(saved, target, rows, entries),
+        *_new_points(old, tracker),
+        *_unchecked(tracker, new),
+        *_vanished(run, target, tracker, entering, number),
+    ]
+    said = said[said["position"].isin(brought["case"])] if len(said) else said
+    return Intake(tracker, said, notes, summary, entering.ledger is not old.ledger)
 
 
-def _replayed(run: Path, standing: list[updates.Update]) -> SavedModel:
-    """Only two models are kept, so an older one is made again from the run's own."""
-    saved: SavedModel = updates.load_model(run, as_trained=True)
-    targets = dict(saved.targets)
-    for each in standing:
-        for name, observed in each.rows.items():
-            targets[name], _ = targets[name].observe(observed.replayed())
-    return replace(saved, targets=targets)
+def _where(tracker: Tracker, entries: pd.DataFrame) -> list[str]:
+    """Some entries as a user would name them."""
+    return [
+        f"row {row}"
+        if tracker.ledger.axis == "cases"
+        else " at ".join(filter(None, [point, show_time(place, tracker.ledger.dated)]))
+        for point, place, row in entries[["point", "place", "row"]].to_numpy()
+    ]
+
+
+def _corrections(tracker: Tracker, number: int) -> Iterator[Note]:
+    entries = tracker.ledger.entries
+    corrected = entries[(entries["added"] == number) & entries["corrected"]]
+    before = corrected["case"].map(
+        entries[entries["replaced"] == number].groupby("case")["given"].first()
+    )
+    changes = [
+        f"{where} ({f'{old:g} → {new:g}' if old == old != new else 'inputs'})"
+        for where, old, new in zip(
+            _where(tracker, corrected), before, corrected["given"], strict=True
+        )
+    ]
+    if changes:
+        yield Note(
+            "{count} rows were corrected, and replace the stored ones: {rows}.",
+            count=len(changes),
+            rows=listing(changes, MOST_NAMED),
+        )
+
+
+def _held(
+    run: Path, saved: SavedModel, target: str, tracker: Tracker, number: int
+) -> Iterator[Note]:
+    held = tracker.ledger.standing.query(f"state == '{HELD}' and added == {number}")
+    for reason, own in held.groupby("reason"):
+        rows = listing(_where(tracker, own), MOST_NAMED)
+        yield Note(
+            "{count} rows are held, and teach the model nothing, because {why}: {rows}.",
+            count=len(own),
+            why=REASONS[str(reason)],
+            rows=rows,
+        )
+        if reason == WHAT_IF:
+            yield Note("Give what-if rows to `geoml predict`.")
+        elif reason == UNIT or saved.axis == "cases":
+            yield Note("Correct them and give them again. If they are true, run the config again.")
+        elif reason != REPEAT:
+            point, place = own[["point", "place"]].iloc[0]
+            settles = command(run, tracker.ledger, VOID, target, point, place)
+            yield Note(
+                "Give them again as they should be, or void each: {command}", command=settles
+            )
+
+
+def _likely_units(
+    saved: SavedModel, target: str, rows: Rows, entries: pd.DataFrame
+) -> Iterator[Note]:
+    old = saved.targets[target]
+    for name, _, factor in (
+        other_units(rows, old.known, old.model) if any(entries["reason"] == UNIT) else ()
+    ):
+        unit = saved.layout.trained(name or target).unit or saved.layout.units.get(name or target)
+        note = Note(
+            "'{column}' is about {factor:g} times its usual size.",
+            column=name or target,
+            factor=factor,
+        )
+        yield note
+        if unit and (likely := unit_like(unit, 1 / factor)):
+            yield Note("Is it in {likely}, and not in {unit}?", likely=likely, unit=unit)
+
+
+def _new_points(old: Tracker, tracker: Tracker) -> Iterator[Note]:
+    added = set(tracker.ledger.entries["point"].unique()) - set(
+        old.ledger.entries["point"].unique()
+    )
+    if added and tracker.ledger.axis == "time":
+        yield Note(
+            "New points: {points}. If one is a known point under another name, correct it, "
+            "and take back any update that has stored it.",
+            points=listing(sorted(added)),
+        )
+
+
+def _unchecked(tracker: Tracker, new: pd.DataFrame) -> Iterator[Note]:
+    if (count := int(new["predicted"].isna().sum())) and (inputs := tracker.model.inputs()):
+        yield Note(
+            "{count} readings are stored but not checked: they lack a recent record of "
+            "{inputs}, or a model of their point.",
+            count=count,
+            inputs=listing(inputs),
+        )
+
+
+def _vanished(
+    run: Path, target: str, tracker: Tracker, entering: Entering, number: int
+) -> Iterator[Note]:
+    """A file that repeats most of a point's readings is its workbook, and should have them all."""
+    stored = tracker.ledger.standing.dropna(subset="given")
+    if tracker.ledger.axis != "time" or not entering.known:
+        return
+    in_file = stored["case"].isin(entering.cases)
+    first = stored["place"].where(in_file).groupby(stored["point"]).transform("min")
+    expected = stored[
+        ((stored["place"] >= first) | (stored["state"] == HELD)) & (stored["update"] < number)
+    ]
+    is_there = in_file[expected.index]
+    is_whole = is_there.groupby(expected["point"]).transform("mean") >= WHOLE_WORKBOOK
+    if len(gone := expected[is_whole & ~is_there]):
+        names = np.char.add(_where(tracker, gone), [f" ({value:g})" for value in gone["given"]])
+        yield Note(
+            "This file no longer has {readings}. They still count. To remove one: {command}",
+            readings=listing(names, MOST_NAMED),
+            command=command(run, tracker.ledger, VOID, target, *gone[["point", "place"]].iloc[0]),
+        )

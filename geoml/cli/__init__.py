@@ -27,6 +27,7 @@ for _command in (
     using.predict,
     using.forecast,
     using.update,
+    using.event,
     using.status,
     using.advise,
     using.export,

@@ -1,4 +1,4 @@
-"""Commands for using a trained model: predict, forecast, update, status, advise and export."""
+"""Commands that use a trained model: predict, forecast, update, event, status, advise, export."""
 
 from dataclasses import replace
 from pathlib import Path
@@ -34,7 +34,7 @@ def predict(
 
     saved = geoml.load(run).saved
     reading = {"sheet": sheet, "encoding": encoding, "date_format": date_format, "decimal": decimal}
-    table, notes = predict_rows(saved, new_data, limit or (), explain, **reading)
+    table, notes = predict_rows(run, saved, new_data, limit or (), explain, **reading)
     write_table(table, out)
     say([*notes, f"Wrote {len(table)} rows to {out}"])
 
@@ -60,8 +60,7 @@ def forecast(
     decimal: Decimal = None,
 ) -> None:
     """Forecast each monitoring point, and check new readings."""
-    from geoml.apply.forecast import outlook
-    from geoml.apply.upcoming import Reach
+    from geoml.apply.forecast import Reach, outlook
     from geoml.store.files import remove_stale_table, write_table
     from geoml.store.guard import refuse_overwriting
 
@@ -69,7 +68,7 @@ def forecast(
     saved = geoml.load(run).saved
     refuse_overwriting([out, checked], data, [run])
     reading = {"sheet": sheet, "encoding": encoding, "date_format": date_format, "decimal": decimal}
-    found = outlook(saved, Reach(steps, until), data, limit or (), **reading)
+    found = outlook(run, saved, Reach(steps, until), data, limit or (), **reading)
     # First, so that an old check never stands beside a new forecast.
     if remove_stale_table(checked, "_abnormal") and not len(found.readings):
         say([f"Removed {checked}, which belonged to an earlier forecast."])
@@ -86,7 +85,7 @@ def update(
         Path | None,
         Argument(metavar="[NEW_DATA]", help="New measurements, or the whole workbook."),
     ] = None,
-    undo: Annotated[bool, Option("--undo", help="Take the last update back.")] = False,
+    undo: Annotated[bool, Option("--undo", help="Take the last update or event back.")] = False,
     sheet: Sheet = None,
     encoding: Encoding = None,
     date_format: DateFormat = None,
@@ -102,8 +101,32 @@ def update(
     say(notes)
 
 
+def event(
+    run: RunFolder,
+    kind: Annotated[
+        str, Argument(metavar="[EVENT]", help="void, rezero, retire or acknowledge.")
+    ] = "",
+    point: Annotated[
+        list[str] | None, Option(metavar="P", help="Its point; may hold * and be repeated.")
+    ] = None,
+    at: Annotated[
+        str | None, Option(metavar="TIME", help="The time of the reading, or a ring's position.")
+    ] = None,
+    by: Annotated[str, Option(metavar="NAME", help="Who answers for it.")] = "",
+    note: Annotated[str, Option(metavar="TEXT", help="The cause, or the action taken.")] = "",
+    target: Annotated[str, Option(help="Needed where a point has several targets.")] = "",
+    file: Annotated[
+        Path | None, Option(help="A table with the columns event, point, at, by and note.")
+    ] = None,
+) -> None:
+    """Void a reading, carry a point over a new zero, retire it, or acknowledge its alarm."""
+    say(geoml.load(run).event(kind, point or (), at, by, note, target, file).notes)
+
+
 def status(
-    run: Annotated[Path, Argument(metavar="RUN", help="A run folder of a series or a dam.")],
+    run: Annotated[
+        Path, Argument(metavar="RUN", help="A run folder of a series, a dam or a drive.")
+    ],
     out: Annotated[
         list[Path] | None,
         Option(metavar="FILE", help="A .html, .xlsx or .csv file to write. May be repeated."),
@@ -119,7 +142,7 @@ def status(
     ] = None,
     as_of: Annotated[
         str | None,
-        Option(metavar="DATE", help="A date, or `today`. Default: the latest reading's."),
+        Option(metavar="DATE", help="A date, `latest` or `today`, the default."),
     ] = None,
     title: Annotated[
         str | None, Option(help="The report's title. Default: the run's name.")
@@ -167,7 +190,7 @@ def advise(
     saved = geoml.load(run).saved
     reading = {"sheet": sheet, "encoding": encoding, "date_format": date_format, "decimal": decimal}
     request = advising.Request(vary, limit, confidence, minimise)
-    table, notes = advising.advise(saved, new_data, request, **reading)
+    table, notes = advising.advise(run, saved, new_data, request, **reading)
     write_table(table, out)
     say([*notes, f"Wrote {len(table)} rows to {out}"])
 

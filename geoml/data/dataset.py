@@ -100,6 +100,7 @@ class Dataset(Saveable, saved_as="Dataset"):
     contiguous: bool = False  # the rows run along a drive, although `along` does not name it
     # Shuffled folds are drawn from the rows in order of their values, and not of the file.
     folds_by_value: bool = False
+    held: "Dataset | None" = None  # readings that are not in `frame`, as their times are in doubt
 
     def column(self, name: str) -> str:
         """The column that the user means by a name."""

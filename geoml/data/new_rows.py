@@ -1,7 +1,7 @@
 """New rows for a trained model, from files or a data frame, read as its training data was."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -37,7 +37,7 @@ class NewRows:
     rows: Ints
     notes: tuple[Note, ...] = ()
     sources: tuple[str, ...] = ()  # for each row of a file: its name, or its sheet's
-    coded: Mask | None = None  # the rows where a number that was asked for is a gap code
+    coded: pd.DataFrame = field(default_factory=pd.DataFrame)  # the cells that are gap codes
     unknown: tuple[str, ...] = ()  # columns of numbers that the training data did not have
     cut: Mask | None = None  # the rows of a last line that was only half written
 
@@ -48,7 +48,7 @@ class NewRows:
             frame=self.frame.iloc[positions].reset_index(drop=True),
             rows=self.rows[positions],
             sources=tuple(self.sources[i] for i in positions) if self.sources else (),
-            coded=None if self.coded is None else self.coded[positions],
+            coded=self.coded.reindex(positions).reset_index(drop=True),
             cut=None if self.cut is None else self.cut[positions],
         )
 
@@ -94,8 +94,8 @@ def new_rows(
             for name, column in columns.items()
         }
         new = NewRows(pd.DataFrame(shown), frame, table.rows, told, tuple(table.labels))
-    numbers = [columns[name] for name in frame if asked[name] == "number" and name in columns]
-    coded = np.any([np.zeros(len(frame), bool), *(column.coded for column in numbers)], axis=0)
+    numbers = [name for name in frame if asked[name] == "number" and name in columns]
+    coded = pd.DataFrame({name: columns[name].coded for name in numbers}, frame.index)
     new = replace(new, coded=coded, cut=table.cut)
     new = _dated(_joined(new, table, layout), layout) if layout.time in frame else new
     if layout.along and layout.drives and layout.drives.separate_survey and table.parts[1:]:

@@ -23,6 +23,7 @@ class Rows(Saveable, saved_as="Rows"):
     # Derived inputs, for rows that were cut out of a table whose other rows went into them.
     derived: pd.DataFrame | None = None
     coded: Mask | None = None  # for new rows: a cell held a logger's code, such as -9999
+    cut: Mask | None = None  # for new rows: the line was only half written
 
     @classmethod
     def unmeasured(cls, places: Mapping[str, Floats]) -> Self:
@@ -42,6 +43,7 @@ class Rows(Saveable, saved_as="Rows"):
             None if self.places is None else self.places[kept],
             None if self.derived is None else self.derived.iloc[kept],
             None if self.coded is None else self.coded[kept],
+            None if self.cut is None else self.cut[kept],
         )
 
     def with_values(self, columns: Mapping[str, NDArray[Any]]) -> Self:

@@ -15,6 +15,7 @@ from geoml.scaling import MAD_TO_SD
 SLACK = 0.125
 # The furthest that a forecast looks ahead.
 MOST_STEPS = 1000
+SPACING_READINGS = 11  # that show how often a point is read now
 
 
 @dataclass(frozen=True)
@@ -73,6 +74,9 @@ class Series(Saveable, saved_as="Series"):
         gaps = np.diff(np.unique(self.days))
         usual = float(np.quantile(gaps, 0.5, method="lower")) if len(gaps) else 1.0
         return float(round(usual)) if abs(usual - round(usual)) < SLACK * usual else usual
+
+    def recent_spacing(self) -> float:
+        return self.take(slice(-SPACING_READINGS, None)).spacing()
 
     def following(self, step: float, count: int) -> Floats:
         """The days of the next readings. Monthly ones keep their day of the month."""

@@ -93,6 +93,7 @@ def columns_as_points(data: Dataset) -> Dataset:
         sources=data.sources * len(each),
         targets=(reading,),
         point=point,
+        held=data.held and columns_as_points(data.held),
         units=data.units | dict(zip([reading], units.values(), strict=False)),
     )
     return replace(stacked, notes=(*data.notes, *_identical_points(stacked)))

@@ -3,10 +3,9 @@
 from dataclasses import dataclass
 
 import numpy as np
-import pandas as pd
 
 from geoml.arrays import Floats, Mask
-from geoml.evaluation.intervals import Calibration, conformal_quantile, rows_needed
+from geoml.evaluation.bands import Calibration, Predictions, conformal_quantile, rows_needed
 from geoml.messages import Note, listing
 
 SMALLEST_SHARE = 0.01  # a forest in which no tree votes for a class does not make it impossible
@@ -25,10 +24,10 @@ class ClassCalibration(Calibration, saved_as="ClassCalibration"):
 
     @classmethod
     def fit(
-        cls, held_out: pd.DataFrame, classes: tuple[str, ...], ordered: bool
+        cls, held_out: Predictions, classes: tuple[str, ...], ordered: bool
     ) -> "ClassCalibration":
         scores = _scores(held_out, len(classes))
-        truth = held_out["measured"].to_numpy()[:, None] == np.arange(len(classes))
+        truth = np.asarray(held_out["measured"])[:, None] == np.arange(len(classes))
         # As in Platt scaling, the labels are softened, so that few rows never claim certainty.
         wanted = (truth * len(truth) + 1) / (len(truth) + len(classes))
         logits = {False: scores}
@@ -46,19 +45,19 @@ class ClassCalibration(Calibration, saved_as="ClassCalibration"):
         own = tuple(chances[truth[:, k], k] for k in range(len(classes)))
         return cls(classes, ordered, float(sharpness), own, logged)
 
-    def columns(self, predictions: pd.DataFrame, level: float) -> pd.DataFrame:
+    def columns(self, predictions: Predictions, level: float) -> dict[str, Floats]:
         """Each class's probability; for ordered ones, the mildest and severest not ruled out."""
         names = [f"p_{name}" for name in self.classes]
-        frame = pd.DataFrame(self._probabilities(predictions), predictions.index, names)
+        found = dict(zip(names, self._probabilities(predictions).T, strict=True))
         possible = self.possible(predictions, level)
-        frame["lower"] = possible.argmax(axis=1) if self.ordered else np.nan
-        frame["upper"] = (possible * np.arange(len(names))).max(axis=1) if self.ordered else np.nan
-        return frame
+        ends = np.array([possible.argmax(axis=1), (possible * np.arange(len(names))).max(axis=1)])
+        lower, upper = ends * (1.0 if self.ordered else np.nan)
+        return found | {"lower": lower, "upper": upper}
 
-    def chance_below(self, predictions: pd.DataFrame, value: float) -> Floats:
+    def chance_below(self, predictions: Predictions, value: float) -> Floats:
         return self._probabilities(predictions) @ (np.arange(len(self.classes)) < value)
 
-    def possible(self, predictions: pd.DataFrame, level: float) -> Mask:
+    def possible(self, predictions: Predictions, level: float) -> Mask:
         """Each class is kept wherever it is likely, and for `level` of its cases, however rare."""
         chances = self._probabilities(predictions)
         floors = np.array([-conformal_quantile(-own, level) for own in self.chances])
@@ -77,15 +76,15 @@ class ClassCalibration(Calibration, saved_as="ClassCalibration"):
         )
         return [note] if rare else []
 
-    def _probabilities(self, predictions: pd.DataFrame) -> Floats:
+    def _probabilities(self, predictions: Predictions) -> Floats:
         scores = _scores(predictions, len(self.classes))
         return np.exp(
             _log_softmax(self.sharpness * (_log_shares(scores) if self.logged else scores))
         )
 
 
-def _scores(predictions: pd.DataFrame, classes: int) -> Floats:
-    return predictions[[f"score_{k}" for k in range(classes)]].to_numpy(float)
+def _scores(predictions: Predictions, classes: int) -> Floats:
+    return np.column_stack([predictions[f"score_{k}"] for k in range(classes)])
 
 
 def _shares(scores: Floats) -> Floats:

@@ -74,3 +74,19 @@ class Forecaster(ABC):
     def check(self, points: list[Series], names: list[str]) -> None:
         """Refuse settings that do not suit the points. `names` also has those without readings."""
         return
+
+
+@dataclass(frozen=True)
+class LastReading(Rule, saved_as="LastReading"):
+    def forecast(self, series: Series, origins: Ints, days: Floats) -> Floats:
+        return series.values[origins]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Persistence(Forecaster):
+    """The last known reading stays as it is."""
+
+    name: ClassVar[str] = "persistence"
+
+    def fit(self, series: Series) -> FittedRule:
+        return FittedRule(LastReading())

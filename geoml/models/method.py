@@ -3,16 +3,17 @@
 from abc import ABC, abstractmethod
 from collections import defaultdict
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
+import numpy as np
 import pandas as pd
 
 from geoml.arrays import Ints
 from geoml.data.rows import Rows
 from geoml.data.sample import Sample
 from geoml.messages import Note
-from geoml.models.base import Model
+from geoml.models.base import Lesson, Model
 from geoml.models.recipe import Recipe
 
 # How training rows are parted again, for tuning and for calibration.
@@ -27,12 +28,12 @@ class Training:
     scheme: Scheme
     seed: int
     validation: Ints | None = None  # those of `rows` that the user set aside for tuning
-    final: bool = False  # for the saved model, which looks further ahead and can be updated
+    final: bool = False  # for the saved model, which may not leave any point without a forecast
 
 
 @dataclass(frozen=True)
 class Fit:
-    """A fitted model, still without intervals, and what its fitting has to report."""
+    """A fitted model, and what its fitting has to report."""
 
     model: Model
     # For trials.csv, by point ("" where there are none): `evaluations`, the tuned settings, and
@@ -40,18 +41,16 @@ class Fit:
     records: dict[str, dict[str, Any]]
     tables: dict[str, pd.DataFrame] = field(default_factory=dict)  # may have a `point` column
     notes: tuple[Note, ...] = ()
-    # For an interval's level, gives predictions of training rows by fits that did not see them,
-    # more cheaply than the whole recipe could on folds. None where there is no such way.
+    # For an interval's level, gives predictions of training rows by fits that did not see them.
+    # It is None where that takes the whole recipe again on each fold, which the trial then does.
     held_out: Callable[[float], pd.DataFrame | None] | None = None
 
 
 class Method(ABC):
     """The constructor raises InputError where recipe and sample do not suit each other."""
 
-    # If not, its models learn a row at a time, and have errors to calibrate on without any folds.
-    is_fitted_once = True
-    follows_errors = False  # its intervals learn from later errors, so they may start from none
     stand_in: str | None = None  # what it fits in the learner's place, if anything
+    horizons: tuple[int, ...] = (1,)  # how many steps ahead its models are scored
 
     def __init__(self, recipe: Recipe, sample: Sample) -> None:
         self.recipe = recipe
@@ -64,23 +63,34 @@ class Method(ABC):
     def rows(self, positions: Ints) -> Rows:
         return self.sample.rows(positions)
 
-    def ahead(self, calibrating: bool) -> tuple[int, ...]:
-        """How many steps ahead its models are scored, or calibrated."""
-        return (1,)
+    def record(self, shown: Ints) -> Rows:
+        """All rows of the sample, without the measurements that a model may not see."""
+        rows = self.rows(np.arange(len(self.sample.y)))
+        hidden = np.isin(rows.frame.index, np.setdiff1d(self.sample.usable, shown))
+        return replace(rows, measured=np.where(hidden, np.nan, rows.measured))
 
-    def test(self, model: Model, positions: Ints, calibrating: bool = False) -> pd.DataFrame:
-        """Show a model some rows, as daily use would, and keep what it said beforehand."""
-        _, said = model.observe(self.rows(positions), self.ahead(calibrating))
-        return said[said["predicted"].notna()].reset_index(drop=True)
+    def lesson(self, training: Training, test: Ints) -> Lesson | None:
+        """The test rows as daily use would bring them. None if they are only to be predicted."""
+        known = self.record(np.r_[training.rows, test])
+        assert known.places is not None
+        return Lesson(known, test, known.places[test].min(initial=np.inf), ahead=self.horizons)
 
-    def on_training_rows(self, model: Model, positions: Ints) -> pd.DataFrame:
+    def check_test(self, model: Model, test: Ints, tested: pd.DataFrame) -> None:
+        """Raise if the model has left out test rows that it should predict: they may be hard."""
+        return
+
+    def on_training_rows(self, model: Model, training: Training) -> pd.DataFrame:
         """How closely a model follows the rows that it was fitted on."""
-        fitted = model.predict(self.rows(positions)).assign(measured=self.sample.y[positions])
-        return fitted[fitted["predicted"].notna()]
+        rows = self.rows(training.rows)
+        return model.predict(rows).assign(measured=rows.measured)
 
     def warnings(self) -> list[Note]:
         """What a user should know before any training."""
         return []
+
+    def comparisons(self, model: Model, tested: pd.DataFrame) -> dict[str, pd.DataFrame]:
+        """Further scores of a model on the test rows, to stand beside the main ones."""
+        return {}
 
     def explain(self, model: Model, positions: Ints, seed: int) -> dict[str, pd.DataFrame]:
         """Tables that show how a model reaches its predictions on test rows."""

@@ -102,6 +102,13 @@ def units_conflict(one: str, other: str) -> bool:
     return bool(first and second and not math.isclose(first, second, rel_tol=1e-3))
 
 
+def unit_like(unit: str, factor: float) -> str | None:
+    """A common unit that is about so many times as large as another."""
+    size = _size(unit) or math.nan
+    common = ("mm", "cm", "m", "Pa", "kPa", "bar", "MPa", "N", "kN", "MN", "L", "m3", "g", "kg")
+    return next((own for own in common if math.isclose(_size(own) or 0, size * factor)), None)
+
+
 def days_in(unit: str) -> float:
     """The length of a unit of time, in days; 0 for any other word."""
     return sum(size / _DAY for words, size in _TIMES.items() if unit.casefold() in words.split())

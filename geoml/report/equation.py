@@ -48,7 +48,8 @@ def equations(run: Run) -> list[Equation]:
     except InputError:  # a report is written even if the model or its plug-in is missing
         return []
     found = []
-    for target, model in saved.targets.items():
+    for target, tracker in saved.targets.items():
+        model = tracker.model
         for point, function in model.row_functions().items():
             if count_steps(function.predictor) <= MOST_STEPS:
                 found.append(_equation(model, function, target, point, saved.layout))

@@ -32,13 +32,17 @@ def tuned_settings(results: TargetResults) -> Table:
 
 
 def next_reading(results: TargetResults) -> Table:
+    """A dam's models in daily use, beside the same on the loads alone."""
+    rows: list[list[Text]] = []
     found = results.table("next_reading")
-    squares = found[["next_reading", "loads_alone", "persistence"]] ** 2
-    rmse = (found["readings"] @ squares / found["readings"].sum()) ** 0.5
-    rows: list[list[Text]] = [[results.main, *(number(value, 4) for value in rmse)]]
+    for model, own in found.groupby("model", sort=False):
+        squares = own[["next_reading", "loads_alone", "persistence"]] ** 2
+        rmse = (own["readings"] @ squares / own["readings"].sum()) ** 0.5
+        rows.append([str(model), *(number(value, 4) for value in rmse)])
     header: list[Text] = [Note("Model"), Note("With the last residuals"), Note("Loads alone")]
     remark = Note(
-        "The other scores are those of the loads alone. `update` and `predict` add the residuals."
+        "`update` and `predict` add the last residuals. The loads alone show how well a model "
+        "explains the dam, and are what published studies score."
     )
     return Table(Note("RMSE of the next reading"), [*header, Note("No change")], rows, [remark])
 

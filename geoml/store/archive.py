@@ -11,7 +11,7 @@ from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile, ZipInfo
 import numpy as np
 from numpy.typing import NDArray
 
-from geoml.store.codec import decode, encode
+from geoml.store.codec import encode
 from geoml.store.migrations import FORMAT, current_model
 
 DOCUMENT = "document.json"  # its name inside an archive that holds its own document
@@ -60,7 +60,7 @@ def unpack(document: bytes, archive: bytes) -> Any:
             piece = whole(member)[start : start + math.prod(shape)]
             return piece.copy().reshape(shape, order=order)
 
-        return decode(current_model(stored["model"], stored["format"]), fetch)
+        return current_model(stored["model"], stored["format"], fetch)
 
 
 def pack_as_one(value: Any) -> bytes:

@@ -17,20 +17,17 @@ ANY_PACKAGE = "*"  # format 1 did not record which plug-in a class came from
 # A `Saveable` class registers itself when its module is imported. Between them, these modules
 # import every such class of geoml. They are tried in turn, so the most used come first.
 MODULES = (
-    "geoml.models.saved",
+    "geoml.tracking.saved",
     "geoml.models.table.model",
     "geoml.features.hst",
     "geoml.features.lags",
     "geoml.features.rockburst",
     "geoml.features.window",
-    "geoml.models.series.calibration",
-    "geoml.models.series.following",
-    "geoml.models.series.persistence",
-    "geoml.models.series.recursion",
+    "geoml.models.series.model",
+    "geoml.models.series.lagged",
     "geoml.models.drive.model",
     "geoml.models.dam.model",
     "geoml.models.curves.methods",
-    "geoml.apply.update",
     "geoml.study.trial",
 )
 

@@ -13,6 +13,7 @@ from geoml.messages import Note
 from geoml.saveable import Saveable
 from geoml.store.classes import stored_class
 
+Fetch = Callable[[Any], NDArray[Any]]  # from a key to its array
 MOST_LISTED_TEXTS = 100  # a longer column of text is stored as its distinct texts, and codes
 
 
@@ -44,6 +45,8 @@ def encode(value: Any, keep: Callable[[NDArray[Any]], Any]) -> Any:
                 return [convert(i) for i in item]
             case dict():
                 return {"dict": {str(key): convert(i) for key, i in item.items()}}
+            case pd.DataFrame() if item.columns.empty:
+                return {"rows": len(item)}
             case pd.DataFrame():
                 return {"frame": {name: convert(cells.to_numpy()) for name, cells in item.items()}}
             case Note():
@@ -59,15 +62,19 @@ def encode(value: Any, keep: Callable[[NDArray[Any]], Any]) -> Any:
     return convert(value)
 
 
-def decode(value: Any, fetch: Callable[[Any], NDArray[Any]]) -> Any:
-    """The reverse of `encode`. `fetch` returns the array that has a key."""
+def as_stored(name: str, parts: dict[str, Any]) -> Any:
+    return stored_class(name)(**parts)
+
+
+def decode(value: Any, fetch: Fetch, build: Callable[..., Any] = as_stored) -> Any:
+    """The reverse of `encode`. `build` makes an object from its stored name and its fields."""
 
     def convert(item: Any) -> Any:
         match item:
             case list():
                 return tuple(convert(i) for i in item)
             case {"form": name, "fields": parts}:
-                return stored_class(name)(**{key: convert(i) for key, i in parts.items()})
+                return build(name, {key: convert(i) for key, i in parts.items()})
             case {"array": key}:
                 return fetch(key)
             case {"scalar": key}:
@@ -78,6 +85,8 @@ def decode(value: Any, fetch: Callable[[Any], NDArray[Any]]) -> Any:
                 return np.array(convert(objects), object)
             case {"dict": entries}:
                 return {key: convert(i) for key, i in entries.items()}
+            case {"rows": count}:
+                return pd.DataFrame(index=range(count))
             case {"frame": columns}:
                 return pd.DataFrame({name: convert(cells) for name, cells in columns.items()})
             case {"note": template, "about": subject, "of": values}:

@@ -1,15 +1,24 @@
-"""Finding damage in a folder of format 1, which has no checksums: its tables must agree."""
+"""Reading a folder of format 1 as one of format 2.
+
+It has no checksums, so damage is found by checking that its tables agree with each other.
+"""
 
 from codecs import BOM_UTF8
 from collections import defaultdict
 from collections.abc import Callable
+from io import BytesIO
 from pathlib import Path
 from typing import Any
+from zipfile import ZipFile
 
 import numpy as np
 import pandas as pd
 
+from geoml.evaluation.summary import summarise
 from geoml.store.checksums import DamagedFile
+from geoml.store.classes import ANY_PACKAGE
+
+Json = dict[str, Any]
 
 SCORES = ("predictions", "metrics", "summary")
 FURTHER = """trials convergence components loadings confusion importance dependence
@@ -146,3 +155,106 @@ def _scores_agree(predictions: pd.DataFrame, metrics: pd.DataFrame) -> bool:
     # An exact fit has errors that are all rounding, which reading the file does not reproduce.
     noise = np.finfo(float).eps * (measured**2).mean() if metric == "mse" else 0
     return bool(np.allclose(both["again"], both["value"], rtol=TOLERANCE, atol=noise))
+
+
+def is_whole(archive: bytes) -> bool:
+    try:
+        members = ZipFile(BytesIO(archive))
+        numbered = {f"arr_{number}.npy" for number in range(len(members.namelist()))}
+        return members.testzip() is None and set(members.namelist()) == numbered
+    except Exception:  # each part of a zip file fails in its own way
+        return False
+
+
+def upgraded(node: Any) -> Any:
+    """A model's JSON as format 2 would have it. Inner objects are upgraded first."""
+    match node:
+        case list():
+            return [upgraded(item) for item in node]
+        case {"dict": entries}:
+            return {"dict": {key: upgraded(item) for key, item in entries.items()}}
+        case {"form": name, "fields": fields}:
+            fields = {key: upgraded(item) for key, item in fields.items()}
+            step = {"SavedModel": _saved_model, "SeriesModel": _series_model}.get(name)
+            return step(fields) if step else stored(_name(name), **fields)
+    return node
+
+
+def stored(name: str, /, **fields: Any) -> Json:
+    """The JSON of a `Saveable`, from its stored name and the JSON of its fields."""
+    return {"form": name, "fields": fields}
+
+
+OWN_NAMES = """
+    Activation Affine Bands CategoryColumn Chain ClassCalibration Columns Decay Encoder ErrorSize
+    FittedCurve Geometric Hst Htt Hyperbola Kernel KernelExpansion Lags LastReading Norm
+    NumberColumn Piecewise PointModel Record Recursion Rescale Rockburst RootHyperbola RowModel
+    SavedModel SavedTarget Series SeriesCalibration SeriesModel Steps TableModel Trees WeightedSum
+    Window
+"""
+
+
+def summary(info: Json, predictions: pd.DataFrame) -> pd.DataFrame:
+    """It averaged each fold's scores, where a seed is now scored on all its test rows."""
+    data = info["data"]
+    return summarise(predictions, len(info["seeds"]), data["classes"], data["ordered"])
+
+
+def _name(name: str) -> str:
+    """A plug-in's class had a bare name, which geoml may since have given to one of its own."""
+    return name if name in OWN_NAMES.split() else f"{ANY_PACKAGE}:{name}"
+
+
+def _saved_model(old: Json) -> Json:
+    """Each target's calibration is now part of its model, and how to read rows is a `Layout`."""
+    targets: Json = {}
+    labels: Json = {}
+    for name, target in old["targets"]["dict"].items():
+        parts = dict(target["fields"])
+        model = parts.pop("model")
+        fields = model["fields"] | parts | {"level": old["level"]}
+        if model["form"] == "TableModel":
+            fields |= {"ordered": old["ordered"], "timed": bool(old["time"])}
+            labels |= _categories(fields) | ({name: fields["classes"]} if fields["classes"] else {})
+            record = (fields["features"] or stored("None"))["fields"].get("record")
+            dated = record["fields"]["dated"] if record else bool(old["time"])
+        else:
+            dated = any(
+                p["fields"]["history"]["fields"]["dated"] for p in fields["points"]["dict"].values()
+            )
+        if old["point"]:
+            labels[old["point"]] = list(fields["points"]["dict"])
+        targets[name] = stored(model["form"], **fields)
+    named = old["reading"]["dict"]["target"]
+    column_a_point = len(named) > len(targets)
+    layout = stored(
+        "Layout",
+        settings=old["reading"],
+        units=old["units"],
+        time=old["time"],
+        point=None if column_a_point else old["point"],
+        targets=labels.pop(old["point"]) if column_a_point else list(targets),
+        labels={"dict": labels},
+    )
+    kept = {key: old[key] for key in ("time", "point", "ordered", "synthetic")}
+    return stored("SavedModel", targets={"dict": targets}, layout=layout, dated=dated, **kept)
+
+
+def _categories(table_model: Json) -> Json:
+    return {
+        name: column["fields"]["categories"]
+        for point in table_model["points"]["dict"].values()
+        for name, column in point["fields"]["measured"]["fields"]["columns"]["dict"].items()
+        if column["form"] == "CategoryColumn"
+    }
+
+
+def _series_model(old: Json) -> Json:
+    """A point that no rule suited was only named. It is now a point without a rule or readings."""
+    points = old["points"]["dict"]
+    like = next((point["fields"] for point in points.values()), None)
+    step, dated = (like["step"], like["history"]["fields"]["dated"]) if like else (1.0, True)
+    for name in old["unsuited"]:
+        history = stored("Series", name=name, dated=dated)
+        points = points | {name: stored("PointModel", rule=None, step=step, history=history)}
+    return stored("SeriesModel", points={"dict": points})

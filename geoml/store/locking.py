@@ -20,5 +20,10 @@ def locked(folder: Path, wait_seconds: float = 0) -> Iterator[None]:
         raise InputError(
             f"another geoml command is changing {folder}. Try again when it has ended."
         ) from None
+    except (NotImplementedError, OSError) as error:
+        raise InputError(
+            f"cannot lock {folder} against other geoml commands ({error}). Some network drives "
+            "have no file locks: move the folder to a local disk."
+        ) from None
     with held:
         yield

@@ -1,14 +1,13 @@
 """A run's final model: model/model.json, and the arrays that it refers to."""
 
-from io import BytesIO
 from pathlib import Path
 from typing import Any
-from zipfile import ZipFile
 
 from geoml.messages import InputError
 from geoml.store.archive import pack, unpack
 from geoml.store.checksums import DamagedFile, checksum, read_checked
 from geoml.store.files import write_bytes
+from geoml.store.migrations import damaged_part
 from geoml.store.results import Run
 
 DOCUMENT, ARRAYS = "model/model.json", "model/arrays.npz"
@@ -35,14 +34,5 @@ def trained_model(run: Run) -> Any:
     except Exception as error:
         if run.files[DOCUMENT]:  # its checksum held, so the fault is not the file's
             raise
-        culprit = DOCUMENT if _is_whole(arrays) else ARRAYS
+        culprit = damaged_part(DOCUMENT, ARRAYS, arrays)
         raise DamagedFile(run.path / culprit, f"it cannot be read ({error!r})") from error
-
-
-def _is_whole(archive: bytes) -> bool:
-    try:
-        members = ZipFile(BytesIO(archive))
-        numbered = {f"arr_{number}.npy" for number in range(len(members.namelist()))}
-        return members.testzip() is None and set(members.namelist()) == numbered
-    except Exception:  # each part of a zip file fails in its own way
-        return False

@@ -2,7 +2,6 @@
 
 import json
 from dataclasses import dataclass, field
-from functools import cached_property
 from io import BytesIO
 from pathlib import Path
 from typing import Any
@@ -10,10 +9,9 @@ from typing import Any
 import pandas as pd
 
 from geoml.messages import InputError, Note
-from geoml.store import format_1
 from geoml.store.checksums import DamagedFile, read_checked
 from geoml.store.files import read_csv
-from geoml.store.migrations import FORMAT, current_info, current_table
+from geoml.store.migrations import FORMAT, current_info, current_table, model_blocks
 
 # Columns that hold text, even where it looks like a number.
 TEXT = ("model", "role", "target", "point", "part", "class", "metric", "input", "column", "error")
@@ -72,7 +70,7 @@ class Run:
         if info["format"] < 1 or info.get("status") not in ("running", "partial", "finished"):
             raise DamagedFile(file, "it has no valid `format` and `status`")
         if info["status"] != "running":
-            info = current_info(info)
+            info = current_info(path, info)
             _require(info, INFO_KEYS, file)
         elif not unfinished:
             raise InputError(f'{path} is unfinished. To finish it: geoml resume "{path}"')
@@ -91,29 +89,22 @@ class Run:
         content = read_checked(self.path / "config.yaml", None)
         return content.decode("utf-8-sig", "replace").replace("\r\n", "\n")
 
-    @cached_property
+    @property
     def files(self) -> dict[str, str | None]:
         """The run's tables and model files, each with its checksum if one was recorded."""
-        if self.info["format"] == 1:
-            return dict.fromkeys(format_1.expected_files(self.path, self.info["status"]))
         return self.info.get("files", {})
 
     @property
     def model_blocks(self) -> list[dict[str, Any]]:
         """The settings of each of `info["models"]`, as a config would give them."""
-        if self.info["format"] == 1:
-            return format_1.model_blocks(self.path, self.info["models"], self.config_text)
-        return [model["settings"] for model in self.info["models"]]
+        return model_blocks(self.path, self.info, lambda: self.config_text)
 
     def table(self, name: str) -> pd.DataFrame:
         """A stored table, empty if the run has none. Blank text is "", a blank number NaN."""
         if name not in self._tables:
             table = pd.DataFrame()
             if f"{name}.csv" in self.files:
-                table = self._as_written(name)
-                if self.info["format"] == 1:
-                    format_1.cross_check(self.path, name, table, self._as_written)
-                table = current_table(name, table, self.info, self.table)
+                table = current_table(self.path, self.info, name, self._as_written)
             self._tables[name] = table
         return self._tables[name]
 
@@ -122,17 +113,14 @@ class Run:
         content = read_checked(file, self.files[file.name])
         classes = self.info["data"]["task"] == "classification"
         try:
-            table = read_csv(BytesIO(content), TEXT + TEXT_IN.get(name, CLASS_TEXT * classes))
+            return read_csv(BytesIO(content), TEXT + TEXT_IN.get(name, CLASS_TEXT * classes))
         except ValueError as error:
             raise DamagedFile(file, "it is not the CSV file that geoml wrote") from error
-        if self.info["format"] == 1:
-            format_1.check_shape(file, content, table)
-        return table
 
 
 def require_keys(run: Run) -> None:
     """For an unfinished run, which `Run.open` does not look into."""
-    _require(current_info(run.info), INFO_KEYS, run.path / "run.json")
+    _require(current_info(run.path, run.info), INFO_KEYS, run.path / "run.json")
 
 
 def _require(value: Any, shape: Any, file: Path, key: str = "") -> None:

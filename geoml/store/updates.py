@@ -1,17 +1,17 @@
-"""What `geoml update` adds to a run folder, beside the run's own files.
+"""What `geoml update` and `geoml event` add to a run folder, beside the run's own files.
 
-`updates/index.json` names the files that count: one for each update's rows and checks, the latest
-model, and the one before it. New files are written first and the index is replaced last, so a
-reader or a crash meets the old state or the new. A file that the index does not name is left over,
-and the next change deletes it.
+`updates/index.json` lists the updates, and names the latest model and the one before it. Each model
+holds its whole ledger. New files are written first and the index is replaced last, so a reader or
+a crash meets the old state or the new. The next change deletes any file that is left over.
 """
 
 import json
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass
 from datetime import datetime
+from functools import partial
 from hashlib import sha256
 from pathlib import Path
 from typing import Any, TypeVar
@@ -23,11 +23,11 @@ from geoml.store.archive import pack_as_one, unpack_one
 from geoml.store.checksums import DamagedFile, read_checked
 from geoml.store.files import write_bytes, write_csv
 from geoml.store.locking import locked
-from geoml.store.migrations import FORMAT
+from geoml.store.migrations import FORMAT, latest_model
 from geoml.store.model import trained_model
 from geoml.store.results import Run
 
-FOLDER, INDEX, CHECKS = "updates", "updates/index.json", "checks.csv"
+FOLDER, INDEX, CHECKS, EVENTS = "updates", "updates/index.json", "checks.csv", "events.csv"
 WAIT_SECONDS = 10  # for another update to end
 BUSY_ATTEMPTS, BUSY_PAUSE_SECONDS = 100, 0.02  # a reader has the index open for a moment only
 
@@ -38,58 +38,37 @@ T = TypeVar("T")
 class Update:
     time: str  # local, in ISO form
     source: str | None  # the file or pattern that the rows came from
-    rows: Any  # what the model was shown
-    checks: pd.DataFrame
 
 
 @dataclass(frozen=True)
 class _Index:
     """Each file is named by its checksum, so no name ever stands for two contents."""
 
-    updates: tuple[dict[str, Any], ...] = ()  # each with `time`, `source` and `file`
+    updates: tuple[dict[str, Any], ...] = ()  # each with `time` and `source`
     model: str | None = None
     previous_model: str | None = None
 
 
 def load_model(run: Path, *, as_trained: bool = False) -> Any:
     """The latest model of a run, or the one that the run itself trained."""
-    opened = Run.open(run)
-    if as_trained:
-        return trained_model(opened)
-    return _reading(
-        run, lambda index: _load(run, index.model) if index.updates else trained_model(opened)
-    )
+    trained = partial(trained_model, Run.open(run))
+
+    def latest(index: _Index) -> Any:
+        if not index.updates:
+            return trained()
+        return latest_model(_load(run, index.model), index.updates, trained, partial(_load, run))
+
+    return trained() if as_trained else _reading(run, latest)
 
 
 def updates(run: Path) -> list[Update]:
-    """Every update that stands, oldest first."""
-    return _reading(
-        run,
-        lambda index: [
-            Update(update["time"], update["source"], *_load(run, update["file"]))
-            for update in index.updates
-        ],
-    )
-
-
-def last_checks(run: Path) -> pd.DataFrame:
-    """The checks of the last update that stands."""
-    return _reading(
-        run,
-        lambda index: _load(run, index.updates[-1]["file"])[1] if index.updates else pd.DataFrame(),
-    )
+    """Every update or event that stands, oldest first."""
+    return [Update(update["time"], update["source"]) for update in _read_index(run).updates]
 
 
 def sources(run: Path) -> set[str]:
     """The files and patterns that updates were read from."""
-    return {update["source"] for update in _read_index(run).updates if update["source"]}
-
-
-def all_checks(run: Path) -> pd.DataFrame:
-    """What checks.csv shows, with the types that `commit` was given."""
-    checks = [update.checks for update in updates(run)]
-    filled = [frame for frame in checks if len(frame)] or checks[-1:]
-    return pd.concat(filled, ignore_index=True) if filled else pd.DataFrame()
+    return {update.source for update in updates(run) if update.source}
 
 
 @contextmanager
@@ -100,59 +79,59 @@ def updating(run: Path) -> Iterator[None]:
         yield
 
 
-def commit(
-    run: Path, model: Any, rows: Any, checks: pd.DataFrame, source: Path | None = None
-) -> list[Note]:
-    """Add an update: the model that now knows `rows`, and their `checks`.
+def commit(run: Path, model: Any, source: Path | None = None) -> None:
+    """Add an update. No command will write over `source`, the file that its rows came from.
 
-    No command will write over `source`, the file that the rows came from. Returns what the user
-    must be told. If it raises, nothing has changed.
+    If this raises, nothing has changed.
     """
     with _changing(run) as index:
-        update = {
-            "time": datetime.now().isoformat(timespec="seconds"),
-            "source": source and str(source.resolve()),
-            "file": _save(run, "rows", (rows, checks)),
-        }
-        latest = _save(run, "model", model)
-        _write_index(run, _Index((*index.updates, update), latest, index.model))
-    return refresh_checks(run)
+        time_now = datetime.now().isoformat(timespec="seconds")
+        listed = (*updates(run), Update(time_now, str(source.resolve()) if source else None))
+        latest = _Index(tuple(map(asdict, listed)), _save(run, model), _whole(index, index.model))
+        _write_index(run, latest)
 
 
 def previous_model(run: Path) -> Any:
-    """The model before the last update, or None if it must be rebuilt from `updates(run)`."""
+    """The model before the last update, or None if it must be made again from the ledger."""
     index = _read_index(run)
-    if len(index.updates) <= 1:
-        return load_model(run, as_trained=True)
-    return index.previous_model and _load(run, index.previous_model)
-
-
-def take_back(run: Path, model: Any) -> list[Note]:
-    """Drop the last update, and make `model` the latest. Returns what the user must be told."""
-    if not _read_index(run).updates:
+    if not index.updates:
         raise InputError(f"{run} has no update to take back.")
-    with _changing(run) as index:
-        kept = index.updates[:-1]
-        _write_index(run, _Index(kept, _save(run, "model", model) if kept else None))
-    return refresh_checks(run)
+    if len(index.updates) == 1:
+        return load_model(run, as_trained=True)
+    name = _whole(index, index.previous_model)
+    return name and _load(run, name)
 
 
-def refresh_checks(run: Path) -> list[Note]:
-    """Write checks.csv again. It is only a view, so an update stands even if this fails."""
-    try:
-        if _read_index(run).updates:
-            write_csv(all_checks(run), run / CHECKS)
-        else:
-            (run / CHECKS).unlink(missing_ok=True)
-    except (OSError, DamagedFile) as error:
-        stale = Note(
-            "The model is stored, but {path} could not be written and is out of date ({cause}). "
-            "Close it if it is open; the next `geoml update` writes it again.",
-            path=str(run / CHECKS),
-            cause=getattr(error, "strerror", None) or str(error),
-        )
-        return [stale]
-    return []
+def take_back(run: Path, model: Any) -> None:
+    """Drop the last update, and make `model` the latest."""
+    with _changing(run):
+        kept = tuple(map(asdict, updates(run)[:-1]))
+        _write_index(run, _Index(kept, _save(run, model) if kept else None))
+
+
+def write_views(run: Path, tables: Mapping[str, pd.DataFrame]) -> list[Note]:
+    """Write checks.csv and events.csv. They only show the ledger, so an update stands without."""
+    notes = []
+    for name, table in tables.items():
+        try:
+            if len(table) or (name == CHECKS and updates(run)):
+                write_csv(table, run / name)
+            else:
+                (run / name).unlink(missing_ok=True)
+        except OSError as error:
+            stale = Note(
+                "The model is stored, but {path} could not be written and is out of date "
+                "({cause}). Close it if it is open; the next `geoml update` writes it again.",
+                path=str(run / name),
+                cause=error.strerror or str(error),
+            )
+            notes.append(stale)
+    return notes
+
+
+def _whole(index: _Index, name: str | None) -> str | None:
+    """A model's name, unless part of its ledger is in the files of single updates."""
+    return None if any("file" in update for update in index.updates) else name
 
 
 @contextmanager
@@ -174,7 +153,11 @@ def _changing(run: Path) -> Iterator[_Index]:
 def _clear_leftovers(run: Path) -> None:
     with suppress(OSError):
         index = _read_index(run)
-        named = {index.model, index.previous_model, *(update["file"] for update in index.updates)}
+        named = {
+            index.model,
+            index.previous_model,
+            *(update.get("file") for update in index.updates),
+        }
         for file in (run / FOLDER).iterdir():
             if file.name not in named and file.name.startswith(("rows-", "model-", ".")):
                 with suppress(OSError):  # on Windows, a reader may still have it open
@@ -193,9 +176,9 @@ def _reading(run: Path, read: Callable[[_Index], T]) -> T:
                 raise
 
 
-def _save(run: Path, kind: str, value: Any) -> str:
+def _save(run: Path, value: Any) -> str:
     content = pack_as_one(value)
-    name = f"{kind}-{_short_checksum(content)}.npz"
+    name = f"model-{_short_checksum(content)}.npz"
     path = run / FOLDER / name
     if not (path.exists() and path.read_bytes() == content):
         write_bytes(content, path)

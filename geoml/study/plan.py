@@ -98,7 +98,8 @@ def _method(config: Config, recipe: Recipe, sample: Sample) -> Method:
         if sample.data.along:
             return DriveMethod(recipe, sample, needs_all_inputs, config.ahead)
         if isinstance(recipe.features, Hst) and not sample.classes:
-            return DamMethod(recipe, sample, needs_all_inputs)
+            forward = config.split is None or config.split.design == "forward"
+            return DamMethod(recipe, sample, needs_all_inputs, forward)
         return TableMethod(recipe, sample, needs_all_inputs)
     except InputError as error:
         raise InputError(f"model '{recipe.label}': {error}") from None

@@ -26,7 +26,7 @@ from geoml.store.model import save_model
 from geoml.store.results import Run, require_keys
 from geoml.store.sweeps import Sweep
 from geoml.study import versions
-from geoml.study.final_model import final_model, with_classes_explained
+from geoml.study.final_model import final_model, with_explanations
 from geoml.study.plan import Plan, make_plan
 from geoml.study.records import coverage_notes, manifest, run_notes, run_tables
 from geoml.study.trial import Outcome, Trial
@@ -125,7 +125,7 @@ class Experiment:
         """Write the run's tables, model and report, once every trial has an outcome."""
         results = [(trial, self.outcomes[trial.number]) for trial in self.plan.trials]
         model, model_notes = final_model(self.plan, results)
-        tables = run_tables(self.plan, with_classes_explained(results, model) if model else results)
+        tables = run_tables(self.plan, with_explanations(results, model) if model else results)
         # A partial run's checksums are about to be wrong, so it is unfinished again for now.
         self._write_as_running()
         self.info["files"] = self.folder.write_tables(tables)

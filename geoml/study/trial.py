@@ -12,14 +12,14 @@ import pandas as pd
 from threadpoolctl import ThreadpoolController
 
 from geoml.arrays import Ints
-from geoml.evaluation.intervals import too_few_errors
+from geoml.evaluation.bands import too_few_errors
 from geoml.messages import Note
 from geoml.models.base import Model
 from geoml.models.method import Fit, Method, Training
-from geoml.models.shapley import shapley_summary
 from geoml.models.validation import calibration_folds
 from geoml.saveable import Saveable
 from geoml.study.scoring import confusion_table, metrics_table, predictions_table
+from geoml.tracking.tracker import BandedModel
 
 Purpose = Literal["score", "blocked", "learning_curve", "final"]
 
@@ -78,10 +78,7 @@ def _thread_pools() -> ThreadpoolController:
 
 def _final(trial: Trial) -> Outcome:
     fit = trial.method.fit(trial.training)
-    held_out = _held_out(trial, fit)
-    # Classes are explained by their probabilities, which must wait for the calibration.
-    tables = {} if fit.model.classes else shapley_summary(fit.model)
-    return Outcome(tables, notes=fit.notes, model=fit.model, held_out=held_out)
+    return Outcome(notes=fit.notes, model=fit.model, held_out=_held_out(trial, fit))
 
 
 def _scored(trial: Trial) -> Outcome:
@@ -90,10 +87,7 @@ def _scored(trial: Trial) -> Outcome:
     fit = method.fit(trial.training)
     seconds = (time.perf_counter() - start) / max(1, len(fit.records))
     held_out = _held_out(trial, fit)
-    model = fit.model
-    if trial.level and held_out is not None:
-        model = model.calibrated(held_out, trial.level)
-    tested = method.test(model, trial.test)
+    tested = tested_on(method, fit.model, trial.training, trial.test, held_out, trial.level)
     if trial.purpose != "score":
         return Outcome({trial.purpose: predictions_table(sample, tested.assign(part="test"))})
     lacking = held_out is None or (not sample.classes and tested["upper"].isna().any())
@@ -103,6 +97,7 @@ def _scored(trial: Trial) -> Outcome:
         "predictions": predictions_table(sample, predictions),
         "metrics": metrics_table(sample, predictions),
         **fit.tables,
+        **method.comparisons(fit.model, tested),
         **(method.explain(fit.model, trial.test, trial.training.seed) if trial.explain else {}),
     }
     if sample.classes:
@@ -119,8 +114,33 @@ def _scored(trial: Trial) -> Outcome:
     )
 
 
+def tested_on(
+    method: Method,
+    model: Model,
+    training: Training,
+    test: Ints,
+    held_out: pd.DataFrame | None = None,
+    level: float | None = None,
+) -> pd.DataFrame:
+    """What a model says of some test rows before it knows each, as in daily use."""
+    banded, earlier = BandedModel(model=model), pd.DataFrame()
+    if level and held_out is not None:
+        banded, earlier = banded.calibrated(held_out, level)
+    if lesson := method.lesson(training, test):
+        said = banded.in_turn(banded.model.learn(lesson)[1], earlier)
+        said = said[said["position"].isin(test) & said["horizon"].isin(lesson.ahead)]
+        said = said.sort_values(["horizon", "position"])
+    else:
+        rows = method.rows(test)
+        said = banded.predict(rows).assign(measured=rows.measured)
+    said = said[said["predicted"].notna()].reset_index(drop=True)
+    method.check_test(model, test, said)
+    return said
+
+
 def _trained(trial: Trial, fit: Fit) -> pd.DataFrame:
-    predictions = trial.method.on_training_rows(fit.model, trial.training.rows)
+    predictions = trial.method.on_training_rows(fit.model, trial.training)
+    predictions = predictions[predictions["predicted"].notna()]
     tuned_on = trial.training.validation
     validated = np.isin(predictions["position"], [] if tuned_on is None else tuned_on)
     return predictions.assign(part=np.where(validated, "validation", "train"))
@@ -133,10 +153,7 @@ def _held_out(trial: Trial, fit: Fit) -> pd.DataFrame | None:
     if fit.held_out:
         return fit.held_out(trial.level)
     method, training, parts = trial.method, trial.training, []
-    folds = calibration_folds(method.sample, training, trial.level) if method.is_fitted_once else ()
-    for rows, held in folds:
-        refit = method.fit(replace(training, rows=rows, validation=None, final=False))
-        parts.append(method.test(refit.model, held, calibrating=True))
-    if any(map(len, parts)):
-        return pd.concat(parts, ignore_index=True)
-    return pd.DataFrame() if method.follows_errors else None
+    for rows, held in calibration_folds(method.sample, training, trial.level):
+        earlier = replace(training, rows=rows, validation=None, final=False)
+        parts.append(tested_on(method, method.fit(earlier).model, earlier, held))
+    return pd.concat(parts, ignore_index=True) if any(map(len, parts)) else None

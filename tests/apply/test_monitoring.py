@@ -8,6 +8,7 @@ import pytest
 import yaml
 
 import geoml
+from geoml.apply.checks import checks_table
 from geoml.store import updates
 from tests.support import ROOT, invoke
 
@@ -54,7 +55,9 @@ def copy(tmp_path):
 
 def assert_same(one, other, **request):
     pd.testing.assert_frame_equal(one.forecast(7, **request), other.forecast(7, **request))
-    records = (each.saved.targets["mm"].record() for each in (one, other))
+    said = ["point", "place", "measured", "predicted", "lower", "upper", "alarm"]
+    ledgers = (each.saved.targets["mm"].ledger for each in (one, other))
+    records = (ledger.readings[said].reset_index(drop=True) for ledger in ledgers)
     pd.testing.assert_frame_equal(*records)
 
 
@@ -69,7 +72,7 @@ def test_thirty_daily_updates_leave_the_same_model_as_one(plain, copy):
     assert len(updates.updates(daily.run)) == 30
     assert_same(geoml.load(daily.run), geoml.load(at_once.run))
     checks = (
-        updates.all_checks(each.run).set_index(["point", "time"]).sort_index()
+        checks_table(each.saved).set_index(["point", "time"]).sort_index()
         for each in (daily, at_once)
     )
     pd.testing.assert_frame_equal(*checks, check_dtype=False)
@@ -88,7 +91,7 @@ def test_readings_and_drivers_may_come_apart(driven, copy, tmp_path, form):
         first, second = (rain, readings) if form == "rain first" else (readings, rain)
         apart = apart.update(first).update(second)
     assert_same(apart, copy(driven).update(readings.merge(rain)), data=RAIN[100:])
-    assert len(updates.all_checks(apart.run)) == len(readings)
+    assert len(checks_table(apart.saved)) == len(readings)
 
 
 def test_a_new_point_gets_the_rain_that_came_before_its_first_reading(driven, copy):
@@ -183,7 +186,7 @@ def test_a_new_column_is_a_new_point(tmp_path, run):
     notes = " ".join(model.update(rows[:100]).notes)
     assert "New points: 测点4, 测点5." in notes and "new columns 气温 are" in notes
     model = model.update(rows[["Date", "测点5"]])
-    found = model.status(amber=["1", "测点4=9"], red=30).set_index("point")
+    found = model.status(amber=["1", "测点4=9"], red=30, as_of="latest").set_index("point")
     assert sorted(found.index) == ["测点1", "测点2", "测点4", "测点5"]
     assert found.loc["测点5", ["latest", "status"]].tolist() == [wide["测点5"].iloc[-1], "amber"]
 
@@ -197,7 +200,10 @@ def test_a_moved_benchmark_that_was_corrected_is_not_held_against_the_model(plai
     assert "16 rows were corrected" in notes and "(+8)" in notes and "clearly worse" not in notes
 
 
-def test_update_names_a_mistyped_year(plain, copy):
+def test_update_holds_a_mistyped_year_but_not_a_survey_that_resumes(plain, copy):
     today = site().query("Date == @TRAINED").assign(Date=pd.Timestamp("2025-03-21"))
-    notes = " ".join(copy(plain).update(today).notes)
-    assert "A, B, C, D: the latest reading, at 2025-03-21, is long after" in notes
+    model = copy(plain).update(today)
+    assert "4 rows are held" in " ".join(model.notes) and "A at 2025-03-21" in " ".join(model.notes)
+    assert set(model.forecast(1).Date) == {TRAINED}
+    model = model.update(today.assign(Date=pd.Timestamp("2025-03-22")))
+    assert set(checks_table(model.saved)["state"]) == {"accepted"}

@@ -31,7 +31,7 @@ def folder(tmp_path, run):
 def test_a_moved_model_predicts_as_it_was_fitted(tmp_path, run, learner):
     config = study(tmp_path, table(40), learner=learner, reducer="kpca")
     final = planned(config).trials[-1]
-    expected = final.method.on_training_rows(run_trial(final).model, final.training.rows).predicted
+    expected = final.method.on_training_rows(run_trial(final).model, final.training).predicted
     moved = shutil.move(run(config).path, tmp_path / "边坡 项目")
     (tmp_path / "site.csv").unlink()
     predicted = geoml.load(moved).predict(table(40)).y_predicted
@@ -64,7 +64,7 @@ def test_limits_hold_either_way_and_report_their_record(tmp_path, run):
     )
     ranged = model.predict(new, ["y=-20:-8"])
     assert ranged.y_beyond_limit.equals(strange | (ranged.y_lower < -20) | (ranged.y_upper > -8))
-    held_out = model.saved.targets["y"].held_out
+    held_out = model.saved.targets["y"].ledger.checks
     hits = ((held_out.measured < -15) & (held_out.lower < -15)).sum()
     assert any(
         f"300 held-out rows, the limit (15 either way) gave {hits} hits" in n

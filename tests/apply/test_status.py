@@ -8,7 +8,7 @@ import pytest
 
 import geoml
 from geoml import InputError
-from geoml.apply.status.assumed_inputs import assumed
+from geoml.apply.status.look_ahead import assumed
 from geoml.data.series import Series
 from tests.monitoring import dam, settling
 from tests.support import ROOT, invoke, study
@@ -16,7 +16,8 @@ from tests.support import ROOT, invoke, study
 DAYS = pd.date_range("2024-01-01", periods=80)
 TODAY = DAYS[-1]
 TRIGGERS = {"amber": 20, "red": 30, "amber_rate": 1, "red_rate": 2}
-COLUMNS = "point target time latest rate status reason alarm reaches_red reaches_red_earliest"
+COLUMNS = """point target time latest rate status reason alarm reaches_red reaches_red_earliest
+    previous change"""
 
 
 def readings():
@@ -63,16 +64,16 @@ def model(run):
 
 @pytest.fixture(scope="module")
 def status(model):
-    return model.status().set_index("point")
+    return model.status(as_of="latest").set_index("point")
 
 
 @pytest.mark.parametrize(
     ("point", "colour", "reason"),
     [
         ("quiet", "green", "within its triggers"),
-        ("steady", "amber", "the value is past amber (20)"),
-        ("past", "red", "the value is past red (30)"),
-        ("sudden", "red", "the rate is past red (2 a day)"),
+        ("steady", "amber", "the value is beyond amber (20 either way)"),
+        ("past", "red", "the value is beyond red (30 either way)"),
+        ("sudden", "red", "the rate is beyond red (2 either way a day)"),
         ("stuck", "unknown", "stuck: 11 equal readings"),
         ("overdue", "unknown", "overdue: not read for 10 days"),
         ("overdue and past", "red", "overdue"),
@@ -105,17 +106,20 @@ def test_the_dates_of_reaching_red(status):
 
 def test_a_point_is_not_green_if_forecast_would_not_call_it_clear(model):
     loose = {"amber_rate": 99, "red_rate": 99}
-    found = model.status(amber=23.8, red=23.8, **loose).set_index("point")
+    found = model.status(as_of="latest", amber=23.8, red=23.8, **loose).set_index("point")
     assert found.loc["steady", ["status", "reason"]].tolist() == [
         "amber",
-        "the next reading may pass red",
+        "the next reading may exceed red",
     ]
-    assert model.status(**loose).set_index("point").loc["zeroed", "status"] == "unknown"
+    assert (
+        model.status(as_of="latest", **loose).set_index("point").loc["zeroed", "status"]
+        == "unknown"
+    )
 
 
 def test_a_runaway_point_is_amber_only_when_red_is_near(model, status):
     assert status.loc["runaway", ["status", "alarm"]].tolist() == ["green", "accelerating"]
-    near = model.status(amber=15, red=15).set_index("point").loc["runaway"]
+    near = model.status(as_of="latest", amber=15, red=15).set_index("point").loc["runaway"]
     assert near["status"] == "amber"
     assert near["reason"].startswith("at this pace")
 
@@ -139,7 +143,7 @@ def test_no_point_drops_out_of_a_table_of_triggers_or_of_the_model(run, tmp_path
     (copy / "config.yaml").write_text(
         f"{config[:start]}triggers: mine.csv\n{config[end:]}", "utf-8"
     )
-    found = geoml.load(copy).status().set_index("point")
+    found = geoml.load(copy).status(as_of="latest").set_index("point")
     assert set(found.index) == {*readings()["point"], "lost"}
     colours = found.loc[["quiet", "steady", "lost", "past"], "status"]
     assert colours.tolist() == ["amber", "green", "unknown", "unknown"]
@@ -147,7 +151,10 @@ def test_no_point_drops_out_of_a_table_of_triggers_or_of_the_model(run, tmp_path
         "it has no readings",
         "it has no triggers",
     ]
-    assert geoml.load(copy).status(red=22).set_index("point").loc["steady", "status"] == "red"
+    assert (
+        geoml.load(copy).status(as_of="latest", red=22).set_index("point").loc["steady", "status"]
+        == "red"
+    )
 
 
 @pytest.mark.parametrize(
@@ -164,29 +171,31 @@ def test_no_point_drops_out_of_a_table_of_triggers_or_of_the_model(run, tmp_path
 )
 def test_wrong_triggers_are_refused(model, options, message):
     with pytest.raises(InputError, match=message):
-        model.status(**options)
+        model.status(as_of="latest", **options)
 
 
 def test_triggers_may_have_units_and_two_sides(model, status):
     typed = {"amber": "±20 mm", "red": "+30/-30", "amber_rate": "1 mm/d", "red_rate": "2 mm"}
-    assert list(model.status(**typed).status) == list(status.status)
+    assert list(model.status(as_of="latest", **typed).status) == list(status.status)
     with pytest.raises(InputError, match="--red-rate: 'y' is in mm/d, not mm/h"):
-        model.status(red_rate="2 mm/h")
+        model.status(as_of="latest", red_rate="2 mm/h")
 
 
 def test_a_reading_past_red_under_a_mistyped_date_is_named(run, tmp_path):
     model = geoml.load(shutil.copytree(run, tmp_path / "run"))
     typed = {"time": ["2023-03-21", "2025-03-21"], "point": ["quiet", "=1+1"], "y": [-31, -3.95]}
-    found = model.update(pd.DataFrame(typed)).status().set_index("point")
+    found = model.update(pd.DataFrame(typed)).status(as_of="latest").set_index("point")
     assert found.loc[["=1+1", "<b>007"], "status"].tolist() == ["unknown", "green"]
     quiet = found.loc["quiet"]
-    assert quiet["status"] == "amber"
+    assert quiet["status"] == "red"
     assert "-31 (2023-03-21)" in quiet["reason"]
 
 
 def test_the_command_writes_all_three_files_and_names_stay_text(run, status, tmp_path):
     files = [tmp_path / f"status.{kind}" for kind in ("csv", "xlsx", "html")]
-    result = invoke("status", run, *(word for file in files for word in ("--out", file)))
+    result = invoke(
+        "status", run, "--as-of", "latest", *(word for file in files for word in ("--out", file))
+    )
     assert result.exit_code == 0
     assert result.output.index("past") < result.output.index("steady")
     for table in pd.read_csv(files[0]), pd.read_excel(files[1], engine="calamine"):
@@ -196,9 +205,14 @@ def test_the_command_writes_all_three_files_and_names_stay_text(run, status, tmp
     page = files[2].read_text("utf-8")
     assert "&lt;b&gt;007" in page
     assert page.count("<svg") == ((status["status"] != "green") | (status["alarm"] != "")).sum()
-    assert invoke("status", run, "--out", files[2], "--lang", "zh").exit_code == 0
+    assert (
+        invoke("status", run, "--as-of", "latest", "--out", files[2], "--lang", "zh").exit_code == 0
+    )
     assert "逾期未测" in files[2].read_text("utf-8")
-    assert "end its name in .html" in invoke("status", run, "--out", tmp_path / "a.pdf").output
+    assert (
+        "end its name in .html"
+        in invoke("status", run, "--as-of", "latest", "--out", tmp_path / "a.pdf").output
+    )
 
 
 def test_a_dam_is_expected_to_repeat_its_season(tmp_path):
@@ -206,11 +220,11 @@ def test_a_dam_is_expected_to_repeat_its_season(tmp_path):
     frame["y"] += np.random.default_rng(0).normal(0, 0.02, len(frame))
     features = {"name": "hst", "level": "level", "datum": 100}
     model = geoml.load(trained(tmp_path, frame, {"time": "time"}, features=features))
-    found = model.status(red=":4").iloc[0]
+    found = model.status(as_of="latest", red=":4").iloc[0]
     coming = dam(1465)[1100:].query("y > 4")["time"].min()
     assert found["status"] == "green"
     table = pd.DataFrame({"point": ["Y", "toe"], "red (mm)": [":4", 1]})
-    assert model.status(triggers=table)["status"].tolist() == ["unknown", "green"]
+    assert model.status(as_of="latest", triggers=table)["status"].tolist() == ["unknown", "green"]
     assert found["reaches_red_earliest"] <= coming
     assert abs(found["reaches_red"] - coming) < pd.Timedelta(days=45)
 
@@ -220,26 +234,33 @@ def test_a_curves_report_renews_the_final_settlement_from_the_updates(tmp_path):
     run = trained(tmp_path, frame[:60], {"time": "time"}, learner=curve)
     geoml.load(run).update(frame[60:])
     for name in ("status.xlsx", "status.html"):
-        assert invoke("status", run, "--red", 18, "--out", tmp_path / name).exit_code == 0
+        assert (
+            invoke(
+                "status", run, "--as-of", "latest", "--red", 18, "--out", tmp_path / name
+            ).exit_code
+            == 0
+        )
     page = (tmp_path / name).read_text("utf-8")
     assert ">17.24</td><td" in page[page.index("<h2>Final settlement") :]
-    assert geoml.load(run).status(red=18)["reaches_red"][0] == np.ceil(50 * np.log(10))
+    assert geoml.load(run).status(as_of="latest", red=18)["reaches_red"][0] == np.ceil(
+        50 * np.log(10)
+    )
 
 
 def test_a_table_of_cases_has_no_status(tmp_path):
     run = geoml.run(study(tmp_path), tmp_path / "runs", jobs=1)
     with pytest.raises(InputError, match="status is for monitoring"):
-        geoml.load(run).status(red=1)
+        geoml.load(run).status(as_of="latest", red=1)
 
 
 def test_an_announced_storm_leaves_no_point_green(tmp_path):
     faults, lags = ROOT / "tests" / "faults", {"name": "lags", "drivers": ["Rain"]}
     frame, roles = pd.read_csv(faults / "rain.csv"), {"time": "Date", "target": "Movement"}
     model = geoml.load(trained(tmp_path, frame, roles, features=lags, learner="auto"))
-    before = model.status(red=300)
+    before = model.status(as_of="latest", red=300)
     assert before["status"][0] == "green"
     assert "Forecasts take Rain" in before.attrs["notes"][0]
-    after = model.update(faults / "rain_storm.csv").status(red=300).iloc[0]
+    after = model.update(faults / "rain_storm.csv").status(as_of="latest", red=300).iloc[0]
     assert after["status"] == "unknown"
     assert "'Rain' is outside the training range" in after["reason"]
 
@@ -267,5 +288,5 @@ def test_a_forecast_that_ends_in_the_past_is_clear_only_if_today_is_too(tmp_path
     assert future.loc["sinking", "y_upper"] < 18
     assert future["y_beyond_limit"].to_dict() == {"read": False, "sinking": True, "still": False}
     assert future.loc["sinking", "y_limit_reason"] == (
-        "cannot tell: not read since 2024-02-19, and may have passed the limit by 2024-03-20"
+        "cannot tell: not read since 2024-02-19, and may have exceeded the limit by 2024-03-20"
     )

@@ -48,15 +48,34 @@ def test_a_file_given_twice_changes_nothing(model, tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("column", "rows"), [("y", slice(60)), ("a", slice(60)), ("y", slice(7, 8))]
+    ("column", "rows", "has_id"),
+    [("y", slice(60), False), ("a", slice(60), True), ("y", slice(7, 8), True)],
 )
-def test_a_corrected_row_replaces_the_old_one(model, tmp_path, run, column, rows):
-    mended = table(80)[:60]
-    mended.loc[7, column] += 2
-    updated = model.update(mended[rows])
+def test_a_corrected_row_replaces_the_old_one(tmp_path, run, column, rows, has_id):
+    frame, dataset = table(80)[:60], {}
+    if has_id:
+        frame, dataset = frame.assign(test=[f"T{k}" for k in range(60)]), {"id": "test"}
+    model = geoml.load(run(study(tmp_path, frame, dataset)))
+    frame.loc[7, column] += 2
+    updated = model.update(frame[rows])
     assert "1 rows were corrected" in " ".join(updated.notes)
-    anew = geoml.load(run(study(tmp_path / "anew", mended))).predict(ASKED).y_predicted
+    anew = geoml.load(run(study(tmp_path / "anew", frame, dataset))).predict(ASKED).y_predicted
     assert np.allclose(updated.predict(ASKED).y_predicted, anew)
+
+
+def test_a_repeat_test_is_kept_beside_the_first(model, tmp_path, run):
+    repeat = table(80)[7:8].eval("y = 1.05 * y")
+    both = pd.concat([table(80)[:60], repeat])
+    anew = geoml.load(run(study(tmp_path / "anew", both))).predict(ASKED).y_predicted
+    assert np.allclose(model.update(repeat).predict(ASKED).y_predicted, anew)
+    assert "Nothing is new" in " ".join(model.update(both).notes)
+
+
+def test_a_changed_input_without_an_id_is_asked_about(model):
+    mended = table(80)[:60]
+    mended.loc[7, "a"] += 2
+    with pytest.raises(InputError, match=r"row 9 differs in one cell.*dataset\.id"):
+        model.update(mended)
 
 
 def test_a_row_that_is_measured_later_is_checked_then(model):

@@ -61,12 +61,15 @@ def test_the_log_and_the_survey_may_come_in_separate_files(trained):
 
 
 @pytest.mark.parametrize("features", [None, {"name": "window", "before": 2, "after": 0}])
-def test_a_ring_with_a_blank_input_is_checked_against_the_interval_of_predict(trained, features):
+def test_a_ring_with_a_blank_input_is_checked_no_more_leniently_than_predict_said(
+    trained, features
+):
     rings = WHOLE[:23].assign(a=WHOLE.a.mask(WHOLE.ring == 22))
     model = trained(rings[:20], features=features).update(rings[20:21])
     said = model.predict(rings[21:22].drop(columns="y"))[["y_predicted", "y_lower", "y_upper"]]
     made = checks(model.undo().update(rings))[["predicted", "lower", "upper"]]
-    assert np.allclose(made.loc[1], said.iloc[0])
+    assert made.predicted[1] == pytest.approx(said.y_predicted.item())
+    assert said.y_lower.item() < made.lower[1] < made.upper[1] < said.y_upper.item()
 
 
 def test_a_ring_that_was_left_out_is_still_known(trained):

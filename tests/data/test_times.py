@@ -5,7 +5,6 @@ import pytest
 from geoml.data import catalog
 from geoml.data.load import load_dataset
 from geoml.data.settings import DatasetSettings
-from geoml.messages import InputError
 
 DAYS = pd.date_range("2020-03-01", periods=20).strftime("%Y-%m-%d").tolist()
 
@@ -22,9 +21,10 @@ def test_a_mistyped_date_neither_moves_nor_replaces_a_reading(load, typed):
 
 
 @pytest.mark.parametrize("typed", ["2019-03-21", "2021-03-21", "2200-03-21"])
-def test_a_last_reading_in_another_year_is_refused(load, typed):
-    with pytest.raises(InputError, match=f"row 22, column 't': the year of {typed}"):
-        load(readings([*DAYS, typed]), time="t", with_inputs=False)
+def test_a_last_reading_in_another_year_is_held(load, typed):
+    data = load(readings([*DAYS, typed]), time="t", with_inputs=False)
+    assert len(data.frame) == 20 and data.held.rows.tolist() == [22]
+    assert f"row(s) 22, at {typed}" in str(data.notes[0])
 
 
 def test_late_entries_and_long_pauses_are_kept(load):

@@ -7,7 +7,8 @@ from geoml.messages import InputError
 from geoml.models.curves.final_settlement import settlement_notes
 from geoml.models.curves.methods import grey_model
 from geoml.models.method import Training
-from tests.monitoring import backtest, learner, series_method, settling
+from geoml.study.final_model import tracker_of
+from tests.monitoring import backtest, learner, series_method, settling, taught
 
 DECAY = lambda t: 30 * -np.expm1(-t / 40)  # noqa: E731
 SHAPES = [
@@ -163,13 +164,14 @@ def test_the_dates_of_a_share_and_of_a_remainder_are_the_closed_forms():
 def test_the_forecaster_takes_over_under_a_new_load():
     method = series_method(staged(DECAY), learner("asaoka", load="fill"))
     model = method.fit(Training(method.sample.usable, "forward", seed=0, final=True)).model
-    days, last = np.arange(141.0, 153), model.histories()[""].values[-1]
+    tracker = tracker_of(method, model, None, None)
+    days, last = np.arange(141.0, 153), tracker.histories[""].values[-1]
     lift = Rows(
         pd.DataFrame({"fill": [9.0] * 12}), last + days - 140, np.full(12, "", object), days
     )
-    early, _ = model.observe(lift.take(np.arange(2)))
+    early = taught(tracker, lift.take(np.arange(2))).model
     assert "no longer holds" in str(early.doubts(lift.take(np.arange(2, 3)))[0][0])
-    later, _ = model.observe(lift.take(np.arange(11)))
+    later = taught(tracker, lift.take(np.arange(11)))
     assert "`auto` forecasts them" in str(later.cautions()[0])
     assert later.predict(lift.take(np.arange(11, 12)))["predicted"][0] > last + 11.5
 

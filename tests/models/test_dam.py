@@ -83,12 +83,12 @@ def test_the_run_scores_the_next_reading_as_updates_meet_it(tmp_path, run, fresh
 
 def test_thirty_daily_updates_equal_one_across_a_new_fit(fresh):
     daily, once = (fresh(name).update(RECORD[TRAINED:1455]) for name in ("daily", "once"))
-    fitted_until = once.saved.targets["y"].causes.until
+    fitted_until = once.saved.targets["y"].model.causes.until
     month = RECORD[1455:1485].assign(level=RECORD.level.drop(1463))
     for day in month.index:
         daily = daily.update(month.loc[[day]])
     once = once.update(month)
-    assert once.saved.targets["y"].causes.until > fitted_until
+    assert once.saved.targets["y"].model.causes.until > fitted_until
     assert_frame_equal(checks(daily), checks(once))
     assert_frame_equal(*(geoml.load(each.run).predict(RECORD[1485:]) for each in (daily, once)))
 
@@ -169,13 +169,13 @@ def test_a_what_if_far_from_the_last_level_has_a_wider_band(fresh):
     assert far > 1.3 * near
 
 
-def test_what_if_rows_are_never_stored(fresh):
+def test_what_if_rows_are_never_learned(fresh):
     model, day = fresh(), LATER[1:2].drop(columns="y")
     before = model.predict(LATER[:9])
     several = pd.concat([day.assign(level=level) for level in (132.0, 148.0)])
     for rows in (several, day.assign(time=pd.Timestamp.today().normalize() + pd.Timedelta(days=3))):
         model = model.update(rows)
-        assert "what-if rows are not stored" in " ".join(model.notes)
+        assert "Give what-if rows to `geoml predict`" in " ".join(model.notes)
     assert_frame_equal(geoml.load(model.run).predict(LATER[:9]), before)
 
 

@@ -8,12 +8,14 @@ from sklearn.linear_model import Ridge
 
 import geoml
 from geoml import InputError
-from geoml.models.drive.bands import RecentBands
+from geoml.evaluation.bands import Band
 from geoml.models.drive.blending import _weights
-from geoml.models.drive.surveys import Surveys
+from geoml.models.drive.rules import Surveys
 from geoml.predictors import Chain
+from geoml.study.final_model import tracker_of
 from geoml.study.trial import run_trial
 from tests.drives import drive, drive_study
+from tests.monitoring import taught
 from tests.support import QUICK_HHO, planned
 
 SAID = ["predicted", "lower", "upper"]
@@ -39,7 +41,7 @@ def walked(config, label=None):
 def final(config):
     plan = planned(config)
     outcome = run_trial(plan.trials[-1])
-    return outcome.model.calibrated(outcome.held_out, 0.9)
+    return tracker_of(plan.trials[-1].method, outcome.model, outcome.held_out, 0.9)
 
 
 def rmse(rows):
@@ -94,16 +96,16 @@ def test_a_learner_is_refitted_on_the_rows_far_enough_behind(tmp_path, ahead):
 def test_a_swarm_searches_now_and_then_and_its_layer_is_refitted_in_between(tmp_path):
     frame = drive(35)
     models = [final(drive_study(tmp_path / "first", frame[:30], **PCA_HHO_ELM))]
-    rings = final(drive_study(tmp_path, frame, learner="linear")).known()
+    rings = final(drive_study(tmp_path, frame, learner="linear")).known
     for ring in range(30, 35):
-        models.append(models[-1].observe(rings.take(np.array([ring])))[0])
-    assert [model.rule.found.rows for model in models] == [30] * 5 + [35]
-    found, known = models[0].rule.found, frame[:34]
+        models.append(taught(models[-1], rings.take(np.array([ring]))))
+    assert [each.model.rule.found.rows for each in models] == [30] * 5 + [35]
+    found, known = models[0].model.rule.found, frame[:34]
     scores = Chain((*found.scaling, *found.reduction))(known[["a", "b"]].to_numpy())
     layer = found.settings["weights"].reshape(4, -1)
     H, mean = expit(scores @ layer[:, :-1].T + layer[:, -1]), known.y.mean()
     ridge = Ridge(alpha=1 / 10, fit_intercept=False).fit(H, known.y - mean)
-    assert np.allclose(models[4].predict(models[4].known()).predicted, mean + ridge.predict(H))
+    assert np.allclose(models[4].predict(models[4].known).predicted, mean + ridge.predict(H))
 
 
 def test_auto_follows_the_ground_that_inputs_do_not_show(tmp_path):
@@ -114,29 +116,31 @@ def test_auto_follows_the_ground_that_inputs_do_not_show(tmp_path):
 @pytest.mark.parametrize("sense", [1, -1])
 def test_intervals_widen_with_distance_from_the_last_measurement(tmp_path, sense):
     model = final(drive_study(tmp_path, drive(25).eval(f"ring = ring * {sense}"), learner="auto"))
-    rows = model.known().take(np.zeros(5, int))
+    rows = model.known.take(np.zeros(5, int))
     said = model.predict(replace(rows, places=sense * np.array([26.0, 27, 30, 45, 200])))
-    assert (np.diff(said.widening) > 0).all() and said.widening[0] == 1
+    assert (np.diff(said.scale) > 0).all() and said.scale[0] == 1
     assert (said.upper - said.lower)[3] > 1.5 * (said.upper - said.lower)[0]
 
 
 def test_intervals_follow_recent_errors():
     errors = np.random.default_rng(0).normal(size=400) * np.repeat([1, 4], 200)
-    record = pd.DataFrame({"predicted": 5.0, "measured": 5 + errors, "widening": 1.0})
+    record = pd.DataFrame({"predicted": 5.0, "measured": 5 + errors, "point": "", "scale": 1.0})
     record = record.assign(lower=np.nan, upper=np.nan)
-    rough, calm = (RecentBands.fit(rows, False, 0.9) for rows in (record, record[::-1]))
-    widths = [np.ptp(bands.columns(record[:1], 0.9).to_numpy()) for bands in (rough, calm)]
+    rough, calm = (Band.following(rows, False, 0.9) for rows in (record, record[::-1]))
+    widths = [np.ptp([*bands.columns(record[:1], 0.9).values()]) for bands in (rough, calm)]
     assert widths == pytest.approx([3.29 * 4, 3.29 * 1.3], rel=0.3)
-    lower, upper = rough.columns(record[:1], 0.9).iloc[0]
+    lower, upper = (end[0] for end in rough.columns(record[:1], 0.9).values())
     assert [rough.chance_below(record[:1], end)[0] for end in (lower, upper)] == pytest.approx(
         [0.05, 0.95]
     )
 
 
 def test_misses_widen_the_intervals_and_a_lucky_run_narrows_them_a_little():
-    record = pd.DataFrame({"predicted": 0.0, "measured": np.linspace(-1, 1, 40), "widening": 1.0})
+    record = pd.DataFrame(
+        {"predicted": 0.0, "measured": np.linspace(-1, 1, 40), "point": "", "scale": 1.0}
+    )
     blank, lucky, missing = (
-        np.ptp(RecentBands.fit(record.assign(lower=-end, upper=end), False, 0.9).reach(0.9))
+        np.ptp(Band.following(record.assign(lower=-end, upper=end), False, 0.9).scores[""])
         for end in (np.nan, 2, 0.7)
     )
     assert lucky == pytest.approx(0.75 * blank) and missing > 2 * blank
@@ -161,7 +165,7 @@ def test_auto_keeps_to_monotone_although_the_rings_do_not(tmp_path):
     model = final(drive_study(tmp_path, frame, learner="auto", monotone=directions))
     for name, sign in (("a", 1), ("b", -1)):
         for place in (12.0, 26.0, 60.0):
-            rows = model.known().take(np.full(200, 3))
+            rows = model.known.take(np.full(200, 3))
             swept = rows.frame.assign(**{name: np.linspace(-5, 5, 200)})
             said = model.predict(replace(rows, frame=swept, places=np.full(200, place))).predicted
             assert (sign * np.diff(said) >= -1e-9).all() and np.ptp(said) > 1

@@ -19,6 +19,11 @@ def rmse(run):
     return run.table("summary").query("metric == 'rmse'")
 
 
+def on_the_loads_alone(run):
+    """A dam's test RMSE without the last residuals, by model and target."""
+    return run.table("next_reading").groupby(["model", "target"], sort=False)["loads_alone"].mean()
+
+
 def over_persistence(run):
     """The main model's RMSE over persistence's, by horizon: the geometric mean over points."""
     scores = rmse(run).query("point != ''").set_index(["horizon", "point"])
@@ -74,7 +79,7 @@ def test_the_rods_start_at_their_last_lift(run, real_data):
 def test_the_study_s_model_on_the_arch_dam(run):
     settings = ("dataset.target=CB2_236_196", "optimizer=cuckoo", "interval=none", ALONE)
     done = run(REAL / "arch_dam_cuckoo.yaml", *settings)
-    scores = rmse(done).set_index("model")["mean"]
+    scores = on_the_loads_alone(done).droplevel("target")
     assert scores["linear HST"] == pytest.approx(2.89, abs=0.05)
     assert scores.iloc[0] <= 1.25 * 2.89
     assert set(main_rows(done, "importance")["input"]) == {"Water_Level"}
@@ -82,7 +87,9 @@ def test_the_study_s_model_on_the_arch_dam(run):
 
 def test_htt_and_its_intervals_on_the_arch_dam(run):
     settings = (HTT, "trend=true", "optimizer=none", "reducer=none", ALONE)
-    rows = main_rows(run(REAL / "arch_dam_cuckoo.yaml", *settings), "predictions", part="test")
+    done = run(REAL / "arch_dam_cuckoo.yaml", *settings)
+    rows = main_rows(done, "predictions", part="test")
+    assert on_the_loads_alone(done).iloc[0] <= 1.9
     crest = rows[rows["target"] == "CB2_236_196"]
     assert np.sqrt(np.mean((crest["predicted"] - crest["measured"]) ** 2)) <= 1.9
     for pooled in (rows, crest):
@@ -91,8 +98,8 @@ def test_htt_and_its_intervals_on_the_arch_dam(run):
 
 
 def test_auto_on_the_arch_dam(run):
-    scores = rmse(run(REAL / "arch_dam_cuckoo.yaml", HTT, *AUTO)).set_index(["model", "target"])
-    ratios = scores.loc["auto", "mean"] / scores.loc["linear HST", "mean"]
+    scores = on_the_loads_alone(run(REAL / "arch_dam_cuckoo.yaml", HTT, *AUTO))
+    ratios = scores["auto"] / scores["linear HST"]
     assert ratios["CB2_236_196"] <= 0.65
     assert ratios["CB3_195_161"] <= 1
 

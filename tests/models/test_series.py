@@ -6,6 +6,7 @@ from geoml import registry
 from geoml.features.lags import Lags
 from geoml.messages import InputError
 from geoml.models.method import Training
+from geoml.study import trial
 from tests.monitoring import backtest, learner, series_method, settling
 
 PSO = registry.get("optimizer", "pso")(population=5, iterations=3)
@@ -137,9 +138,9 @@ def banded(frame, until, ahead=(1,), name="auto"):
     """What a model with 90% bands said of the readings from `until` on."""
     method = series_method(frame.reset_index(drop=True), learner(name))
     early = method.sample.days < until
-    model = method.fit(Training(np.flatnonzero(early), "forward", seed=0)).model
-    model = model.calibrated(pd.DataFrame(), 0.9)
-    said = model.observe(method.rows(np.flatnonzero(~early)), ahead)[1].dropna(subset="predicted")
+    training, method.horizons = Training(np.flatnonzero(early), "forward", seed=0), ahead
+    model, unrehearsed = method.fit(training).model, pd.DataFrame(columns=["point"])
+    said = trial.tested_on(method, model, training, np.flatnonzero(~early), unrehearsed, 0.9)
     inside = said["measured"].between(said["lower"], said["upper"])
     return said.assign(inside=inside, half=(said["upper"] - said["lower"]) / 2)
 

@@ -186,7 +186,7 @@ def test_words_and_numbers_can_be_declared_as_gaps(files, load):
         recognised(files / "status_words.csv", "Level")
     data = recognised(files / "status_words.csv", "Level", gaps=["ice", "Eqp"])
     assert data.rows[data.frame["Level (m)"].isna()].tolist() == [22, 23, 24, 42]
-    assert as_new(files / "status_words.csv", data).coded.sum() == 4
+    assert as_new(files / "status_words.csv", data).coded.sum().sum() == 4
     data = load("Day,y\nDry,-1.0\nWet,2.5\nDry,Dry\n", gaps=["Dry", -1])
     assert (data.frame["Day"].count(), data.frame["y"].count()) == (3, 1)
 
@@ -195,7 +195,7 @@ def test_words_and_numbers_can_be_declared_as_gaps(files, load):
 def test_a_gap_code_of_training_is_one_in_new_rows(load, trained, gap):
     layout = load(f"x,y\n1,-2.5\n2,{trained}\n3,{trained}\n").layout
     new = new_rows(pd.DataFrame({"y": [-99, -40]}), {"y": "number"}, {}, layout)
-    assert new.frame["y"].isna().tolist() == new.coded.tolist() == [gap, False]
+    assert new.frame["y"].isna().tolist() == new.coded.any(axis=1).tolist() == [gap, False]
 
 
 def test_markup_is_read_however_the_xml_is_spelt(files):

@@ -157,7 +157,7 @@ def test_so_can_a_dam_from_its_date_and_level(reported):
     row |= {"sin w": np.sin(w), "cos w": np.cos(w), "sin 2w": np.sin(2 * w)}
     row |= {"cos 2w": np.cos(2 * w), "ln theta": np.log(t / 100)}
     dam = geoml.load(fitted).saved.targets["y"]
-    expected = dam.causes.fit.predict(dam.known())["predicted"].iloc[-1]
+    expected = dam.model.causes.fit.predict(dam.known)["predicted"].iloc[-1]
     (y,), direct = by_hand(page_of(fitted), row)
     assert [y, direct] == pytest.approx([expected] * 2, abs=1e-3)
 

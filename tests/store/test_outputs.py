@@ -16,9 +16,10 @@ import pytest
 
 import geoml
 from geoml import cli
+from geoml.apply.checks import views
 from geoml.cli.console import OUTPUTS
 from geoml.store.files import remove_stale_table, write_table
-from geoml.store.updates import commit, load_model
+from geoml.store.updates import commit, load_model, write_views
 from tests.support import invoke, study, table
 
 
@@ -31,7 +32,8 @@ def project(tmp_path_factory):
     shutil.copytree(run, folder / "other")
     for name in ("new.csv", "daily.csv"):
         table(3, seed=1).to_csv(folder / name, index=False)
-    commit(run, load_model(run), table(3), pd.DataFrame({"a": [1]}), folder / "daily.csv")
+    commit(run, load_model(run), folder / "daily.csv")
+    write_views(run, views(load_model(run)))
     return folder
 
 
@@ -87,7 +89,7 @@ def test_a_stale_side_file_goes_but_the_users_own_stays(tmp_path, name):
 
 
 def test_every_path_option_is_known_to_be_read_or_written():
-    read = {"data", "triggers"}
+    read = {"data", "triggers", "file"}
     options = {
         name
         for command in cli.app.registered_commands

@@ -4,7 +4,6 @@ import json
 import shutil
 import subprocess
 import sys
-from dataclasses import replace
 
 import pytest
 
@@ -12,9 +11,9 @@ import geoml
 from geoml import registry
 from geoml.predictors import Affine
 from geoml.saveable import Saveable
-from geoml.store import classes, migrations
+from geoml.store import classes
 from geoml.store.codec import decode, encode
-from geoml.store.migrations import current_model, stored
+from geoml.store.format_1 import stored, upgraded
 from tests.support import ROOT, invoke, saved_classes, study
 
 PLUGIN = """
@@ -90,7 +89,7 @@ def test_plugins_collide_neither_with_each_other_nor_with_geoml(install):
 
 
 def test_a_bare_name_of_format_1_finds_its_plugin_unless_two_have_it(install):
-    old = current_model(stored("Line", slope=2.0), 1)
+    old = upgraded(stored("Line", slope=2.0))
     with pytest.raises(geoml.InputError, match="'Line' from a plug-in, which is missing"):
         decode(old, None)
     install("broken", offer="other", source="import absent_library")
@@ -120,12 +119,8 @@ def test_two_offers_of_one_name_are_reported(install, tmp_path, name, rival):
     assert invoke("check", study(tmp_path)).exit_code == 0
 
 
-def test_a_step_reaches_objects_at_any_depth(monkeypatch):
-    steps = {"Norm": lambda fields: stored("Length", order=2)}
-    monkeypatch.setitem(migrations.UPGRADES, 1, replace(migrations.UPGRADES[1], objects=steps))
-
+def test_an_upgrade_reaches_objects_at_any_depth():
     def holding(inner):
         return stored("Chain", steps=[{"dict": {"form": inner}}])
 
-    assert current_model(holding(stored("Norm")), 1) == holding(stored("Length", order=2))
-    assert current_model(holding(stored("Norm")), 2) == holding(stored("Norm"))
+    assert upgraded(holding(stored("Line"))) == holding(stored("*:Line"))

@@ -9,12 +9,15 @@ import yaml
 from pandas.testing import assert_frame_equal
 
 import geoml
+from geoml.apply.checks import views
 from geoml.store.migrations import FORMAT
 from geoml.store.results import Run
+from geoml.store.updates import commit, write_views
 from tests.support import ROOT, invoke, saved_classes
 
 FIXTURES = ROOT / "tests" / "fixtures"
 RUNS = sorted(path.parent for path in FIXTURES.glob("format-*/*/run.json"))
+UPDATED = [run for run in RUNS if (run / "updates").exists()]
 
 
 @pytest.fixture(params=RUNS, ids=lambda run: f"{run.parent.name}-{run.name}")
@@ -27,7 +30,12 @@ def test_a_stored_model_predicts_what_it_did(stored, tmp_path):
     command = ["predict", stored, new] if new.exists() else ["forecast", stored, "--steps", 3]
     assert invoke(*command, "--out", tmp_path / "out.csv").exit_code == 0
     expected = pd.read_csv(stored.with_name(f"{stored.name}-expected.csv"))
-    assert_frame_equal(pd.read_csv(tmp_path / "out.csv")[expected.columns], expected)
+    found = pd.read_csv(tmp_path / "out.csv")[expected.columns]
+    if stored.parent.name == "format-1" and not new.exists():  # its fixed band now follows errors
+        bounds = expected.filter(regex="_(lower|upper)$").columns
+        assert found[bounds].notna().equals(expected[bounds].notna())
+        found, expected = found.drop(columns=bounds), expected.drop(columns=bounds)
+    assert_frame_equal(found, expected)
 
 
 def test_a_stored_run_is_ranked_and_reported(stored, tmp_path):
@@ -41,9 +49,7 @@ def test_a_stored_run_is_ranked_and_reported(stored, tmp_path):
     assert "synthetic" in (copy / "report.html").read_text("utf-8")
 
 
-@pytest.mark.parametrize(
-    "updated", [run for run in RUNS if (run / "updates").exists()], ids=lambda run: run.name
-)
+@pytest.mark.parametrize("updated", UPDATED, ids=lambda run: f"{run.parent.name}-{run.name}")
 def test_stored_updates_can_be_taken_back(updated, tmp_path):
     copy = shutil.copytree(updated, tmp_path / "run")
     checks = len(pd.read_csv(copy / "checks.csv"))
@@ -52,6 +58,21 @@ def test_stored_updates_can_be_taken_back(updated, tmp_path):
     model.undo()
     with pytest.raises(geoml.InputError, match="update"):
         model.undo()
+
+
+@pytest.mark.parametrize("updated", UPDATED, ids=lambda run: f"{run.parent.name}-{run.name}")
+def test_stored_checks_are_kept_through_a_later_change(updated, tmp_path):
+    copy = shutil.copytree(updated, tmp_path / "run")
+    before, model = pd.read_csv(copy / "checks.csv"), geoml.load(copy)
+    commit(copy, model.saved)
+    write_views(copy, views(geoml.load(copy).saved))
+    names = ["target", "measured", "predicted", "lower", "upper"]
+    after = pd.read_csv(copy / "checks.csv")
+    assert_frame_equal(
+        *(own[names].sort_values(names, ignore_index=True) for own in (after, before))
+    )
+    geoml.load(copy).undo().undo()
+    assert 0 < len(pd.read_csv(copy / "checks.csv")) < len(before)
 
 
 def test_the_saved_classes_are_those_of_the_current_format():

@@ -3,7 +3,7 @@
 import errno
 import os
 import shutil
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import time
 from pathlib import Path
 
@@ -24,6 +24,7 @@ from tests.support import ROOT
 @dataclass(frozen=True)
 class Known(Saveable):
     rings: int
+    every: tuple = field(default=(), compare=False)
 
 
 class Killed(BaseException):
@@ -36,24 +37,30 @@ def folder(tmp_path):
 
 
 def add(folder, ring):
-    rows = pd.DataFrame({"ring": [ring], "soil": "黏土"})
     with updating(folder):
-        return commit(folder, Known(ring), rows, pd.DataFrame({"along": [ring], "alarm": ""}))
+        rings = (*(load_model(folder).every if updates(folder) else ()), ring)
+        commit(folder, Known(ring, rings))
+        return show(folder)
+
+
+def show(folder):
+    rings = load_model(folder).every if updates(folder) else ()
+    return store.write_views(folder, {"checks.csv": pd.DataFrame({"along": rings})})
 
 
 def checked(folder):
     return list(pd.read_csv(folder / "checks.csv")["along"])
 
 
-def test_updates_keep_their_rows_once_and_two_models_and_leave_the_run_alone(folder):
+def test_updates_keep_two_models_and_leave_the_run_alone(folder):
     own = {file: file.read_bytes() for file in folder.rglob("*") if file.is_file()}
     for ring in range(1, 6):
         assert add(folder, ring) == []
     assert load_model(folder) == Known(5) and previous_model(folder) == Known(4)
     assert not isinstance(load_model(folder, as_trained=True), Known)
-    assert [update.rows["ring"][0] for update in updates(folder)] == [1, 2, 3, 4, 5]
+    assert len(updates(folder)) == 5
     assert checked(folder) == [1, 2, 3, 4, 5]
-    assert [len([*folder.glob(f"updates/{kind}-*")]) for kind in ("rows", "model")] == [5, 2]
+    assert len([*folder.glob("updates/*.npz")]) == 2
     assert own == {file: file.read_bytes() for file in own}
 
 
@@ -61,14 +68,16 @@ def test_updates_are_taken_back_one_by_one(folder):
     for ring in (1, 2, 3):
         add(folder, ring)
     take_back(folder, previous_model(folder))
+    show(folder)
     assert load_model(folder) == Known(2) and checked(folder) == [1, 2]
     assert previous_model(folder) is None
     take_back(folder, Known(1))
     take_back(folder, previous_model(folder))
+    show(folder)
     assert type(load_model(folder)) is type(load_model(folder, as_trained=True))
     assert not (folder / "checks.csv").exists() and not any(folder.glob("updates/*.npz"))
     with pytest.raises(InputError, match="no update"):
-        take_back(folder, None)
+        previous_model(folder)
 
 
 @pytest.mark.parametrize("earlier", [0, 2])
@@ -102,7 +111,7 @@ def test_a_failure_at_any_write_leaves_the_old_state_or_the_new(
         add(copy, 8)
         assert checked(copy) == [*range(1, earlier + 1), *[7] * stands, 8]
         rows = len(updates(copy))
-        assert len([*(copy / "updates").iterdir()]) == 1 + rows + min(rows, 2)
+        assert len([*(copy / "updates").iterdir()]) == 1 + min(rows, 2)
     assert outcomes == {False, True}
 
 
@@ -127,13 +136,22 @@ def test_a_second_update_is_refused_while_one_runs(folder, monkeypatch):
     assert add(folder, 1) == []
 
 
+def test_a_disk_without_file_locks_is_named(folder, monkeypatch):
+    def refuse(*_, **__):
+        raise NotImplementedError("FileSystem does not appear to support flock")
+
+    monkeypatch.setattr("filelock.FileLock.acquire", refuse)
+    with pytest.raises(InputError, match="have no file locks"):
+        add(folder, 1)
+
+
 def test_an_update_stands_though_its_checks_cannot_be_written(folder):
     add(folder, 1)
     (folder / "checks.csv").unlink()
     (folder / "checks.csv").mkdir()  # cannot be replaced, like a file that Excel holds
     assert "out of date" in str(*add(folder, 2)) and load_model(folder) == Known(2)
     (folder / "checks.csv").rmdir()
-    assert store.refresh_checks(folder) == [] and checked(folder) == [1, 2]
+    assert show(folder) == [] and checked(folder) == [1, 2]
 
 
 @pytest.mark.parametrize("pattern", ["index.json", "model-*"])

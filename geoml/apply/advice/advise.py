@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -17,15 +18,17 @@ from geoml.apply.judge import BAND_BROKEN, CANNOT_TELL, Judgement, chance_beyond
 from geoml.apply.latest_ring import LatestRings, latest_rings
 from geoml.apply.limits import limits_of
 from geoml.apply.predict import ADVICE_ENDINGS, beside_the_input, prediction_columns
+from geoml.apply.status.triggers import with_triggers
 from geoml.arrays import Floats, Ints, Mask
 from geoml.data.limit import Limit
 from geoml.data.rows import Rows
-from geoml.evaluation.intervals import rows_needed
+from geoml.evaluation.bands import rows_needed
 from geoml.features.rockburst import contradicted_ratios
 from geoml.messages import InputError, Note, listing
-from geoml.models.base import Model
-from geoml.models.saved import SavedModel
+from geoml.models.table.model import WITHOUT_ROWS
 from geoml.reading.names import match_column
+from geoml.tracking.saved import SavedModel
+from geoml.tracking.tracker import Tracker
 
 AT_ONCE = 50_000  # predictions
 MOST_ROWS = 2000  # each costs about a thousand predictions
@@ -57,7 +60,7 @@ class Candidates:
     a row of the varied inputs for each position.
     """
 
-    models: dict[str, Model]
+    trackers: dict[str, Tracker]
     rows: dict[str, Rows]
     limits: dict[str, Limit]
     controls: list[Control]
@@ -79,10 +82,10 @@ class Candidates:
         for part in np.array_split(like, len(like) // AT_ONCE + 1) if len(like) else ():
             found = {
                 name: assess(
-                    replace(model, level=self.confidence),
+                    replace(tracker, level=self.confidence),
                     self._set_to(name, positions[part], settings[part]),
                 )
-                for name, model in self.models.items()
+                for name, tracker in self.trackers.items()
             }
             shares = self.stretched[positions[part]]
             clear = [
@@ -103,13 +106,15 @@ class Candidates:
         reasons, ruled_out = np.full(count, too_risky), np.zeros(count, bool)
         like = best_settings(self.is_like_training, self.controls, middle, ~ruled_out, None)
         reasons[np.isnan(like[:, 0])] = Note("no training rows are like this one, at any setting")
-        for name, model in self.models.items():
+        for name, tracker in self.trackers.items():
             limit, measured = self.limits[name], self.rows[name].measured
             # Any setting within range will do to see what is wrong with the rest of a row.
-            found = self._judge(name, assess(model, self._set_to(name, np.arange(count), middle)))
+            found = self._judge(name, assess(tracker, self._set_to(name, np.arange(count), middle)))
             reasons = np.where(found.findings == CANNOT_TELL, found.reasons, reasons)
-            given = assess(replace(model, level=self.confidence), self.rows[name])
-            broken = band_is_broken(model, assess(model, self.rows[name]).predictions)
+            given = assess(replace(tracker, level=self.confidence), self.rows[name])
+            broken = band_is_broken(
+                tracker, self.rows[name], assess(tracker, self.rows[name]).predictions
+            )
             reasons[broken] = BAND_BROKEN
             # A measurement beyond the limit allows advice only if the model foresaw it.
             foreseen = given.predictions.eval("lower <= measured <= upper").to_numpy()
@@ -136,7 +141,9 @@ class Candidates:
     def _is_acceptable(self, target: str, assessment: Assessment, with_margin: Mask) -> Mask:
         found = self._judge(target, assessment)
         clear = found.clear
-        if assessment.model.classes:  # a set of classes has no margin of its own, so it gets one
+        if (
+            assessment.tracker.model.classes
+        ):  # a set of classes has no margin of its own, so it gets one
             clear = clear & (found.chances <= (1 - self.confidence) / 2)
         return np.where(with_margin, clear, ~found.doubted)
 
@@ -147,12 +154,13 @@ class Candidates:
 
 
 def advise(
-    saved: SavedModel, source: Source, request: Request, **options: str | None
+    run: Path, saved: SavedModel, source: Source, request: Request, **options: str | None
 ) -> tuple[pd.DataFrame, list[Note]]:
     """The new rows as they were typed, the advice, and the predictions at the advised setting."""
     limits = _checked_limits(saved, request)
-    models = {name: saved.targets[name] for name in limits}
-    training = _training_inputs(next(iter(models.values())))
+    saved = with_triggers(run, saved)
+    trackers = {name: saved.targets[name] for name in limits}
+    training = _training_inputs(next(iter(trackers.values())))
     controls = read_controls(request.vary, training, saved.layout)
     names = [control.name for control in controls]
     least = request.minimise and _minimised(request.minimise, names)
@@ -161,7 +169,7 @@ def advise(
     if len(frame) > MOST_ROWS:
         raise InputError(f"advice takes {MOST_ROWS:,} rows at most. Split the file.")
 
-    effects = {name: effects_of(names, model, training) for name, model in models.items()}
+    effects = {name: effects_of(names, own, training) for name, own in trackers.items()}
     shown = {effect.name for own in effects.values() for effect in own if effect.shown}
     # An input without effect stays where it is, or takes its usual value if it is blank.
     held = {
@@ -169,11 +177,11 @@ def advise(
     }
     found = pd.DataFrame({f"{name}_advised": values for name, values in held.items()})
     if varied := [control for control in controls if control.name in shown]:
-        rows = {name: given.rows[name].with_values(held) for name in models}
+        rows = {name: given.rows[name].with_values(held) for name in trackers}
         region = TrainingRegion(training, [control.name for control in varied])
         unstretched = np.full(len(frame), np.nan)
         candidates = Candidates(
-            models,
+            trackers,
             rows,
             limits,
             varied,
@@ -192,8 +200,8 @@ def advise(
     advice = _advice(found, frame[names])
 
     assessments = {
-        name: assess(model, _as_advised(given.rows[name], advice, names))
-        for name, model in saved.targets.items()
+        name: assess(tracker, _as_advised(given.rows[name], advice, names))
+        for name, tracker in saved.targets.items()
     }
     predicted, _ = prediction_columns(saved, given, assessments, limits)
     table = beside_the_input(saved, given, advice.join(predicted))
@@ -204,14 +212,15 @@ def advise(
         **{word: int(advice["advice"].eq(word).sum()) for word in ("keep", "change", "none")},
     )
     directions = [
-        note.about(name) for name, own in effects.items() for note in _directions(own, models[name])
+        note.about(name)
+        for name, own in effects.items()
+        for note in _directions(own, trackers[name])
     ]
     return table, [*saved.provenance(), *given.new.notes, counts, *directions, NO_EXPERIMENT]
 
 
-def _directions(effects: list[Effect], model: Model) -> list[Note]:
-    assert model.held_out is not None
-    is_negative = model.held_out["measured"].median() < 0
+def _directions(effects: list[Effect], tracker: Tracker) -> list[Note]:
+    is_negative = tracker.ledger.readings["measured"].median() < 0
     return [effect.note() for effect in effects] + [BELOW_ZERO] * bool(is_negative)
 
 
@@ -272,13 +281,13 @@ def _checked_limits(saved: SavedModel, request: Request) -> dict[str, Limit]:
         )
     limits = limits_of(saved, request.limits)
     for name in limits:
-        model, needed = saved.targets[name], rows_needed(request.confidence)
-        if model.uses_neighbours:
+        tracker, needed = saved.targets[name], rows_needed(request.confidence)
+        if tracker.model.uses_neighbours:
             raise InputError(
                 "this model averages each input over several rings, so it cannot advise on one. "
                 "Run its config without `features: window`."
             )
-        if model.held_out is None or len(model.held_out) < needed:
+        if not tracker.band or len(tracker.ledger.checks) < needed:
             raise InputError(
                 f"a confidence of {request.confidence:g} needs intervals from {needed} held-out "
                 f"errors of '{name}'. Run its config with `interval` on, or with more rows."
@@ -293,11 +302,8 @@ def _minimised(typed: str, varied: list[str]) -> str:
         raise InputError(f"--minimise: '{typed}' must also be named by --vary.") from None
 
 
-def _training_inputs(model: Model) -> pd.DataFrame:
-    known = model.known()
-    if known is None:
-        raise InputError(
-            "this model was saved by an earlier geoml, without the training rows that advice must "
-            "stay among. Run its config again, and use the new run."
-        )
-    return known.frame.loc[np.isfinite(known.measured), list(model.inputs())]
+def _training_inputs(tracker: Tracker) -> pd.DataFrame:
+    if not tracker.has_rows:
+        raise InputError(WITHOUT_ROWS)
+    known = tracker.known
+    return known.frame.loc[np.isfinite(known.measured), list(tracker.model.inputs())]

@@ -14,6 +14,7 @@ from geoml.messages import Note
 from geoml.models.base import Model
 from geoml.models.encoding import Encoder, as_inputs
 from geoml.predictors import in_blocks
+from geoml.tracking.tracker import Tracker
 
 SHUFFLES = 8
 MOST_FOLD_ROWS = 400
@@ -71,8 +72,8 @@ class Effect:
         )
 
 
-def effects_of(names: Sequence[str], model: Model, training: pd.DataFrame) -> list[Effect]:
-    folds = model.cross_fits()
+def effects_of(names: Sequence[str], tracker: Tracker, training: pd.DataFrame) -> list[Effect]:
+    folds = tracker.model.cross_fits(tracker.known)
     return [_effect(name, folds, training) for name in names]
 
 

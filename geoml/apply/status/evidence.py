@@ -1,31 +1,33 @@
-"""What the judge says of each point's next reading. Without its word, no point is green."""
+"""Whether each point's next reading is clear of its triggers. If not, the point is not green."""
 
 import math
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
-from geoml.apply.assessment import Assessment
-from geoml.apply.judge import BAND_BROKEN, CANNOT_TELL, MAY_EXCEED, findings_of
-from geoml.apply.reading_dates import usual_spacing
-from geoml.apply.status.grounds import OVERDUE
-from geoml.apply.status.standing import AMBER, GREEN, RED, UNKNOWN, Ground, Standing
+from geoml.apply.assessment import Assessment, assess
+from geoml.apply.judge import BAND_BROKEN, CANNOT_TELL, MAY_EXCEED, findings_of, judge
+from geoml.apply.latest_ring import latest_rings
+from geoml.apply.status.standing import OVERDUE, Standing
 from geoml.data.limit import Limit
 from geoml.data.series import SLACK, Series
 from geoml.messages import Note
+from geoml.tracking.exceedances import AMBER, GREEN, RED, UNKNOWN, Ground, Triggers, outermost
+from geoml.tracking.saved import SavedModel
 
 NO_LIMIT = Limit("", -math.inf, math.inf)
 # A band that readings have broken matters where a trigger is within so many times their error.
 ERRORS_OF_ROOM = 3
 SOON_DAYS = 7  # what is announced for these days, or may happen in them, already counts
 MAY_REACH = {
-    RED: (AMBER, Note("the next reading may pass red")),
-    AMBER: (GREEN, Note("the next reading may pass amber")),
+    RED: Ground(AMBER, Note("the next reading may exceed red")),
+    AMBER: Ground(GREEN, Note("the next reading may exceed amber")),
 }
-RUNS_AWAY = AMBER, Note("at this pace it may soon pass red")
+RUNS_AWAY = Ground(AMBER, Note("at this pace it may soon exceed red"))
+MOST_RINGS_AHEAD = 10
 UNFORESEEN = Note("the latest readings are far from their forecasts")
 
 
@@ -50,18 +52,18 @@ def judged(
         for name, outside in scenario.outside.items():
             note = Note("'{column}' is outside the training range", column=name)
             for point in set(rows.points[outside & (rows.places <= today + SOON_DAYS)]):
-                grounds[point].append((UNKNOWN, note))
+                grounds[point].append(Ground(UNKNOWN, note))
         until_due = scenario.take(is_first | (rows.places <= due))
         for level in (RED, AMBER):
-            limits = {point: s.triggers.get(level, NO_LIMIT) for point, s in standings.items()}
+            limits = {point: s.limits.get(level, NO_LIMIT) for point, s in standings.items()}
             for point, finding, reason in _findings(until_due, limits):
                 limit, latest = limits[point], standings[point].latest
                 room = min(latest - limit.low, limit.high - latest)
                 if reason == BAND_BROKEN:
                     if 0 <= room < ERRORS_OF_ROOM * errors.get(point, math.inf):
-                        grounds[point].append((UNKNOWN, UNFORESEEN))
+                        grounds[point].append(Ground(UNKNOWN, UNFORESEEN))
                 elif finding == CANNOT_TELL:
-                    grounds[point].append((UNKNOWN, reason))
+                    grounds[point].append(Ground(UNKNOWN, reason))
                 elif finding == MAY_EXCEED and room >= 0 and MAY_REACH[RED] not in grounds[point]:
                     grounds[point].append(MAY_REACH[level])
     return grounds
@@ -69,11 +71,42 @@ def judged(
 
 def with_runaway(standing: Standing, today: float) -> Standing:
     """A band lags behind a point that runs away, so it alone cannot keep that point green."""
-    soon = today + max(SOON_DAYS, usual_spacing(standing.readings))
+    soon = today + max(SOON_DAYS, standing.readings.recent_spacing())
     is_milder = standing.status in (GREEN, UNKNOWN)
     if is_milder and standing.is_running_away and standing.reaches_red_earliest <= soon:
-        return replace(standing, grounds=(*standing.grounds, RUNS_AWAY))
+        return standing.with_grounds(RUNS_AWAY)
     return standing
+
+
+def next_rings(
+    saved: SavedModel, target: str, triggers: Mapping[str, Triggers]
+) -> Iterator[tuple[str, float, tuple[Ground, ...]]]:
+    """The drive, position and grounds of the rings that are logged but not yet surveyed.
+
+    Where there are none, the next ring is taken to be driven as the last one was.
+    """
+    tracker, latest = saved.targets[target], latest_rings(saved).get(target)
+    known = tracker.model.detached(tracker.known)
+    for drive, own in known.by_point().items():
+        measured = np.flatnonzero(np.isfinite(known.measured[own]))
+        rows, remarks = known.take(own[measured.max(initial=-1) + 1 :][:MOST_RINGS_AHEAD]), []
+        if not len(rows) and len(own) > 1:
+            assert known.places is not None
+            place = 2 * known.places[own[-1:]] - known.places[own[-2]]
+            rows = replace(known.take(own[-1:]), places=place, measured=np.full(1, np.nan))
+            remarks = [Ground(GREEN, Note("if it is driven as the last ring was"))]
+        found, limit = assess(tracker, rows), outermost(triggers[drive]) or NO_LIMIT
+        verdict = judge(found, limit, [latest.doubt(found, limit)] if latest else [])
+        for k, said in enumerate(found.predictions.to_dict("records")):
+            values = {name: said[name] for name in ("predicted", "lower", "upper")}
+            note = Note("predicted: {predicted:.3g}, from {lower:.3g} to {upper:.3g}", **values)
+            grounds = [Ground(GREEN, note), *remarks]
+            if not verdict.clear[k]:
+                status = AMBER if verdict.findings[k] == MAY_EXCEED else UNKNOWN
+                grounds.append(Ground(status, verdict.reasons[k]))
+            if limit is NO_LIMIT:
+                grounds.append(Ground(UNKNOWN, Note("it has no triggers")))
+            yield drive, said["place"], tuple(grounds)
 
 
 def _findings(assessment: Assessment, limits: Mapping[str, Limit]) -> list[tuple[str, str, Note]]:
@@ -86,5 +119,5 @@ def _findings(assessment: Assessment, limits: Mapping[str, Limit]) -> list[tuple
 
 def _due(readings: Series, today: float) -> float:
     """When the next reading will have come. An overdue point is judged on those that it missed."""
-    last, usual = readings.days[-1], usual_spacing(readings)
+    last, usual = readings.days[-1], readings.recent_spacing()
     return float(np.clip(today, last + usual, last + OVERDUE * usual)) + SLACK * usual

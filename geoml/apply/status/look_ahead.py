@@ -7,14 +7,17 @@ import numpy as np
 import pandas as pd
 
 from geoml.apply.assessment import Assessment
-from geoml.apply.status.assumed_inputs import YEAR, assumed
 from geoml.arrays import Floats, Mask
 from geoml.data.limit import Limit
 from geoml.data.rows import Rows
 from geoml.data.series import MOST_STEPS, Series, as_times
 from geoml.models.base import Model
 from geoml.models.encoding import CategoryColumn, NumberColumn
-from geoml.models.saved import SavedModel
+from geoml.tracking.saved import SavedModel
+
+YEAR = 365.25
+MOST_YEARS = 5
+RECENT = 10  # values, whose mean a record of under a year goes on at
 
 
 @dataclass(frozen=True)
@@ -40,52 +43,25 @@ class Course:
         return _first(self.days, limit.passed(self.lower, self.upper))
 
 
-@dataclass(frozen=True)
-class Record:
-    """All that a model knows of one point."""
-
-    readings: Series
-    inputs: dict[str, Series]
-
-
-def records_of(model: Model, dated: bool, until: float = math.inf) -> dict[str, Record]:
-    if model.forecasts:
-        return {
-            point: Record(history, {each.name: each for each in history.outside.values()})
-            for point, history in model.histories().items()
-        }
-    known = model.known()
-    assert known is not None and known.places is not None
-    records = {}
-    for point, own in known.by_point().items():
-        own = own[known.places[own] <= until]
-        days, cells = known.places[own], known.frame.iloc[own]
-        inputs = {
-            name: Series.of(name, days, cells[name].to_numpy(float)) for name in model.inputs()
-        }
-        records[point] = Record(Series.of(point, days, known.measured[own], dated), inputs)
-    return records
-
-
 def scenarios(
-    saved: SavedModel, model: Model, records: dict[str, Record]
+    saved: SavedModel, model: Model, records: dict[str, Series]
 ) -> tuple[list[Rows], list[str]]:
     """The coming year's rows, once for each course that is assumed of the inputs; and the
     names of the inputs that had to be assumed.
     """
-    days = {p: _days(model, p, own.readings) for p, own in records.items() if len(own.readings)}
+    days = {point: _days(model.step(point), readings) for point, readings in records.items()}
     bare = Rows.unmeasured(days)
     assert bare.places is not None
     labels = {saved.time: as_times(bare.places, saved.dated), saved.point: bare.points}
     frame = pd.DataFrame({name: cells for name, cells in labels.items() if name})
     bare = replace(bare, frame=frame)
     # A curve's load is no driver: the curve holds only while it stays.
-    names = model.lacking_drivers(bare) if model.forecasts and model.inputs() else model.inputs()
+    names = model.lacking_drivers(bare) if model.inputs() else {}
     ranges = {point: model.inputs(point) for point in days if names}
     columns: dict[str, list[Floats]] = {}
     unknown = []
     for name in names:
-        known = {point: records[point].inputs.get(name, Series(name)) for point in days}
+        known = {point: records[point].outside.get(name, Series(name)) for point in days}
         columns[name] = [assumed(known[p], days[p], _usual(ranges[p].get(name))) for p in days]
         unknown += [name] * any(known[p].days.max(initial=-np.inf) < days[p][-1] for p in days)
     count = max((len(years) for own in columns.values() for years in own), default=1)
@@ -108,7 +84,7 @@ def courses(assessed: list[Assessment]) -> dict[str, Course]:
     """For each point that has a forecast, the mean of its scenarios, and their widest band."""
     said = np.array([each.predictions[["predicted", "lower", "upper"]] for each in assessed], float)
     mean, lower, upper = said[..., 0].mean(0), said[..., 1].min(0), said[..., 2].max(0)
-    rows, forecasts = assessed[0].rows, assessed[0].model.forecasts
+    rows, forecasts = assessed[0].rows, assessed[0].tracker.model.forecasts
     assert rows.places is not None
     return {
         point: Course(rows.places[made], mean[made], lower[made], upper[made], forecasts)
@@ -117,11 +93,42 @@ def courses(assessed: list[Assessment]) -> dict[str, Course]:
     }
 
 
-def _days(model: Model, point: str, readings: Series) -> Floats:
-    """A dam is followed day by day, since its water and temperature are."""
-    step = model.step(point) if model.forecasts else 1.0
+def _days(step: float, readings: Series) -> Floats:
     return readings.following(step, min(math.ceil(YEAR / step), MOST_STEPS))
 
 
 def _first(days: Floats, marked: Mask) -> float:
     return float(days[marked][0]) if marked.any() else math.nan
+
+
+def assumed(record: Series, days: Floats, usual: tuple[float, float]) -> Floats:
+    """(Years, days): known values as they are, and later ones as in each earlier year.
+
+    Today's difference from such a year fades as fast as such differences have done before: at once
+    for rain, and over months for a reservoir. Values stay in the `usual` range.
+    """
+    if not len(record):
+        return np.full((1, len(days)), np.nan)
+    end, values = record.days[-1], record.values
+    later = np.full((1, len(days)), values[-RECENT:].mean())
+    if years := min(int(np.ptp(record.days) // YEAR), MOST_YEARS):
+        ahead, starts = np.maximum(days - end, 0), end - YEAR * np.arange(1, years + 1)[:, None]
+        difference = values[-1] - _at(record, starts)
+        later = _at(record, starts + ahead % YEAR) + difference * _kept_a_day(record) ** ahead
+    # An unusual value today is not assumed away.
+    low, high = min(usual[0], values[-1]), max(usual[1], values[-1])
+    return np.where(days <= end, _at(record, days), later.clip(low, high))
+
+
+def _kept_a_day(record: Series) -> float:
+    """The share of a difference from the year before that is left a day later."""
+    step = max(record.spacing(), 1)
+    days = np.arange(record.days[0] + YEAR, record.days[-1], step)
+    differences = _at(record, days) - _at(record, days - YEAR)
+    if not (size := differences @ differences):
+        return 1.0
+    return max(float(differences[1:] @ differences[:-1] / size), 0.0) ** (1 / step)
+
+
+def _at(record: Series, days: Floats) -> Floats:
+    return np.interp(days, record.days, record.values)

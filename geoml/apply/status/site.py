@@ -1,45 +1,42 @@
 """The status of every point and target of a run, on one day."""
 
 import math
-from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
-from datetime import date
 from functools import partial
 from pathlib import Path
+from typing import Any
 
+import numpy as np
 import pandas as pd
 
-from geoml.apply.alarms import alarms_of
 from geoml.apply.assessment import assess
 from geoml.apply.broken_band import WARY_READINGS
-from geoml.apply.reading_dates import latest_day
-from geoml.apply.status.evidence import judged, with_runaway
-from geoml.apply.status.grounds import from_readings
-from geoml.apply.status.look_ahead import Record, courses, records_of, scenarios
-from geoml.apply.status.standing import UNKNOWN, Standing
-from geoml.apply.status.trigger_table import Key
+from geoml.apply.events import command
+from geoml.apply.status.evidence import judged, next_rings, with_runaway
+from geoml.apply.status.look_ahead import courses, scenarios
+from geoml.apply.status.standing import Standing, from_record, in_time
 from geoml.apply.status.triggers import Options, triggers_of
 from geoml.config.components import build
 from geoml.config.load import stored_setting
-from geoml.config.triggers import trigger_settings
-from geoml.data.dataset import as_days, read_moment
-from geoml.data.series import Series
+from geoml.data.dataset import read_moment
+from geoml.data.series import Series, as_times
+from geoml.data.times import now
 from geoml.messages import InputError, Note, listing
-from geoml.models.base import Model
 from geoml.models.curves.curve import Curve
-from geoml.models.saved import SavedModel
 from geoml.store.results import Run
-from geoml.store.updates import last_checks
+from geoml.tracking.exceedances import RETIRED, UNKNOWN, Ground, Triggers
+from geoml.tracking.saved import SavedModel
+from geoml.tracking.tracker import Tracker
 
 ALMOST_A_DAY = 1 - 1e-6
-STALE_DAYS = 7
+MOST_COMMANDS = 5  # that are shown for what waits for a person
 
 
 @dataclass(frozen=True)
 class Site:
     name: str
-    saved: SavedModel
+    saved: SavedModel  # as of `today`
     today: float
     standings: list[Standing]  # the worst first
     assumptions: list[Note]  # that a reader of the report must know
@@ -48,116 +45,149 @@ class Site:
 
 
 def site_status(path: Path, saved: SavedModel, options: Options, as_of: str | None) -> Site:
-    """By default, as of the latest reading of any point."""
-    run, models = Run.open(path), dict(saved.targets)
-    _refuse_other_models(saved)
-    records = {target: records_of(model, saved.dated) for target, model in models.items()}
-    every = [r.readings for own in records.values() for r in own.values() if len(r.readings)]
-    today, until = _report_day(every, as_of, saved.dated)
-    if any(readings.days[-1] > until for readings in every):
-        models = {target: model.rewound(until) for target, model in models.items()}
-        records = {t: records_of(model, saved.dated, until) for t, model in models.items()}
-    known = {(t, point): r.readings for t, own in records.items() for point, r in own.items()}
-    stored = stored_setting(path, "triggers", trigger_settings)
-    triggers, notes = triggers_of(saved, list(known), stored, options)
-    recent, supplied = _recent_alarms(models, until), _supplied(path, until)
-    standings = {}
-    for key, own in triggers.items():
-        bare = Standing(*key, known.get(key, Series("")), own)
-        standings[key] = from_readings(bare, recent[key], supplied[key], today)
-    assumed = []
-    for target, model in models.items():
-        read = {p: s for (t, p), s in standings.items() if t == target and len(s.readings)}
-        if read:
-            found, names = _with_forecasts(saved, model, records[target], read, recent, today)
-            standings |= {(target, each.point): each for each in found}
-            assumed += names
-    notes += [note for model in models.values() for note in model.cautions()]
-    notes += _hints(any(triggers.values()), today if as_of is None and saved.dated else None)
-    worst_first = sorted(standings.values(), key=Standing.urgency)
-    return Site(run.info["name"], saved, today, worst_first, _assumed(assumed), notes, _curve(run))
-
-
-def _refuse_other_models(saved: SavedModel) -> None:
-    models = saved.targets.values()
-    if not saved.time or not all(model.one_row_a_place and not model.classes for model in models):
+    """`as_of` is a time, `latest` or `today`, which is the default where times are dates."""
+    run = Run.open(path)
+    if saved.axis == "cases" or any(each.model.classes for each in saved.targets.values()):
         raise InputError(
-            "status is for monitoring: a series, a settlement curve or a dam. To hold this "
-            "model's predictions against a limit, use `geoml predict --limit`."
+            "status is for monitoring: a series, a settlement curve, a dam or a drive. To hold "
+            "this model's predictions against a limit, use `geoml predict --limit`."
         )
-    if not all(model.forecasts or model.known() for model in models):
-        raise InputError(
-            "this model was saved by an earlier geoml, without its readings. Run its config again."
-        )
+    saved, today = _as_of(saved, as_of)
+    triggers, notes = triggers_of(path, saved, options)
+    standings, assumed = [], list[str]()
+    for (target, point), own in triggers.items():
+        if target not in saved.targets or point not in saved.targets[target].histories:
+            standings.append(from_record(Standing(target, point, Series(point), own), None))
+    for target, tracker in saved.targets.items():
+        own_triggers = {point: triggers[target, point] for point in tracker.histories}
+        if saved.axis == "position":
+            standings += _rings(saved, target, own_triggers)
+        else:
+            found, names = _points(saved, target, own_triggers, today)
+            standings, assumed = standings + found, assumed + names
+    standings.sort(key=Standing.urgency)
+    notes += [note for tracker in saved.targets.values() for note in tracker.cautions()]
+    notes += _hints(path, saved, standings, as_of)
+    return Site(run.info["name"], saved, today, standings, _assumed(assumed), notes, _curve(run))
 
 
-def _report_day(every: list[Series], as_of: str | None, dated: bool) -> tuple[float, float]:
-    """The day by which points are overdue, and the last moment whose readings count."""
-    if as_of is None:
-        return latest_day(every), math.inf
-    today = read_moment(str(date.today()) if as_of == "today" else as_of, dated, "--as-of")
+def status_table(site: Site, say: Callable[[Note], str] = str) -> pd.DataFrame:
+    """A row for each point and target."""
+
+    def column(name: str) -> list:
+        return [getattr(standing, name) for standing in site.standings]
+
+    def times(name: str) -> np.ndarray:
+        return as_times(np.array(column(name)), site.saved.dated and site.saved.axis == "time")
+
+    return pd.DataFrame(
+        {
+            **{name: column(name) for name in ("point", "target")},
+            "time": times("day"),
+            **{name: column(name) for name in ("latest", "rate", "status")},
+            "reason": ["; ".join(map(say, reasons)) for reasons in column("reasons")],
+            "alarm": column("alarm"),
+            **{name: times(name) for name in ("reaches_red", "reaches_red_earliest")},
+            **{name: column(name) for name in ("previous", "change")},
+        }
+    )
+
+
+def _as_of(saved: SavedModel, as_of: str | None) -> tuple[SavedModel, float]:
+    """The model without what came later, and the day by which points are overdue."""
+    days = pd.concat(tracker.ledger.readings["place"] for tracker in saved.targets.values())
+    dated = saved.dated and saved.axis == "time"
+    if as_of == "today" and not dated:
+        raise InputError("--as-of today: this run's times are not dates. Give a number.")
+    if as_of == "latest" or (as_of is None and not dated):
+        return saved, float(days.max())
+    if as_of in (None, "today"):
+        return saved, float(math.floor(now()))
+    today = read_moment(str(as_of), dated, "--as-of")
     until = today + ALMOST_A_DAY * (dated and today.is_integer())
-    if all(readings.days[0] > until for readings in every):
+    if days.min() > until:
         raise InputError(f"--as-of {as_of} is before the first reading.")
-    return today, until
+    trackers = {name: tracker.until(until) for name, tracker in saved.targets.items()}
+    return replace(saved, targets=trackers), today
 
 
-def _recent_alarms(models: dict[str, Model], until: float) -> dict[Key, list[dict]]:
-    """Each point's last few readings, with their alarms."""
-    recent = defaultdict(list)
-    for target, model in models.items():
-        alarms = alarms_of(model)
-        last = alarms[alarms["at"] <= until].groupby("point").tail(WARY_READINGS)
-        for row in last.to_dict("records"):
-            recent[target, row["point"]].append(row)
-    return recent
-
-
-def _supplied(run: Path, until: float) -> dict[Key, Series]:
-    """The readings of the last update."""
-    checks, found = last_checks(run), defaultdict[Key, Series](lambda: Series(""))
-    if len(checks):
-        every = Series("", as_days(checks["time"]), checks["measured"].to_numpy(float))
-        for key, own in checks.groupby(["target", "point"]).indices.items():
-            found[key] = every.take(own).until(until)
-    return found
-
-
-def _with_forecasts(
-    saved: SavedModel,
-    model: Model,
-    records: dict[str, Record],
-    standings: dict[str, Standing],
-    recent: dict[Key, list[dict]],
-    today: float,
+def _points(
+    saved: SavedModel, target: str, triggers: dict[str, Triggers], today: float
 ) -> tuple[list[Standing], list[str]]:
-    """One target's points with their courses and the judge's word; the inputs that were assumed."""
-    rows, assumed = scenarios(saved, model, records)
+    """One target's monitoring points, and the inputs whose future had to be assumed."""
+    tracker, standings = saved.targets[target], {}
+    recent = tracker.ledger.readings.groupby("point").tail(WARY_READINGS)
+    alarms = _latest_alarms(recent)
+    for point, readings in tracker.histories.items():
+        bare = Standing(target, point, readings, triggers[point])
+        standing = from_record(bare, tracker.records.get((point, 0)))
+        standings[point] = in_time(standing, alarms.get(point), today)
+    live = {p: s for p, s in standings.items() if len(s.readings) and s.status != RETIRED}
+    if not live:
+        return list(standings.values()), []
+    rows, assumed = scenarios(saved, tracker.model, {p: s.readings for p, s in live.items()})
     try:
-        assessed = [assess(model, each) for each in rows]
-    except InputError as error:  # the readings still show whether a trigger is passed
-        why = UNKNOWN, Note("there is no forecast: {why}", why=str(error))
-        return [replace(s, grounds=(*s.grounds, why)) for s in standings.values()], []
-    checked = pd.DataFrame([row for s in standings.values() for row in recent[s.target, s.point]])
-    ahead, grounds = courses(assessed), judged(assessed, standings, checked, today)
-    found = []
-    for point, each in standings.items():
+        assessed = [assess(tracker, each) for each in rows]
+    except InputError as error:  # the readings still show whether a trigger is exceeded
+        why = Ground(UNKNOWN, Note("there is no forecast: {why}", why=str(error)))
+        return list((standings | {p: s.with_grounds(why) for p, s in live.items()}).values()), []
+    ahead, grounds = courses(assessed), judged(assessed, live, recent, today)
+    for point, each in live.items():
         course = None if math.isnan(each.rate) else ahead.get(point)
-        whole = replace(each, grounds=(*each.grounds, *grounds[point]), course=course)
-        found.append(with_runaway(whole, today))
-    return found, assumed
+        whole = replace(each, course=course).with_grounds(*grounds[point])
+        standings[point] = with_runaway(whole, today)
+    return list(standings.values()), assumed
 
 
-def _hints(has_triggers: bool, last_read: float | None) -> Iterator[Note]:
-    if not has_triggers:
+def _latest_alarms(recent: pd.DataFrame) -> dict[str, dict[Any, Any]]:
+    """A step stays news for a few readings. Other alarms last as long as their cause does."""
+    is_latest = ~recent["point"].duplicated(keep="last")
+    raised = recent[(recent["alarm"] != "") & (is_latest | (recent["outcome"] == "step"))]
+    return {row["point"]: row for row in raised.to_dict("records")}
+
+
+def _rings(saved: SavedModel, target: str, triggers: dict[str, Triggers]) -> Iterator[Standing]:
+    """Each measured ring is a point of its own, and so is each of the next."""
+    tracker: Tracker = saved.targets[target]
+
+    def named(drive: str, place: float) -> str:
+        return f"{f'{drive} ' * (len(triggers) > 1)}{saved.layout.along} {place:.10g}"
+
+    for (drive, place), record in tracker.records.items():
+        name, own = named(drive, place), record.accepted
+        readings = Series(drive, record.days[own], record.values[own])
+        yield from_record(Standing(target, name, readings, triggers[drive]), record)
+    for drive, place, grounds in next_rings(saved, target, triggers):
+        yield Standing(target, named(drive, place), Series(drive), triggers[drive], grounds=grounds)
+
+
+def _hints(
+    run: Path, saved: SavedModel, standings: list[Standing], as_of: str | None
+) -> Iterator[Note]:
+    if not any(standing.triggers for standing in standings):
         yield Note("Give triggers with --amber and --red, or as `triggers` in the config.")
-    # No point is overdue against the others if none has been read.
-    age = (date.today() - date(1970, 1, 1)).days - math.floor(last_read or 0)
-    if last_read is not None and age > STALE_DAYS:
-        yield Note(
-            "The latest reading is {days} days old. To see what is overdue, give --as-of today.",
-            days=age,
+    waiting = [(standing, ground) for standing in standings for ground in standing.waiting]
+    for standing, ground in waiting[:MOST_COMMANDS]:
+        ledger, point = saved.targets[standing.target].ledger, standing.readings.name
+        first, *others = (
+            command(run, ledger, event, standing.target, point, ground.place)
+            for event in ground.remedies
         )
+        yield Note("To settle it: {command}", command=first).about(standing.name)
+        yield from (Note("Or: {command}", command=other).about(standing.name) for other in others)
+    if len(waiting) > MOST_COMMANDS:
+        yield Note(
+            "{count} more wait for a person. `geoml event RUN --file events.xlsx` takes many.",
+            count=len(waiting) - MOST_COMMANDS,
+        )
+    is_overdue = [any("overdue" in why.template for why in own.reasons) for own in standings]
+    if all(is_overdue) and as_of is None:
+        yield Note("Every point is overdue. For the day of the last reading, give --as-of latest.")
+    elif any(is_overdue):
+        finished = standings[is_overdue.index(True)]
+        ledger = saved.targets[finished.target].ledger
+        retire = command(run, ledger, "retire", finished.target, finished.point, math.nan)
+        yield Note("If an overdue point is finished, retire it: {command}", command=retire)
 
 
 def _assumed(inputs: list[str]) -> list[Note]:

@@ -1,33 +1,48 @@
-"""One point's status, and the reasons for it."""
+"""One point's status, and what its own readings say of it."""
 
 import math
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
+from geoml.apply.checks import FEWEST_TOGETHER, alarm_note
 from geoml.apply.status.look_ahead import Course
-from geoml.apply.status.triggers import Triggers
 from geoml.data.limit import Limit
-from geoml.data.series import Series
+from geoml.data.series import SLACK, Series
 from geoml.messages import Note
-
-RED, AMBER, UNKNOWN, GREEN = STATUSES = ("red", "amber", "unknown", "green")  # worst first
+from geoml.tracking.exceedances import (
+    COLOURS,
+    GREEN,
+    RED,
+    RETIRED,
+    STATUSES,
+    UNKNOWN,
+    Condition,
+    Ground,
+    PointRecord,
+    Triggers,
+    conditions_of,
+    outermost,
+)
+from geoml.tracking.ledger import ACKNOWLEDGE, VOID
 
 TREND_READINGS = 15
-
-Ground = tuple[str, Note]  # a status, and a reason for it
+OVERDUE = 2  # times the usual spacing of a point's last readings; and at least a day
+COLOUR_NAMES = {"red": Note("red"), "orange": Note("orange"), "amber": Note("amber")}
 
 
 @dataclass(frozen=True)
 class Standing:
     target: str
     point: str
-    readings: Series
+    readings: Series  # the accepted ones
     triggers: Triggers
     rate: float = math.nan  # a day
     alarm: str = ""
-    grounds: tuple[Ground, ...] = ()  # with `green`, a remark that changes nothing
+    grounds: tuple[Ground, ...] = ()
     course: Course | None = None
 
     @property
@@ -42,18 +57,44 @@ class Standing:
     def latest(self) -> float:
         return float(self.readings.values[-1]) if len(self.readings) else math.nan
 
+    @property
+    def previous(self) -> float:
+        return float(self.readings.values[-2]) if len(self.readings) > 1 else math.nan
+
+    @property
+    def change(self) -> float:
+        return round(self.latest - self.previous, 9)
+
+    @cached_property
+    def limits(self) -> dict[str, Limit]:
+        """By level, such as `red` or `red_rate`, the limit on the value or the rate alone."""
+        found = {}
+        for colour in COLOURS:
+            for own in conditions_of(self.triggers, colour)[::-1]:
+                if limit := (own.value if not own.rate else None) or (
+                    own.rate if not own.value else None
+                ):
+                    found[colour if own.value else f"{colour}_rate"] = limit
+        return found
+
     @cached_property
     def status(self) -> str:
-        return min((status for status, _ in self.grounds), key=STATUSES.index, default=GREEN)
+        statuses = [ground.status for ground in self.grounds]
+        return min(statuses, key=STATUSES.index, default=GREEN)
 
     @property
     def reasons(self) -> list[Note]:
-        ordered = sorted(self.grounds, key=lambda ground: STATUSES.index(ground[0]))
-        return list(dict.fromkeys(note for _, note in ordered)) or [Note("within its triggers")]
+        ordered = sorted(self.grounds, key=lambda ground: STATUSES.index(ground.status))
+        return list(dict.fromkeys(own.reason for own in ordered)) or [Note("within its triggers")]
+
+    @property
+    def waiting(self) -> list[Ground]:
+        """The grounds that only a person can settle."""
+        return [ground for ground in self.grounds if ground.remedies]
 
     @property
     def needs_attention(self) -> bool:
-        return self.status != GREEN or bool(self.alarm)
+        return self.status not in (GREEN, RETIRED) or bool(self.alarm)
 
     @property
     def is_running_away(self) -> bool:
@@ -61,12 +102,12 @@ class Standing:
 
     @property
     def has_reached_red(self) -> bool:
-        return is_past(self.triggers.get(RED), self.latest)
+        return is_past(self.limits.get(RED), self.latest)
 
     @cached_property
     def reaches_red(self) -> float:
-        """The day on which the value is expected to pass red, or since which it has been past."""
-        red, values = self.triggers.get(RED), self.readings.values
+        """The day on which the value is expected to exceed red, or since which it has."""
+        red, values = self.limits.get(RED), self.readings.values
         if red and self.has_reached_red:
             within = np.flatnonzero(~red.passed(values, values))
             return float(self.readings.days[within.max(initial=-1) + 1])
@@ -74,11 +115,10 @@ class Standing:
 
     @cached_property
     def reaches_red_earliest(self) -> float:
-        """By the band, round the forecast or round the recent trend, which a forecast damps.
-
-        A point that is moving unusually fast may also keep its present rate.
+        """When the band reaches red, round the forecast or round the recent trend, which a
+        forecast damps. A point that is moving unusually fast may also keep its present rate.
         """
-        red, course = self.triggers.get(RED), self.course
+        red, course = self.limits.get(RED), self.course
         if not red or not course or self.has_reached_red:
             return self.reaches_red
         ahead, recent = course.days - self.day, self.readings.take(slice(-TREND_READINGS, None))
@@ -86,14 +126,17 @@ class Standing:
         if course.is_extrapolated:
             trend = np.polyfit(recent.days - self.day, recent.values, 1)[0]
             days.append(course.along(self.latest + trend * ahead).may_pass(red))
-        is_fast = any(is_past(self.triggers.get(f"{c}_rate"), self.rate) for c in (AMBER, RED))
+        is_fast = any(is_past(self.limits.get(f"{c}_rate"), self.rate) for c in COLOURS)
         if is_fast or self.is_running_away:
             days.append(course.along(self.latest + self.rate * ahead).passes(red))
         return float(np.fmin.reduce([self.reaches_red, *days]))
 
+    def with_grounds(self, *grounds: Ground) -> "Standing":
+        return replace(self, grounds=(*self.grounds, *grounds))
+
     def urgency(self) -> tuple[float, ...]:
         """A key that sorts the worst first."""
-        limit = self.triggers.get(RED) or self.triggers.get(AMBER)
+        limit = outermost(self.triggers)
         room = min(self.latest - limit.low, limit.high - self.latest) if limit else math.nan
         soon = 0 if self.has_reached_red else self.reaches_red - self.day + 1
         keys = STATUSES.index(self.status), not self.needs_attention, soon, room
@@ -102,3 +145,75 @@ class Standing:
 
 def is_past(limit: Limit | None, value: float) -> bool:
     return bool(limit and limit.passed(np.array(value), np.array(value)))
+
+
+def from_record(bare: Standing, record: PointRecord | None) -> Standing:
+    """With the grounds that a point's triggers give, and those that wait for a person."""
+    if record is None:
+        return bare.with_grounds(Ground(UNKNOWN, Note("it has no readings")))
+    if record.is_retired:
+        return bare.with_grounds(Ground(RETIRED, Note("it is retired")))
+    grounds, is_latest = list[tuple[str, Condition]](), record.is_latest
+    for colour in COLOURS:
+        tripped = [
+            c for c in conditions_of(bare.triggers, colour) if record.tripped([c])[is_latest].any()
+        ]
+        # A graver level on the value makes a milder one on the value needless to mention.
+        told = {(bool(c.value), bool(c.rate)) for _, c in grounds}
+        grounds += [(colour, c) for c in tripped if (bool(c.value), bool(c.rate)) not in told]
+    found = [Ground(colour, _exceeded(colour, condition)) for colour, condition in grounds]
+    unanswered = record.unanswered(conditions_of(bare.triggers, RED))
+    if unanswered.any():
+        note = Note(
+            "nobody has answered for readings beyond red: {readings}",
+            readings=record.named(unanswered),
+        )
+        found.append(Ground(RED, note, (ACKNOWLEDGE, VOID), record.days[unanswered][-1]))
+    if not bare.triggers:
+        found.append(Ground(UNKNOWN, Note("it has no triggers")))
+    rate = np.r_[np.nan, record.rates[record.accepted]][-1]
+    return replace(bare, rate=float(rate)).with_grounds(
+        *found, *record.doubts(outermost(bare.triggers))
+    )
+
+
+def in_time(standing: Standing, alarm: Mapping[Any, Any] | None, today: float) -> Standing:
+    """With its `alarm`, if it has one, and whether it is read often enough to be confirmed."""
+    if standing.status == RETIRED or not len(standing.readings):
+        return standing
+    grounds, age = [], today - standing.day
+    if age > max((OVERDUE + SLACK) * standing.readings.recent_spacing(), 1):
+        days = round(age, int(age < 2))
+        grounds.append(Ground(UNKNOWN, Note("overdue: not read for {days:g} days", days=days)))
+    if math.isnan(standing.rate):
+        grounds.append(Ground(UNKNOWN, Note("this point has too few readings to show its rate")))
+    if alarm:
+        standing = replace(standing, alarm=alarm["alarm"])
+        grounds += _of_alarm(alarm, standing.readings)
+    return standing.with_grounds(*grounds)
+
+
+def _exceeded(colour: str, condition: Condition) -> Note:
+    value, rate = (limit.words() if limit else "" for limit in (condition.value, condition.rate))
+    level = COLOUR_NAMES[colour]
+    note = Note("the value is beyond {level} ({limit})", level=level, limit=value)
+    if rate:
+        note = Note("the rate is beyond {level} ({limit} a day)", level=level, limit=rate)
+    if value and rate:
+        note = Note(
+            "value and rate together are beyond {level} ({value}; {rate} a day)",
+            level=level,
+            value=value,
+            rate=rate,
+        )
+    running = Note("{reason}, {count} readings running", reason=note, count=condition.running)
+    return running if condition.running > 1 else note
+
+
+def _of_alarm(row: Mapping[Any, Any], readings: Series) -> Iterator[Ground]:
+    if readings.dated and readings.recent_spacing() >= 1:  # the hour would only be in the way
+        row = {**row, "since": math.floor(row["since"])}
+    is_stuck = row["alarm"] == "stuck"
+    yield Ground(UNKNOWN if is_stuck else GREEN, alarm_note(row, readings.dated))
+    if not is_stuck and (others := int(row["together"])) + 1 >= FEWEST_TOGETHER:
+        yield Ground(GREEN, Note("{count} other points moved with it", count=others))

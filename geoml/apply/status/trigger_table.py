@@ -7,7 +7,6 @@ import pandas as pd
 
 from geoml.data.new_rows import Source
 from geoml.messages import InputError, Note, listing
-from geoml.models.saved import SavedModel
 from geoml.reading.cells import is_gap
 from geoml.reading.column import Column, as_typed
 from geoml.reading.names import closest, closest_columns, match_column
@@ -15,6 +14,7 @@ from geoml.reading.settings import ReadingSettings
 from geoml.reading.sheets import Wanted
 from geoml.reading.table import Table, expand, frame_table, read_points, read_table
 from geoml.reading.units import units_conflict
+from geoml.tracking.saved import SavedModel
 
 Key = tuple[str, str]  # a target and a point
 

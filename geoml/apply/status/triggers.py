@@ -1,19 +1,20 @@
 """Each point's trigger values, from the config, the command's options and a table."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from pathlib import Path
 
 import pandas as pd
 
 from geoml.apply.limits import limits_of
 from geoml.apply.status.trigger_table import Key, TriggerRow, read_triggers
-from geoml.config.triggers import TriggerSettings
+from geoml.config.load import stored_setting
+from geoml.config.triggers import trigger_settings
 from geoml.data.limit import Limit
 from geoml.data.new_rows import Source
 from geoml.messages import InputError, Note
-from geoml.models.saved import SavedModel
-
-Triggers = dict[str, Limit]  # by level: amber, red, amber_rate or red_rate
+from geoml.tracking.exceedances import Condition, Triggers
+from geoml.tracking.saved import SavedModel
 
 
 @dataclass(frozen=True)
@@ -24,13 +25,27 @@ class Options:
     table: Source | None = None
 
 
+def with_triggers(run: Path, saved: SavedModel) -> SavedModel:
+    """The model with the triggers of its config, so that no red point is called clear."""
+    if saved.axis == "cases":
+        return saved
+    triggers, _ = triggers_of(run, saved, Options())
+    trackers = {
+        name: replace(own, triggers={p: each for (t, p), each in triggers.items() if t == name})
+        for name, own in saved.targets.items()
+    }
+    return replace(saved, targets=trackers)
+
+
 def triggers_of(
-    saved: SavedModel, points: Sequence[Key], stored: TriggerSettings, options: Options
+    run: Path, saved: SavedModel, options: Options
 ) -> tuple[dict[Key, Triggers], list[Note]]:
     """For every point, and for any other that a table names.
 
     Level by level, the command's table overrules its values, and those overrule the config.
     """
+    stored = stored_setting(run, "triggers", trigger_settings)
+    points = [(name, point) for name, own in saved.targets.items() for point in own.histories]
     if options.table is not None and isinstance(stored, str):
         stored = None  # one table takes the place of the other
     found: dict[Key, Triggers] = {key: {} for key in points}
@@ -80,7 +95,7 @@ def _limits(saved: SavedModel, texts: Sequence[str], name: str) -> dict[str, Lim
         raise InputError(str(error).replace("--limit", name)) from None
 
 
-def _in_order(triggers: Triggers, where: str) -> Triggers:
+def _in_order(triggers: dict[str, Limit], where: str) -> Triggers:
     for kind in ("", "_rate"):
         amber, red = triggers.get(f"amber{kind}"), triggers.get(f"red{kind}")
         if not amber or not red or (amber.low, amber.high) == (red.low, red.high):
@@ -90,4 +105,7 @@ def _in_order(triggers: Triggers, where: str) -> Triggers:
                 f"{where}: amber{kind} ({amber.words()}) lies beyond red{kind} ({red.words()}). "
                 "Amber must be reached first; are they swapped?"
             )
-    return triggers
+    return {
+        level: (Condition(rate=limit) if level.endswith("_rate") else Condition(limit),)
+        for level, limit in triggers.items()
+    }

@@ -1,4 +1,4 @@
-"""A table's method on a dam's factors, whose saved model also follows its residuals."""
+"""A table's method on a dam's factors, whose model also follows its residuals."""
 
 from dataclasses import replace
 from functools import partial
@@ -8,64 +8,93 @@ import pandas as pd
 
 from geoml.arrays import Ints
 from geoml.data.rows import Rows
-from geoml.models.base import Model
-from geoml.models.dam.causes import Causes, fit_loads
-from geoml.models.dam.model import DamModel
-from geoml.models.method import Fit, Training
+from geoml.data.sample import Sample
+from geoml.models.base import Lesson, Model
+from geoml.models.dam.model import Causes, DamModel, fit_loads
+from geoml.models.dam.residuals import RECENT, readings_by_point
+from geoml.models.method import Fit, Method, Training
+from geoml.models.recipe import Recipe
 from geoml.models.table.method import TableMethod
 from geoml.models.table.model import TableModel
 from geoml.models.validation import calibration_folds
 
 
 class DamMethod(TableMethod):
-    """Scores are those of the loads alone: the last residuals would hide a poor fit."""
+    """Test readings that follow the training ones are met in turn, as in daily use.
 
-    def fit(self, training: Training) -> Fit:
-        loads, fit = fit_loads(self.recipe, self.sample, training)
-        if not training.final:
+    On any other split there is no last residual to go on from, so the loads alone are scored.
+    """
+
+    def __init__(
+        self, recipe: Recipe, sample: Sample, needs_all_inputs: bool, forward: bool
+    ) -> None:
+        super().__init__(recipe, sample, needs_all_inputs)
+        self.forward = forward  # the test readings follow the training ones
+
+    def fit(self, training: Training, kept: object = None) -> Fit:
+        sample, days = self.sample, self.sample.days
+        assert days is not None
+        loads, fit = fit_loads(self.recipe, sample, training)
+        if not (self.forward or training.final):
             return fit
-        model = DamModel.of(Causes.of(loads, self.sample, training.rows), self._refit(training))
-        return replace(fit, model=model, held_out=partial(self._forward, training))
+        causes = Causes.of(loads, sample, training.rows)
+        if not training.final:  # each point's test may begin on another day
+            ends = [days[rows].max() for rows in sample.by_point(training.rows).values()]
+            causes = replace(causes, until=float(min(ends)))
+        model = DamModel(causes=causes, refit=self._refit(training))
+        readings = readings_by_point(loads, replace(sample, usable=training.rows), None)
+        held_out = partial(self._forward, training, None if training.final else loads)
+        return replace(fit, model=model.going_on_from(readings), held_out=held_out)
 
     def rows(self, positions: Ints) -> Rows:
         """Without factors: each fit derives its own."""
         return self.sample.rows(positions)
 
-    def explain(self, model: Model, positions: Ints, seed: int) -> dict[str, pd.DataFrame]:
-        assert isinstance(model, TableModel)
-        table = TableMethod(replace(self.recipe, features=model.features), self.sample)
-        return table.explain(model, positions, seed) | self._next_reading(model, positions)
+    def lesson(self, training: Training, test: Ints) -> Lesson | None:
+        return Method.lesson(self, training, test) if self.forward else None
 
-    def _forward(self, training: Training, level: float) -> pd.DataFrame | None:
-        """The later training readings as daily use would have met them."""
-        said = None
-        for rows, held in calibration_folds(self.sample, training, level):
-            earlier = replace(training, rows=rows, validation=None)
-            causes = Causes.of(fit_loads(self.recipe, self.sample, earlier)[0], self.sample, rows)
-            said = pd.concat([said, causes.in_turn(self.sample, held, said)], ignore_index=True)
-        return (
-            None
-            if said is None or said.empty
-            else said.drop(columns="position").assign(checked=False)
-        )
+    def on_training_rows(self, model: Model, training: Training) -> pd.DataFrame:
+        return super().on_training_rows(_loads(model), training)
 
-    def _next_reading(self, fit: TableModel, tested: Ints) -> dict[str, pd.DataFrame]:
-        """The test RMSE with the last residuals, beside that of the loads and of no change."""
-        sample = self.sample
-        usable = sample.by_point()
-        earlier = [usable[p][usable[p] < own[0]] for p, own in sample.by_point(tested).items()]
-        if not any(map(len, earlier)):
+    def comparisons(self, model: Model, tested: pd.DataFrame) -> dict[str, pd.DataFrame]:
+        """The test RMSE beside that of the loads alone, whose faults the residuals would hide."""
+        if not isinstance(model, DamModel):
             return {}
-        said = Causes.of(fit, sample, np.concatenate(earlier)).in_turn(sample, tested, None)
-        if said.empty:
-            return {}
-        last = sample.y[sample.usable[np.searchsorted(sample.usable, said["position"]) - 1]]
+        sample, positions = self.sample, tested["position"].to_numpy()
         guesses = {
-            "next_reading": said["predicted"],
-            "loads_alone": said["fitted"],
-            "persistence": last,
+            "next_reading": tested["predicted"].to_numpy(),
+            "loads_alone": _loads(model).predict(self.rows(positions))["predicted"],
+            "persistence": sample.y[sample.usable[np.searchsorted(sample.usable, positions) - 1]],
         }
-        squares = pd.DataFrame(guesses).sub(said["measured"], axis=0) ** 2
-        by_point = squares.groupby(said["point"])
+        squares = pd.DataFrame(guesses).sub(sample.y[positions], axis=0) ** 2
+        by_point = squares.groupby(pd.Series(sample.points[positions], name="point"))
         table = np.sqrt(by_point.mean()).assign(readings=by_point.size())
         return {"next_reading": table.reset_index()}
+
+    def explain(self, model: Model, positions: Ints, seed: int) -> dict[str, pd.DataFrame]:
+        table = TableMethod(replace(self.recipe, features=_loads(model).features), self.sample)
+        return table.explain(_loads(model), positions, seed)
+
+    def _forward(
+        self, training: Training, tuned: TableModel | None, level: float
+    ) -> pd.DataFrame | None:
+        """The later training readings as daily use would have met them.
+
+        A trial needs only enough of them for its first interval, and keeps the `tuned` settings.
+        """
+        said, folds = None, calibration_folds(self.sample, training, level)
+        enough = RECENT * len(self.sample.by_point(training.rows))
+        while not training.final and sum(len(held) for _, held in folds[1:]) >= enough:
+            folds = folds[1:]
+        for rows, held in folds:
+            earlier = replace(training, rows=rows, validation=None)
+            loads, _ = fit_loads(self.recipe, self.sample, earlier, tuned)
+            causes = Causes.of(loads, self.sample, rows)
+            said = pd.concat([said, causes.in_turn(self.sample, held, said)], ignore_index=True)
+        return None if said is None or said.empty else said
+
+
+def _loads(model: Model) -> TableModel:
+    fit = model.causes.fit if isinstance(model, DamModel) else model
+    assert isinstance(fit, TableModel)
+    return fit

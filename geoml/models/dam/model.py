@@ -1,100 +1,179 @@
-"""The saved model of a dam."""
+"""A dam's model: a fit on its loads, and a follower of each point's residuals."""
 
 import math
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Self
 
 import numpy as np
 import pandas as pd
 
 from geoml.arrays import Floats, Ints
-from geoml.data.rows import Rows
+from geoml.data.rows import Rows, positions_by_label
 from geoml.data.sample import Sample
-from geoml.data.series import Series
-from geoml.evaluation.bands import USUAL_LEVEL
-from geoml.evaluation.intervals import Calibration
+from geoml.evaluation.bands import USUAL_LEVEL, Band, Predictions, scaled_errors
+from geoml.features.hst import Hst
 from geoml.messages import Note
-from geoml.models.base import Doubt, InputRanges, Model, RowFunction
-from geoml.models.dam.bands import DamBands, with_bands
-from geoml.models.dam.causes import Causes, fit_loads
-from geoml.models.dam.follower import FOLLOWED, WINDOW
-from geoml.models.dam.readings import Readings, readings_by_point
-from geoml.models.method import Training
-from geoml.models.table.refit import Refit
-from geoml.models.validation import calibration_folds
+from geoml.models.base import Doubt, InputRanges, Lesson, Model, RowFunction
+from geoml.models.dam.residuals import (
+    CHECKED,
+    FOLLOWED,
+    RECENT,
+    WINDOW,
+    ErrorScale,
+    Follower,
+    Readings,
+    readings_by_point,
+    with_scales,
+)
+from geoml.models.method import Fit, Training
+from geoml.models.recipe import Recipe
+from geoml.models.table.fitting import Refit
+from geoml.models.table.method import TableMethod
+from geoml.models.table.model import TableModel
+from geoml.models.validation import FEWEST_TRAINING_ROWS, calibration_folds, inner_validation
+from geoml.saveable import Saveable
 
 # The loads are fitted again whenever the record has grown by this share. The readings decide when,
 # and not the files that they came in, so daily updates leave the same model as one of all days.
 REFIT_GROWTH = 0.05
 NEW_POINT_READINGS = 30  # before a point that the run did not have gets a fit
 AT_ONCE = 20_000  # rows, each of which is compared with every recent reading
-SAID = ["predicted", "lower", "upper"]
+PAST = ["point", "place", *CHECKED, "baseline", "scale"]
+
+
+def fit_loads(
+    recipe: Recipe, sample: Sample, training: Training, before: TableModel | None = None
+) -> tuple[TableModel, Fit]:
+    """Tune the factors on the training rows, and fit a table's model on them.
+
+    An optimizer may keep what it found for the model `before`.
+    """
+    assert isinstance(recipe.features, Hst)
+    folds = [
+        (rows[fitted], rows[validated])
+        for rows in sample.by_point(training.rows).values()
+        if len(rows) >= FEWEST_TRAINING_ROWS
+        for fitted, validated in inner_validation(sample, replace(training, rows=rows)).folds
+    ]
+    features = recipe.features.bind(sample.data, sample.target)
+    features = features.tuned(sample, folds) if folds else features
+    method = TableMethod(replace(recipe, features=features), sample)
+    kept = {point: own.found for point, own in before.points.items()} if before else None
+    fit = method.fit(replace(training, final=False), kept)
+    assert isinstance(fit.model, TableModel)
+    records = {point: record | features.choices() for point, record in fit.records.items()}
+    return fit.model, replace(fit, records=records)
+
+
+@dataclass(frozen=True, repr=False)
+class Causes(Saveable, saved_as="DamCauses"):
+    """The fit on the loads, and the settings with which each point's residuals are followed."""
+
+    fit: TableModel
+    followers: dict[str, Follower]
+    until: float  # the day of the last reading that they were fitted on
+
+    @classmethod
+    def of(cls, fit: TableModel, sample: Sample, training: Ints) -> Self:
+        assert sample.days is not None
+        followers = {
+            point: Follower.fit(own)
+            for point, own in readings_by_point(fit, replace(sample, usable=training), None).items()
+        }
+        return cls(fit, followers, float(sample.days[training].max()))
+
+    def joined(self, sample: Sample) -> Self:
+        """The same fit, with the sample's record of water level and weather."""
+        features = self.fit.features
+        assert isinstance(features, Hst)
+        features = replace(features, record=features.bind(sample.data, sample.target).record)
+        return replace(self, fit=replace(self.fit, features=features))
+
+    def in_turn(self, sample: Sample, positions: Ints, said: pd.DataFrame | None) -> pd.DataFrame:
+        """One-step-ahead predictions of some readings. `said` holds those of earlier ones."""
+        readings, parts = readings_by_point(self.fit, sample, said), []
+        for point, follower in self.followers.items():
+            asked = np.flatnonzero(np.isin(readings[point].positions, positions))
+            parts.append(follower.in_turn(readings[point], asked).assign(point=point))
+        return pd.concat(parts, ignore_index=True) if parts else pd.DataFrame()
+
+
+def no_predictions() -> pd.DataFrame:
+    return pd.DataFrame(columns=PAST, dtype=float).astype({"point": str})
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
 class DamModel(Model, saved_as="DamModel"):
     """Predicts from a row's loads, plus what the point's last residuals say."""
 
+    axis = "time"
+
     causes: Causes
     refit: Refit
-    recent: dict[str, Readings]  # by point
-
-    @classmethod
-    def of(cls, causes: Causes, refit: Refit) -> Self:
-        return cls(causes=causes, refit=refit, recent={})._ready(None)
-
-    def calibrated(self, held_out: pd.DataFrame, level: float) -> Self:
-        """Each of those predictions gets the interval that the errors before it gave."""
-        return replace(self, level=level)._ready(with_bands(held_out, held_out[:0], level))
+    past: pd.DataFrame = field(default_factory=no_predictions)  # its one-step predictions
+    recent: dict[str, Readings] = field(default_factory=dict)  # by point
 
     def predict(self, rows: Rows) -> pd.DataFrame:
         fit = self.causes.fit
         assert fit.features
         rows = replace(rows, derived=fit.features.for_rows(rows))
-        predictions = fit.predict(rows).assign(**dict.fromkeys(FOLLOWED, np.nan))
+        predictions = fit.predict(rows).assign(scale=np.nan)
         for point, own in rows.by_point().items():
             if point in self.recent:
                 follower = self.causes.followers[point]
+                scale = ErrorScale.fit(self.past[self.past["point"] == point][CHECKED].to_numpy())
                 for part in np.array_split(own, math.ceil(len(own) / AT_ONCE)):
                     said = follower.ahead(self.recent[point], Readings.of(fit, rows.take(part)))
-                    predictions.loc[part, list(said)] = np.column_stack(list(said.values()))
-        return self.with_intervals(predictions)
+                    followed = np.column_stack([said[name] for name in FOLLOWED])
+                    predictions.loc[part, "predicted"] = said["predicted"]
+                    predictions.loc[part, "scale"] = scale(followed)
+        return predictions
 
-    def observe(self, rows: Rows, ahead: Sequence[int] = (1,)) -> tuple[Self, pd.DataFrame]:
-        assert rows.places is not None
-        refit = self.refit.with_rows(rows)
-        sample = _usable(self.causes, refit)
+    def learn(self, lesson: Lesson) -> tuple[Self, pd.DataFrame]:
+        known, sample = lesson.known, self._usable(lesson.known)
         assert sample.days is not None
-        model = replace(self, refit=refit, causes=self.causes.joined(sample))
-        since, days = rows.places.min(), sample.days[sample.usable]
-        held = _without(self.held_out, rows)
-        if since <= self.causes.until:  # what it was fitted on is corrected, and no check
-            model = model._fitted(sample, self.causes.until, held)
-        pending, parts = (days >= since) & (days > self.causes.until), []
+        readings = pd.DataFrame(known.labels()).assign(measured=known.measured)
+        keys, days = ["point", "place", "measured"], sample.days[sample.usable]
+        past = self.past[self.past["place"] < max(lesson.since, self.causes.until + 1e-9)]
+        model = replace(self, causes=self.causes.joined(sample), past=past.merge(readings[keys]))
+        if lesson.since <= self.causes.until:  # what it was fitted on has changed
+            model = model._fitted(sample, self.causes.until)
+        pending = (days >= lesson.since) & (days > self.causes.until)
         while pending.any():
             if (until := model._next_fit(sample)) < days[pending].min():
-                model = model._fitted(sample, days[days < days[pending].min()].max(), held)
+                model = model._fitted(sample, days[days < days[pending].min()].max())
                 until = max(model._next_fit(sample), days[pending].min())
             turn = pending & (days <= until)
-            held, said = model._checked(sample, sample.usable[turn], held)
-            parts.append(said)
+            model = model._with_past(model.causes.in_turn(sample, sample.usable[turn], model.past))
             pending &= ~turn
-        asked = pd.DataFrame(rows.labels()).assign(measured=rows.measured).dropna(subset="measured")
-        return model._ready(held), _beside(asked, pd.concat(parts) if parts else None)
+        followed = readings_by_point(model.causes.fit, sample, model.past)
+        readings["baseline"] = np.nan
+        for own in followed.values():
+            readings.loc[own.positions, "baseline"] = np.where(own.overdue, np.nan, own.baseline)
+        said = model.past[[*keys, "predicted", "scale"]]
+        said = readings.iloc[lesson.asked].merge(said, how="left", on=keys)
+        return model.going_on_from(followed), _by_day(said)
 
-    def known(self) -> Rows:
-        return self.refit.known()
+    def going_on_from(self, readings: dict[str, Readings]) -> Self:
+        recent = {point: own.take(slice(-WINDOW, None)) for point, own in readings.items()}
+        return replace(self, recent=recent)
 
     def inputs(self, point: str | None = None) -> InputRanges:
         return self.causes.fit.inputs(point)
 
-    def fit_calibration(self, held_out: pd.DataFrame) -> Calibration:
-        return DamBands.fit(held_out)
+    def fit_band(self, checks: Predictions, level: float) -> Band:
+        errors, points = scaled_errors(checks)[1], np.asarray(checks["point"])
+        errors, points = errors[np.isfinite(errors)], points[np.isfinite(errors)]
+        by_point = positions_by_label(points).items()
+        return Band.of_scores({point: errors[own][-RECENT:] for point, own in by_point})
 
-    @property
-    def one_row_a_place(self) -> bool:
-        return True
+    def calibrated(self, held_out: pd.DataFrame, level: float) -> tuple[Self, pd.DataFrame]:
+        said = with_scales(held_out, self.past)
+        recent = {p: own.as_said(said[said["point"] == p]) for p, own in self.recent.items()}
+        return replace(self, past=said[PAST], recent=recent), _by_day(said)
+
+    def doubts(self, rows: Rows) -> list[Doubt]:
+        return self.causes.fit.doubts(rows)
 
     @property
     def uses_neighbours(self) -> bool:
@@ -103,8 +182,8 @@ class DamModel(Model, saved_as="DamModel"):
     def detached(self, rows: Rows) -> Rows:
         return self.causes.fit.detached(rows)
 
-    def cross_fits(self) -> list[tuple[Model, Rows]]:
-        sample, recipe = _usable(self.causes, self.refit), self.refit.recipe.build()
+    def cross_fits(self, known: Rows) -> list[tuple[Model, Rows]]:
+        sample, recipe = self._usable(known), self.refit.recipe.build()
         training = Training(sample.usable, self.refit.scheme, self.refit.seed)
         return [
             (fit_loads(recipe, sample, replace(training, rows=fitted))[0], sample.rows(held))
@@ -118,53 +197,16 @@ class DamModel(Model, saved_as="DamModel"):
         functions = self.causes.fit.row_functions().items()
         return {point: replace(own, remarks=(*own.remarks, more)) for point, own in functions}
 
-    def rewound(self, day: float) -> Self:
-        held = self.held_out
-        return self._ready(None if held is None else held[held["place"] <= day], day)
+    def _usable(self, known: Rows) -> Sample:
+        """The readings whose loads are known."""
+        data, target = self.refit.dataset(known), self.refit.target
+        assert self.causes.fit.features
+        complete = self.causes.fit.features.bind(data, target).complete(data.frame)
+        return Sample.of(data, target, complete & np.isfinite(known.measured))
 
-    def doubts(self, rows: Rows) -> list[Doubt]:
-        return self.causes.fit.doubts(rows)
-
-    def histories(self) -> dict[str, Series]:
-        rows = self.known()
-        assert rows.places is not None
-        dated = rows.frame[self.refit.data.time].dtype.kind == "M"
-        return {
-            point: Series.of(point, rows.places[own], rows.measured[own], dated)
-            for point, own in rows.by_point().items()
-        }
-
-    def step(self, point: str) -> float:
-        return self.recent[point].spacing() if point in self.recent else math.nan
-
-    def record(self) -> pd.DataFrame:
-        rows = self.known()
-        table = pd.DataFrame(rows.labels()).assign(measured=rows.measured, baseline=np.nan)
-        sample = _usable(self.causes, self.refit)
-        for own in readings_by_point(self.causes.fit, sample, self.held_out).values():
-            table.loc[own.positions, "baseline"] = np.where(own.overdue, np.nan, own.baseline)
-        table = _beside(table.dropna(subset="measured"), self.held_out)
-        return table.rename(columns={"place": "at"}).drop(columns="position")
-
-    def _ready(self, held: pd.DataFrame | None, until: float = math.inf) -> Self:
-        """With these held-out predictions, and going on from the last readings up to a day."""
-        sample = _until(_usable(self.causes, self.refit), until)
-        readings = readings_by_point(self.causes.fit, sample, held)
-        recent = {point: own.take(slice(-WINDOW, None)) for point, own in readings.items()}
-        calibration = None if held is None else self.fit_calibration(held)
-        return replace(self, recent=recent, held_out=held, calibration=calibration)
-
-    def _checked(
-        self, sample: Sample, positions: Ints, held: pd.DataFrame | None
-    ) -> tuple[pd.DataFrame | None, pd.DataFrame]:
-        """The held-out predictions with those of some more readings, and these alone."""
-        held = _without(held, sample.rows(positions))
-        said = self.causes.in_turn(sample, positions, held).assign(lower=np.nan, upper=np.nan)
-        if held is None or not self.level:
-            return held, said
-        said = with_bands(said, held, self.level)
-        held = pd.concat([held, said.drop(columns="position").assign(checked=True)])
-        return held.sort_values(["point", "place"], ignore_index=True), said
+    def _with_past(self, said: pd.DataFrame) -> Self:
+        past = pd.concat([self.past, with_scales(said, self.past)[PAST]])
+        return replace(self, past=past.sort_values(["point", "place"], ignore_index=True))
 
     def _next_fit(self, sample: Sample) -> float:
         """The day of the reading after which the loads are due to be fitted again."""
@@ -177,10 +219,11 @@ class DamModel(Model, saved_as="DamModel"):
                 due = np.r_[due, sample.days[own[NEW_POINT_READINGS - 1 : NEW_POINT_READINGS]]]
         return float(due.min(initial=np.inf))
 
-    def _fitted(self, sample: Sample, until: float, held: pd.DataFrame | None) -> Self:
+    def _fitted(self, sample: Sample, until: float) -> Self:
         """Fitted again on the readings up to a day, less those that seem to be misread."""
-        past = _until(sample, until)
-        known = readings_by_point(self.causes.fit, past, held)
+        assert sample.days is not None
+        past = replace(sample, usable=sample.usable[sample.days[sample.usable] <= until])
+        known = readings_by_point(self.causes.fit, past, self.past)
         kept = [own.positions[~own.suspects()] for own in known.values()]
         kept += [
             own
@@ -188,33 +231,11 @@ class DamModel(Model, saved_as="DamModel"):
             if point not in known and len(own) >= NEW_POINT_READINGS
         ]
         training = Training(np.sort(np.concatenate(kept)), self.refit.scheme, self.refit.seed)
-        fit, _ = fit_loads(self.refit.recipe.build(), sample, training)
+        fit, _ = fit_loads(self.refit.recipe.build(), sample, training, self.causes.fit)
         return replace(self, causes=replace(Causes.of(fit, sample, training.rows), until=until))
 
 
-def _usable(causes: Causes, refit: Refit) -> Sample:
-    """The readings whose loads are known."""
-    data, target = refit.data, refit.target
-    assert causes.fit.features
-    complete = causes.fit.features.bind(data, target).complete(data.frame)
-    return Sample.of(data, target, complete & data.frame[target].notna().to_numpy())
-
-
-def _until(sample: Sample, day: float) -> Sample:
-    assert sample.days is not None
-    return replace(sample, usable=sample.usable[sample.days[sample.usable] <= day])
-
-
-def _without(said: pd.DataFrame | None, rows: Rows) -> pd.DataFrame | None:
-    """What was said of any readings but these."""
-    if said is None:
-        return None
-    keys = pd.MultiIndex.from_frame(said[["point", "place"]])
-    return said[~keys.isin(pd.MultiIndex.from_arrays([rows.points, rows.places]))]
-
-
-def _beside(readings: pd.DataFrame, said: pd.DataFrame | None) -> pd.DataFrame:
-    """Readings, with what was said of them; NaN where nothing was."""
-    if said is None:
-        return readings.assign(**dict.fromkeys(SAID, np.nan)).reset_index(drop=True)
-    return readings.merge(said[["point", "place", *SAID]], how="left", on=["point", "place"])
+def _by_day(said: pd.DataFrame) -> pd.DataFrame:
+    """Predictions in order of time. Those of one day do not know each other's readings."""
+    said = said.sort_values(["place", "point"], ignore_index=True)
+    return said.assign(turn=np.searchsorted(said["place"], said["place"]))

@@ -8,8 +8,7 @@ from geoml.arrays import Floats, Ints
 from geoml.learners.auto import stacking_weights
 from geoml.learners.portfolio.trees import forest
 from geoml.models.drive.process import USUAL, DriveProcess
-from geoml.models.drive.rules import MEMBERS, Blend
-from geoml.models.drive.surveys import DISTANCES, Surveys
+from geoml.models.drive.rules import DISTANCES, MEMBERS, Blend, Surveys
 from geoml.models.encoding import Encoder
 from geoml.predictors import Activation, Affine, Chain, Columns, Predictor
 from geoml.tuning.problem import Problem

@@ -6,18 +6,17 @@ import numpy as np
 import pandas as pd
 
 from geoml.arrays import Floats, Ints
+from geoml.data.rows import Rows
 from geoml.learners.base import class_columns
-from geoml.models.drive.rules import Blend, Refitted, RingRule
-from geoml.models.drive.surveys import DISTANCES, Surveys
+from geoml.models.drive.rules import DISTANCES, Blend, Refitted, RingRule, Surveys
 from geoml.models.encoding import Encoder, take
 from geoml.models.pipeline import Found
 from geoml.models.recipe import Recipe
-from geoml.models.table.refit import Refit
+from geoml.models.table.fitting import Refit
 from geoml.models.validation import FEWEST_TRAINING_ROWS
 
 # A learner that does not see places errs a little more far ahead, as the inputs move on.
 USUAL_GROWTH = DISTANCES**0.1
-NEW_SEARCH = 1.15  # an optimizer searches again when the rings have grown by this factor
 
 
 def is_blended(recipe: Recipe) -> bool:
@@ -27,14 +26,11 @@ def is_blended(recipe: Recipe) -> bool:
 
 
 class DriveFitter:
-    """A log, and a recipe that is fitted on any of its rings. Rings are positions in the log."""
+    """Fits a recipe on any of the known rings, which it names by their positions in `rows`."""
 
-    def __init__(self, log: Refit) -> None:
-        self.table, self.training = log.prepare()
-        self.sample, self.recipe = self.table.sample, self.table.recipe
-        self.rows = replace(
-            self.sample.rows(np.arange(len(log.data.frame))), derived=self.table.derived
-        )
+    def __init__(self, refit: Refit, rows: Rows) -> None:
+        self.table, self.training = refit.prepare(rows)
+        self.sample, self.recipe, self.rows = self.table.sample, self.table.recipe, rows
         assert self.rows.places is not None
         self.places: Floats = self.rows.places
 
@@ -56,13 +52,13 @@ class DriveFitter:
         training = replace(self.training, rows=rings)
         surveys = Surveys.of(self.rows.points[rings], self.places[rings])
         if not is_blended(self.recipe):
-            fitted, pipeline = self.table.fit(training, kept)[0][""]
+            fitted, _ = self.table.fit(training, {"": kept})[0][""]
             return Refitted(
                 encoder=fitted.encoder,
                 surveys=surveys,
                 growth=USUAL_GROWTH,
                 fitted=fitted.predictor,
-                found=pipeline.found if self.recipe.optimizer else None,
+                found=fitted.found,
             )
         from geoml.models.drive.blending import fit_blend  # `geoml predict` must not load SciPy
 
@@ -71,13 +67,11 @@ class DriveFitter:
         return fit_blend(encoder, surveys, problem, self.recipe.log_target, training.seed, earlier)
 
     def learn(self, rings: Ints, before: RingRule | None, search: bool) -> RingRule | None:
-        """The same, where only the last of the rings is new to `before`, which is checked on it.
+        """The rule after one more ring: the last of `rings`, on which `before` is first checked.
 
         Unless it is told to `search`, an optimizer does so only now and then.
         """
         found = before.found if isinstance(before, Refitted) and not search else None
-        if found and len(rings) < NEW_SEARCH * found.rows:
-            return self.fit(rings, kept=found)
         if isinstance(before, Blend):
             from geoml.models.drive.blending import as_learned
 
@@ -87,4 +81,4 @@ class DriveFitter:
             target, _ = as_learned(Y, self.recipe.log_target, bool(self.recipe.monotone))
             ring = np.column_stack([before.encoder(take(self.table.inputs, new)), self.places[new]])
             before = before.checked(self.rows.points[new[0]], ring, target)
-        return self.fit(rings, before)
+        return self.fit(rings, before, found)

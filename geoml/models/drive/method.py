@@ -8,14 +8,13 @@ import pandas as pd
 from geoml.arrays import Ints
 from geoml.data.sample import Sample
 from geoml.messages import Note
-from geoml.models.base import Model
-from geoml.models.drive.fitting import is_blended
+from geoml.models.base import Lesson, Model
+from geoml.models.drive.fitting import DriveFitter, is_blended
 from geoml.models.drive.model import DriveModel
 from geoml.models.drive.rules import MEMBERS, Blend
 from geoml.models.method import Fit, Method, Training
 from geoml.models.recipe import Recipe
 from geoml.models.table.method import TableMethod
-from geoml.models.table.refit import Refit
 
 
 class DriveMethod(TableMethod):
@@ -23,32 +22,33 @@ class DriveMethod(TableMethod):
 
     def __init__(self, recipe: Recipe, sample: Sample, needs_all_inputs: bool, lag: int) -> None:
         super().__init__(recipe, sample, needs_all_inputs)
-        self.lag = lag  # the config's `ahead`
+        self.horizons = (lag,)  # the config's `ahead`
         self.stand_in = "drive blend" if is_blended(recipe) else None
 
-    def fit(self, training: Training) -> Fit:
-        training, is_alone = replace(training, scheme="blocks"), self.recipe.ablates == "drives"
-        log = self._refit(training)
-        if training.final:
-            model = DriveModel.trained(log)
-        else:
-            rings = training.rows[:0] if is_alone else training.rows
-            model = DriveModel.trained(_surveyed_at(log, rings), too_close(rings, self.lag))
+    def fit(self, training: Training, kept: object = None) -> Fit:
+        training = replace(training, scheme="blocks")
+        refit, shown = self._refit(training), self._shown(training)
+        fitter = DriveFitter(refit, self.record(shown))
+        too_recent = () if training.final else too_close(shown, self.horizons[0])
+        model, walked = DriveModel.trained(refit, fitter, np.setdiff1d(shown, too_recent))
         if isinstance(model.rule, Blend):
             fit = Fit(model, {"": {}}, {"portfolio": _portfolio(model.rule)})
-        elif is_alone:
+        elif not len(shown):
             fit = Fit(model, {"": {}})
         else:  # its tuned settings, components and so on are those of a table's model
             fit = super().fit(training)
-        return replace(fit, model=model.uncalibrated(), held_out=lambda level: model.held_out)
+        return replace(fit, model=model, held_out=lambda level: walked)
 
-    def test(self, model: Model, positions: Ints, calibrating: bool = False) -> pd.DataFrame:
-        if self.recipe.ablates == "drives":  # it has nothing to say of the first rings
-            return Method.test(self, model, positions)
-        return super().test(model, positions)
+    def lesson(self, training: Training, test: Ints) -> Lesson | None:
+        return Method.lesson(self, replace(training, rows=self._shown(training)), test)
 
-    def ahead(self, calibrating: bool) -> tuple[int, ...]:
-        return (self.lag,)
+    def check_test(self, model: Model, test: Ints, tested: pd.DataFrame) -> None:
+        if self.recipe.ablates != "drives":  # which has nothing to say of the first rings
+            super().check_test(model, test, tested)
+
+    def _shown(self, training: Training) -> Ints:
+        """The model that stands beside one of all drives starts without any ring."""
+        return training.rows[:0] if self.recipe.ablates == "drives" else training.rows
 
     def warnings(self) -> list[Note]:
         if is_blended(self.recipe) or not self.recipe.row_learner.follows_drives:
@@ -63,13 +63,6 @@ class DriveMethod(TableMethod):
 def too_close(rings: Ints, ahead: int) -> Ints:
     """The training rings that the first test ring may not know, if it follows at once."""
     return rings[rings > rings.max(initial=0) + 1 - ahead]
-
-
-def _surveyed_at(log: Refit, rings: Ints) -> Refit:
-    """The log, as if no other ring had been measured."""
-    frame = log.data.frame
-    targets = frame[log.target].where(frame.index.isin(rings))
-    return replace(log, data=replace(log.data, frame=frame.assign(**{log.target: targets})))
 
 
 def _portfolio(blend: Blend) -> pd.DataFrame:

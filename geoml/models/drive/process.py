@@ -16,7 +16,7 @@ from geoml.arrays import Floats
 from geoml.learners.gaussian_process import Likelihood, Posterior, Prior, Process, Term, ramp_slopes
 from geoml.learners.portfolio.processes import ramps_of
 from geoml.learners.portfolio.transforms import ranked
-from geoml.models.drive.surveys import DISTANCES
+from geoml.models.drive.rules import DISTANCES
 from geoml.predictors import (
     Affine,
     Chain,

@@ -5,18 +5,20 @@ Each takes a ring's encoded inputs, with its place in one more column.
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, replace
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
 
 from geoml.arrays import Floats
-from geoml.models.drive.surveys import DISTANCES, Surveys
 from geoml.models.encoding import Encoder
 from geoml.models.pipeline import Found
 from geoml.predictors import (
     Affine,
     Chain,
     Columns,
+    Constant,
     Input,
     Operation,
     Piecewise,
@@ -29,6 +31,50 @@ from geoml.saveable import Saveable
 
 MEMBERS = ("Gaussian process", "extra trees", "random forest", "last value")
 KEPT_ERRORS = 100  # of each member; older ones no longer count
+# Distances from the nearest measurement, in usual spacings, at which a model states how its errors
+# grow. Past the last, they are taken to grow no more.
+DISTANCES = np.array([0.5, 1, 2, 4, 8, 16, 32, 64])
+
+
+@dataclass(frozen=True)
+class Surveys(Saveable, saved_as="Surveys"):
+    """The measured rings that a model has learned, in the order in which it learned them."""
+
+    names: tuple[str, ...]  # of the drives
+    drives: NDArray[Any]  # for each ring, its drive's position in `names`
+    places: Floats
+    spacing: float  # the usual distance from one measurement to the next
+
+    @classmethod
+    def of(cls, drives: NDArray[Any], places: Floats) -> Self:
+        numbers, names = pd.factorize(drives)
+        order = np.lexsort((places, numbers))
+        gaps = np.diff(places[order])[np.diff(numbers[order]) == 0]
+        return cls(tuple(names), numbers, places, float(np.median(gaps)) if len(gaps) else 1.0)
+
+    def __len__(self) -> int:
+        return len(self.places)
+
+    def number(self, drive: str | None) -> int:
+        """A drive without measurements takes the next number."""
+        return self.names.index(drive) if drive in self.names else len(self.names)
+
+    def on(self, drive: str | None) -> NDArray[Any]:
+        """The positions of a drive's measurements, by rising place."""
+        own = np.flatnonzero(self.drives == self.number(drive))
+        return own[np.argsort(self.places[own])]
+
+    def distance(self, drive: str | None) -> Predictor:
+        """From a place to its distance from the drive's nearest measurement, in spacings."""
+        places, far = self.places[self.on(drive)], float(DISTANCES[-1])
+        if not len(places):
+            return Constant(far)
+        reach = 2 * far * self.spacing
+        ends = np.r_[places[0] - reach, places, places[-1] + reach]
+        # The line falls to 0 at each measurement, and peaks halfway to the next.
+        peaks, heights = (ends[:-1] + ends[1:]) / 2, np.diff(ends) / (2 * self.spacing)
+        between = np.arange(1, len(peaks))
+        return Piecewise((np.insert(peaks, between, places),), (np.insert(heights, between, 0),))
 
 
 @dataclass(frozen=True, kw_only=True)

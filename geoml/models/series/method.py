@@ -2,43 +2,72 @@
 
 from collections import defaultdict
 from contextlib import suppress
-from dataclasses import replace
-from typing import Any
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 
-from geoml.arrays import Ints
+from geoml.arrays import Ints, Mask
+from geoml.data.rows import Rows
 from geoml.data.sample import Sample
 from geoml.data.series import MOST_STEPS, SLACK, Series
+from geoml.features.base import measured_column
 from geoml.features.lags import Lags
 from geoml.messages import InputError, Note, listing
-from geoml.models.base import Model
+from geoml.models.base import Lesson, Model
 from geoml.models.curves.curve import Curve
 from geoml.models.curves.final_settlement import settlement_tables
 from geoml.models.forecaster import FittedRule, Forecaster, NotApplicable
 from geoml.models.method import Fit, Method, Training, stacked
 from geoml.models.pipeline import check_pipeline
 from geoml.models.recipe import Recipe
-from geoml.models.series.following import FollowingModel
-from geoml.models.series.lagged import FEWEST_EXAMPLES, fit_lags, lag_problem
-from geoml.models.series.leads import LEADS
-from geoml.models.series.leaks import gives_away
-from geoml.models.series.online.mix import Mix
+from geoml.models.series.lagged import FEWEST_EXAMPLES, fit_lags, gives_away, lag_problem
+from geoml.models.series.mix import Mix
+from geoml.models.series.model import SeriesModel
 from geoml.models.series.point_model import PointModel
-from geoml.models.series.points import Readings, read_points
-from geoml.models.series.spikes import spikes
-from geoml.models.validation import inner_validation
+from geoml.models.series.scales import LEADS
+from geoml.models.series.suspects import spikes
+from geoml.models.validation import calibration_folds, inner_validation
 
 FEWEST_FOR_A_STEP = 4  # readings; a point with fewer takes the step of the others
 
 
-class SeriesMethod(Method):
-    follows_errors = True
+@dataclass(frozen=True)
+class Readings:
+    series: Series
+    rows: Ints  # the position of each reading in the sample
 
+    def take(self, kept: Mask) -> Self:
+        return replace(self, series=self.series.take(kept), rows=self.rows[kept])
+
+
+def read_points(sample: Sample, model: Forecaster | Lags) -> dict[str, Readings]:
+    """Each point's readings with the outside columns that the model names."""
+    data, days = sample.data, sample.days
+    assert days is not None
+    dated = pd.api.types.is_datetime64_any_dtype(data.frame[data.time])
+    columns = {name: measured_column(data, name, model.name) for name in model.columns()}
+    # A load or a driver is also known on days without a reading.
+    every_row, points = sample.by_point(np.arange(len(days))), {}
+    for point, rows in sample.by_point().items():
+        label, own, outside = point or sample.target, every_row[point], {}
+        for name, column in columns.items():
+            known = Series.of(column, days[own], data.frame[column].to_numpy(float)[own], dated)
+            if not len(known):
+                raise InputError(f"{model.name}: '{column}' is blank for {label}. Fill it in.")
+            if isinstance(model, Lags):  # a driver is never filled from its own future
+                rows = rows[days[rows] >= known.days[0]]
+            outside[name] = known
+        points[point] = Readings(Series(label, days[rows], sample.y[rows], dated, outside), rows)
+    return points
+
+
+class SeriesMethod(Method):
     def __init__(self, recipe: Recipe, sample: Sample, step: float | None, horizon: int) -> None:
         super().__init__(recipe, sample)
-        self.step, self.horizon = step, horizon
+        self.step, self.horizon, self.horizons = step, horizon, tuple(range(1, horizon + 1))
         self.forecaster = recipe.learner if isinstance(recipe.learner, Forecaster) else None
         self.lags = recipe.features if isinstance(recipe.features, Lags) else Lags()
         self._check_settings()
@@ -74,15 +103,18 @@ class SeriesMethod(Method):
         models, tables, unsuited = {}, [], defaultdict(list)
         records: dict[str, dict[str, Any]] = {}
         notes: list[Note] = []
+        assert self.sample.days is not None
+        shown = self.sample.by_point(training.rows)
         trained = {
             point: self.points[point].take(np.isin(self.points[point].rows, rows))
-            for point, rows in self.sample.by_point(training.rows).items()
+            for point, rows in shown.items()
         }
         steps, usual_step = self._steps(trained)
         for point, readings in trained.items():
             kept, removed = self._without_spikes(readings)
             tables.append((point, self._listed(removed)))
-            models[point] = PointModel(None, steps[point], kept.series, removed.series.days)
+            unused = np.setdiff1d(self.sample.days[shown[point]], kept.series.days)
+            models[point] = PointModel(None, steps[point], kept.series, unused)
             records[point] = {"evaluations": 0, "step_days": steps[point]}
             if not self.is_fitted_once:
                 continue
@@ -102,9 +134,7 @@ class SeriesMethod(Method):
                 models[point] = PointModel(None, usual_step, self._unread(point))
         # A saved model leaves no point without a forecast, but a score must be the rule's own.
         lags = self.lags if training.final or not self.is_fitted_once else None
-        model = FollowingModel(
-            points=models, lags=lags, fitted_rules=self.is_fitted_once
-        ).replayed()
+        model = SeriesModel(points=models, lags=lags, fitted_rules=self.is_fitted_once).replayed()
         if not self.is_fitted_once:
             tables += [
                 (point, {"portfolio": each.rule.portfolio(each.history)})
@@ -112,14 +142,16 @@ class SeriesMethod(Method):
                 if isinstance(each.rule, Mix)
             ]
         notes += self._out_of_reach(model.points, training)
-        return Fit(model, records, stacked("point", tables), tuple(dict.fromkeys(notes)))
+        told, held_out = tuple(dict.fromkeys(notes)), partial(self._rehearsed, training)
+        return Fit(model, records, stacked("point", tables), told, held_out)
 
-    def ahead(self, calibrating: bool) -> tuple[int, ...]:
-        return LEADS if calibrating else tuple(range(1, self.horizon + 1))
+    def rows(self, positions: Ints) -> Rows:
+        """With no columns but the drivers or the load."""
+        rows, outside = self.sample.rows(positions), next(iter(self.points.values())).series.outside
+        return replace(rows, frame=rows.frame[[each.name for each in outside.values()]])
 
-    def on_training_rows(self, model: Model, positions: Ints) -> pd.DataFrame:
-        said = model.observe(self.rows(positions))[1]
-        return said[said["predicted"].notna()]
+    def on_training_rows(self, model: Model, training: Training) -> pd.DataFrame:
+        return model.learn(Lesson(self.record(training.rows), training.rows))[1]
 
     def findings(self) -> dict[str, pd.DataFrame]:
         curve = self.forecaster
@@ -130,6 +162,14 @@ class SeriesMethod(Method):
             for point, readings in self.points.items()
         )
         return stacked("point", findings)
+
+    def _rehearsed(self, training: Training, level: float) -> pd.DataFrame:
+        """A rule that is fitted once gets its first errors from refits on earlier readings."""
+        said = [pd.DataFrame(columns=["point", "place", "horizon", "predicted"])]
+        for rows, held in calibration_folds(self.sample, training, level) * self.is_fitted_once:
+            model = self.fit(replace(training, rows=rows, validation=None, final=False)).model
+            said.append(model.learn(Lesson(self.record(np.r_[rows, held]), held, ahead=LEADS))[1])
+        return pd.concat(said[1:] or said).dropna(subset="predicted")
 
     def _steps(self, trained: dict[str, Readings]) -> tuple[dict[str, float], float]:
         """Each point's step in days, and the one that is usual among them."""

@@ -1,24 +1,29 @@
-"""Fitting a recipe on the rows of one point of a table."""
+"""Fitting a recipe on the rows of a table, with a model for each point."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
 from geoml.arrays import Ints
+from geoml.data.dataset import Dataset
+from geoml.data.rows import Rows
 from geoml.data.sample import Sample
 from geoml.learners.base import class_columns
 from geoml.messages import InputError, Note
 from geoml.models.encoding import Encoder, Inputs, as_inputs, take
-from geoml.models.method import Training
+from geoml.models.method import Scheme, Training
 from geoml.models.monotone import monotone_signs
 from geoml.models.pipeline import Found, Pipeline, check_pipeline, fit_pipeline
-from geoml.models.recipe import Recipe
-from geoml.models.table.outliers import abnormal_cells
+from geoml.models.recipe import Recipe, SavedRecipe
 from geoml.models.validation import FEWEST_TRAINING_ROWS, inner_validation
 from geoml.predictors import Predictor
 from geoml.saveable import Saveable
+from geoml.scaling import MAD_TO_SD
 from geoml.tuning.problem import Problem
+
+NEW_SEARCH = 1.15  # a model that keeps learning is tuned again once its rows have grown so much
 
 
 @dataclass(frozen=True)
@@ -29,6 +34,7 @@ class RowModel(Saveable, saved_as="RowModel"):
     predictor: Predictor
     deviation: Predictor | None
     measured: Encoder  # of the inputs as measured, before any features: it knows their ranges
+    found: Found | None = None  # what its optimizer's last search chose
 
 
 class TableFitter:
@@ -57,13 +63,18 @@ class TableFitter:
                 raise InputError(f"point {point}: {error}" if point else str(error)) from None
 
     def fit(
-        self, training: Training, kept: Found | None = None
+        self, training: Training, kept: Mapping[str, Found | None] | None = None
     ) -> tuple[dict[str, tuple[RowModel, Pipeline]], list[Note]]:
-        """A model for each point that has enough training rows, and a note on each other."""
+        """A model for each point that has enough training rows, and a note on each other.
+
+        What a point's last search found may be `kept`, while its rows have grown little since.
+        """
         inputs, fits, notes = self.seen_in_training(training.rows), {}, []
         for point, rows in self.sample.by_point(training.rows).items():
             if len(rows) >= FEWEST_TRAINING_ROWS:
-                fits[point] = self._fit_point(replace(training, rows=rows), inputs, kept)
+                found = kept.get(point) if kept else None
+                found = found if found and len(rows) < NEW_SEARCH * found.rows else None
+                fits[point] = self._fit_point(replace(training, rows=rows), inputs, found)
             else:
                 notes.append(Note("Point {point} has too few training rows.", point=point))
         return fits, notes
@@ -91,7 +102,7 @@ class TableFitter:
         )
 
     def seen_in_training(self, rows: Ints) -> Inputs:
-        """The inputs, with nothing of a test row averaged into a training row beside it."""
+        """The inputs of all rows, where a training row's rolling mean leaves test rows out."""
         if not (self.features and self.features.uses_neighbours):
             return self.inputs
         frame = self.sample.data.frame.copy()
@@ -117,7 +128,8 @@ class TableFitter:
         # averaged into its neighbours, or if the worst rows were gone before any was held out.
         mixed = self.features and self.features.uses_neighbours
         held_out = None if problem.timed or mixed or removed else pipeline.held_out
-        model = RowModel(encoder, pipeline.predictor, pipeline.deviation, measured)
+        found = pipeline.found if self.recipe.optimizer else None
+        model = RowModel(encoder, pipeline.predictor, pipeline.deviation, measured, found)
         return model, replace(pipeline, tables=tables | removed, held_out=held_out)
 
     def _abnormal(self, rows: Ints, deviations: float) -> pd.DataFrame:
@@ -134,3 +146,47 @@ class TableFitter:
         if self.recipe.log_target:
             cells.loc[cells["column"] == self.sample.target, "value"] = np.exp(cells["value"])
         return cells
+
+
+@dataclass(frozen=True, repr=False)
+class Refit(Saveable, saved_as="Refit"):
+    """What it takes to fit a recipe again. The result is what a new run on those rows gives."""
+
+    recipe: SavedRecipe
+    data: Dataset  # without its rows, which are in the ledger
+    target: str
+    scheme: Scheme
+    seed: int
+    needs_all_inputs: bool  # rows with a blank input are left out, as `missing: drop` asks
+
+    def dataset(self, known: Rows) -> Dataset:
+        """The known rows, numbered by their positions."""
+        numbers, classes = np.arange(len(known)), self.data.classes.get(self.target)
+        target = pd.Series(known.measured)
+        target = target.map(dict(enumerate(classes))) if classes else target
+        frame = known.frame.set_axis(numbers).assign(**{self.target: target})
+        return replace(self.data, frame=frame, rows=numbers)
+
+    def prepare(self, known: Rows) -> tuple[TableFitter, Training]:
+        data, recipe, usable = self.dataset(known), self.recipe.build(), np.isfinite(known.measured)
+        if self.needs_all_inputs:
+            usable &= data.frame[list(data.inputs)].notna().all(axis=1).to_numpy()
+        if recipe.row_features:
+            usable &= recipe.row_features.bind(data, self.target).complete(data.frame)
+        fitter = TableFitter(recipe, Sample.of(data, self.target, usable))
+        fitter.check()
+        return fitter, Training(fitter.sample.usable, self.scheme, self.seed, final=True)
+
+
+def abnormal_cells(columns: Inputs, deviations: float) -> pd.DataFrame:
+    """For each row with a number far from its column's median: `row`, `column` and `value`."""
+    numbers = pd.DataFrame({k: cells for k, cells in columns.items() if cells.dtype != object})
+    distance = (numbers - numbers.median()).abs()
+    spread = MAD_TO_SD * distance.median()
+    # A column that mostly holds one value has no spread to judge by.
+    scores = (distance / spread.where(spread > 0)).fillna(0).to_numpy()
+    rows = np.flatnonzero(scores.max(axis=1, initial=0) > deviations)
+    worst = scores[rows].argmax(axis=1) if len(rows) else rows
+    return pd.DataFrame(
+        {"row": rows, "column": numbers.columns[worst], "value": numbers.to_numpy()[rows, worst]}
+    )

@@ -1,5 +1,6 @@
 """Learning a target from the other columns of its row; one model for each point."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -12,14 +13,13 @@ from geoml.arrays import Floats, Ints
 from geoml.data.rows import Rows
 from geoml.data.sample import Sample
 from geoml.evaluation.importance import dependence, importance
-from geoml.models.base import Model
+from geoml.models.base import Lesson, Model
 from geoml.models.encoding import gaps
 from geoml.models.method import Fit, Method, Training, stacked
-from geoml.models.pipeline import Pipeline
+from geoml.models.pipeline import Found, Pipeline
 from geoml.models.recipe import Recipe, SavedRecipe
-from geoml.models.table.fitting import TableFitter
-from geoml.models.table.model import TableModel
-from geoml.models.table.refit import Refit
+from geoml.models.table.fitting import Refit, TableFitter
+from geoml.models.table.model import TableModel, read_outputs
 from geoml.models.validation import held_out_folds
 
 # The importance of inputs costs a prediction for each row, input and trial value.
@@ -35,9 +35,9 @@ class TableMethod(Method):
         self.fitter = TableFitter(recipe, sample)
         self.fitter.check()
 
-    def fit(self, training: Training) -> Fit:
+    def fit(self, training: Training, kept: Mapping[str, Found | None] | None = None) -> Fit:
         self.fitter.recipe = self.recipe  # an ablation may have been given another budget
-        fits, notes = self.fitter.fit(training)
+        fits, notes = self.fitter.fit(training, kept)
         pipelines = {point: pipeline for point, (_, pipeline) in fits.items()}
         model = TableModel(
             points={point: fitted for point, (fitted, _) in fits.items()},
@@ -47,7 +47,7 @@ class TableMethod(Method):
             logged=self.recipe.log_target,
             ordered=self.sample.data.ordered,
             timed=bool(self.sample.data.time),
-            refit=self._refit(training) if training.final else None,
+            refit=self._refit(training),
         )
         is_cheap = all(pipeline.held_out for pipeline in pipelines.values())
         return Fit(
@@ -63,14 +63,13 @@ class TableMethod(Method):
         rows = self.sample.rows(positions)
         return rows if derived is None else replace(rows, derived=derived.iloc[positions])
 
-    def test(self, model: Model, positions: Ints, calibrating: bool = False) -> pd.DataFrame:
-        tested = super().test(model, positions, calibrating)
-        modelled = [
-            rows for point, rows in self.sample.by_point(positions).items() if model.inputs(point)
-        ]
-        if len(tested) < sum(map(len, modelled)):  # or the hardest rows would go unscored
+    def lesson(self, training: Training, test: Ints) -> Lesson | None:
+        return None
+
+    def check_test(self, model: Model, test: Ints, tested: pd.DataFrame) -> None:
+        by_point = self.sample.by_point(test).items()
+        if len(tested) < sum(len(rows) for point, rows in by_point if model.inputs(point)):
             raise FloatingPointError("the model has no prediction for some test rows")
-        return tested
 
     def explain(self, model: Model, positions: Ints, seed: int) -> dict[str, pd.DataFrame]:
         sample, measured = self.sample, self.fitter.measured
@@ -109,13 +108,13 @@ class TableMethod(Method):
             folds = held_out_folds(self.sample, replace(training, rows=rows), level)
             if outputs and folds:
                 held = self.sample.rows(rows[np.concatenate([held for _, held in folds])])
-                said = model.read_outputs(np.concatenate(outputs(folds)))
+                said = read_outputs(np.concatenate(outputs(folds)), model.possible)
                 parts.append(pd.DataFrame(held.labels() | said | {"measured": held.measured}))
         return pd.concat(parts, ignore_index=True).dropna(subset="predicted") if parts else None
 
     def _refit(self, training: Training) -> Refit:
         data, target = self.sample.data, self.sample.target
-        data = replace(data, targets=(target,), notes=(), sources=())
+        data = replace(data.take(np.arange(0)), targets=(target,), notes=(), held=None)
         recipe = SavedRecipe.of(self.recipe)
         return Refit(recipe, data, target, training.scheme, training.seed, self.needs_all_inputs)
 

@@ -1,6 +1,5 @@
 """A fitted model of one target of a table."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
@@ -10,27 +9,33 @@ from numpy.typing import NDArray
 
 from geoml.arrays import Floats
 from geoml.data.rows import Rows
-from geoml.evaluation.bands import Bands
-from geoml.evaluation.intervals import Calibration
+from geoml.evaluation.bands import Band, Calibration, Predictions
 from geoml.evaluation.probabilities import ClassCalibration
 from geoml.features.base import Features
-from geoml.messages import Note
-from geoml.models.base import Doubt, InputRanges, Model, RowFunction
+from geoml.messages import InputError, Note
+from geoml.models.base import Doubt, InputRanges, Lesson, Model, RowFunction
 from geoml.models.encoding import Inputs, as_inputs, take
-from geoml.models.table.fitting import RowModel
-from geoml.models.table.refit import Refit
+from geoml.models.table.fitting import Refit, RowModel
+from geoml.models.validation import calibration_folds
+
+WITHOUT_ROWS = (
+    "this model was saved by an earlier geoml, without the training rows that this command "
+    "needs. Run its config again, and use the new run."
+)
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
 class TableModel(Model, saved_as="TableModel"):
     """Predicts each row from its own inputs, with a model for each point."""
 
+    axis = "cases"
+
     points: dict[str, RowModel]  # one, under "", where the table has no points
     features: Features | None
     logged: bool  # the logarithm of the target was learned
     ordered: bool = False  # the classes run from least to most severe
     timed: bool = False
-    refit: Refit | None = None  # only a run's final model learns from what it observes
+    refit: Refit | None = None  # None if it was saved without its training rows
 
     def predict(self, rows: Rows) -> pd.DataFrame:
         inputs = as_inputs(self._input_table(rows))
@@ -40,37 +45,31 @@ class TableModel(Model, saved_as="TableModel"):
             if point in self.points:
                 for name, values in self._outputs(self.points[point], take(inputs, own)).items():
                     columns.setdefault(name, np.full(len(rows), np.nan))[own] = values
-        return self.with_intervals(pd.DataFrame(rows.labels() | columns))
+        return pd.DataFrame(rows.labels() | columns)
 
-    def observe(self, rows: Rows, ahead: Sequence[int] = (1,)) -> tuple[Self, pd.DataFrame]:
-        said = self.predict(rows).assign(measured=rows.measured)[np.isfinite(rows.measured)]
-        if self.refit is None:
-            return self, said
-        refit = self.refit.with_rows(rows)
-        fitter, training = refit.prepare()
-        # The model was fitted on a row that is now corrected, so what it says there is no check.
-        learned = self.refit.data.frame[self.refit.target].dropna().index
-        said.loc[said["position"].isin(learned), ["predicted", "lower", "upper"]] = np.nan
+    def learn(self, lesson: Lesson) -> tuple[Self, pd.DataFrame]:
+        """The new cases are all predicted first, since they have no order."""
+        asked = self.detached(lesson.known).take(lesson.asked)
+        fitter, training = self._refit().prepare(lesson.known)
         model = replace(
-            self.with_checks(said),
+            self,
             points={point: fitted for point, (fitted, _) in fitter.fit(training)[0].items()},
             features=fitter.features,
             possible=fitter.possible_values(training.rows),
-            refit=refit,
         )
-        if model.held_out is not None:
-            model = replace(model, calibration=model.fit_calibration(model.held_out))
-        return model, said
-
-    def known(self) -> Rows | None:
-        return self.refit.known() if self.refit else None
+        return model, self.predict(asked).assign(measured=asked.measured)
 
     def detached(self, rows: Rows) -> Rows:
         return self.features.detached(rows) if self.features else rows
 
-    def cross_fits(self) -> list[tuple[Model, Rows]]:
-        folds = self.refit.cross_fits() if self.refit else ()
-        return [(replace(self, points=points), rows) for points, rows in folds]
+    def cross_fits(self, known: Rows) -> list[tuple[Model, Rows]]:
+        fitter, training = self._refit().prepare(known)
+        training, folds = replace(training, final=False), list[tuple[Model, Rows]]()
+        for fitted, held in calibration_folds(fitter.sample, training, level=0.99):
+            fits, _ = fitter.fit(replace(training, rows=fitted))
+            points = {point: model for point, (model, _) in fits.items()}
+            folds.append((replace(self, points=points), fitter.sample.rows(held)))
+        return folds
 
     def inputs(self, point: str | None = None) -> InputRanges:
         if point is None:
@@ -81,14 +80,10 @@ class TableModel(Model, saved_as="TableModel"):
         remarks = self.features.definitions() if self.features else ()
         return {p: RowFunction(m.encoder, m.predictor, remarks) for p, m in self.points.items()}
 
-    def fit_calibration(self, held_out: pd.DataFrame) -> Calibration:
+    def fit_band(self, checks: Predictions, level: float) -> Calibration:
         if self.classes:
-            return ClassCalibration.fit(held_out, self.classes, self.ordered)
-        return Bands.fit(held_out, self.logged, symmetric=self.timed)
-
-    @property
-    def one_row_a_place(self) -> bool:
-        return bool(self.features and self.features.exclusive)
+            return ClassCalibration.fit(checks, self.classes, self.ordered)
+        return Band.fit(checks, self.logged, symmetric=self.timed)
 
     @property
     def uses_neighbours(self) -> bool:
@@ -104,23 +99,30 @@ class TableModel(Model, saved_as="TableModel"):
             return rows.frame[list(self.inputs())] if self.points else rows.frame[[]]
         return self.features.for_rows(rows)
 
-    def read_outputs(self, outputs: Floats) -> dict[str, Floats]:
-        """A predictor's outputs as the columns of a table of predictions."""
-        # NaN, as of a formula that is undefined there, passes as no prediction.
-        if np.isinf(outputs).any():
-            raise FloatingPointError("the model's predictions are not finite")
-        if self.classes:
-            scores = {f"score_{k}": column for k, column in enumerate(outputs.T)}
-            return {"predicted": outputs.argmax(axis=1).astype(float), **scores}
-        return {"predicted": outputs[:, 0].clip(*self.possible)}
+    def _refit(self) -> Refit:
+        if self.refit is None:
+            raise InputError(WITHOUT_ROWS)
+        return self.refit
 
     def _outputs(self, model: RowModel, inputs: Inputs) -> dict[str, Floats]:
         X = model.encoder(inputs)
         outputs = model.predictor(X)
-        columns = self.read_outputs(outputs)
+        columns = read_outputs(outputs, self.possible)
         if model.deviation is None or self.classes:
             return columns
         return columns | {"sd": (model.deviation(X) * (outputs if self.logged else 1))[:, 0]}
+
+
+def read_outputs(outputs: Floats, possible: tuple[float, float]) -> dict[str, Floats]:
+    """A predictor's outputs as the columns of a table of predictions."""
+    # NaN, as of a formula that is undefined there, passes as no prediction.
+    if np.isinf(outputs).any():
+        raise FloatingPointError("the model's predictions are not finite")
+    if outputs.shape[1] > 1:
+        best = np.where(np.isnan(outputs[:, 0]), np.nan, outputs.argmax(axis=1))
+        return {"predicted": best} | {f"score_{k}": each for k, each in enumerate(outputs.T)}
+    floor, ceiling = (np.full(len(outputs), end) for end in possible)
+    return {"predicted": outputs[:, 0].clip(floor, ceiling), "floor": floor, "ceiling": ceiling}
 
 
 def class_labels(positions: Floats, classes: tuple[str, ...]) -> NDArray[Any]:

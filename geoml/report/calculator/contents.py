@@ -20,15 +20,13 @@ from geoml.apply.predict import ENDINGS, FLAGS
 from geoml.data import positions
 from geoml.data.dataset import as_days
 from geoml.data.limit import FORMS, Limit
-from geoml.evaluation import bands, intervals
+from geoml.evaluation import bands
 from geoml.evaluation.probabilities import SMALLEST_SHARE
 from geoml.features import rockburst
 from geoml.messages import InputError
-from geoml.models.base import Model
 from geoml.models.drive.model import DriveModel
-from geoml.models.drive.surveys import DISTANCES
+from geoml.models.drive.rules import DISTANCES
 from geoml.models.encoding import CategoryColumn, as_inputs
-from geoml.models.saved import SavedModel
 from geoml.predictors import Predictor
 from geoml.reading.cells import GAPS
 from geoml.reading.column import LARGEST_FRACTION
@@ -36,11 +34,14 @@ from geoml.reading.numbers import FAR, GAP_CODES, NO_NUMBER
 from geoml.reading.units import UNIT, days_in, split_unit
 from geoml.report.formatting import with_unit
 from geoml.saveable import Saveable
+from geoml.tracking.saved import SavedModel
+from geoml.tracking.tracker import Tracker
 
-_MODEL = "classes possible level calibration uses_neighbours"
+_MODEL = "classes possible uses_neighbours"
 # By stored name, the attributes that are exported; a method stands for its result. A predictor
 # is exported whole. All else stays behind, as do the rows that a model keeps for its updates.
 EXPORTED = {
+    "Tracker": "model level band",
     "TableModel": f"{_MODEL} points features logged",
     "DriveModel": f"{_MODEL} features ranges",
     "RowModel": "encoder predictor deviation measured",
@@ -51,7 +52,6 @@ EXPORTED = {
     "Rockburst": "tangential compressive tensile",
     "Window": "before after inputs within needs last along longest_step",
     "Bands": "sizes scores logged symmetric",
-    "RecentBands": "size scores logged",
     "ErrorSize": "usual centre slope",
     "ClassCalibration": "ordered sharpness chances logged",
 }
@@ -164,12 +164,13 @@ def contents(saved: SavedModel, limits: dict[str, Limit], export: Export) -> dic
     targets = [
         Record(
             name=name,
-            model=model,
+            model=tracker,
             limit=limits[name].text if name in limits else "",
             latestRings=Record(vars(latest[name])) if name in latest else None,
-            earlierMisses=_earlier_misses(model, in_order),
+            earlierMisses=_earlier_misses(tracker, in_order),
+            held=list(tracker.ledger.waiting["point"].unique()),
         )
-        for name, model in saved.targets.items()
+        for name, tracker in saved.targets.items()
     ]
     return {
         "targets": export(targets),
@@ -184,21 +185,20 @@ def contents(saved: SavedModel, limits: dict[str, Limit], export: Export) -> dic
     }
 
 
-def _earlier_misses(model: Model, in_order: bool) -> list[Record]:
+def _earlier_misses(tracker: Tracker, in_order: bool) -> list[Record]:
     """Whether each of the last measurements missed its interval. Their values stay private."""
-    misses = broken_band.earlier_misses(model, in_order).dropna()
+    misses = broken_band.earlier_misses(tracker, in_order).dropna()
     return [Record(row) for row in misses.to_dict("records")]
 
 
 def _fields(saved: SavedModel) -> list[Record]:
     """The columns that a user may give, in the order in which the form asks for them."""
-    models, fields = saved.targets.values(), []
+    models, fields = [tracker.model for tracker in saved.targets.values()], []
     if saved.point:
         points = saved.layout.labels.get(saved.point, saved.layout.targets)
         fields.append(_field(saved, saved.point, "point", "text", points, len(points) > 1))
     if (along := saved.layout.along) and (drives := saved.layout.drives):
-        known = (name for m in models if (rows := m.known()) for name in rows.by_point())
-        drive = _field(saved, drives.column, "drive", "text", tuple(dict.fromkeys(known)), False)
+        drive = _field(saved, drives.column, "drive", "text", saved.points, False)
         fields.append(Record(drive, bySide=drives.named_by == "side"))
         fields.append(_field(saved, along, "position", "position", (), needed=True))
     if saved.time:
@@ -213,7 +213,7 @@ def _fields(saved: SavedModel) -> list[Record]:
             fields.append(_field(saved, name, "input", "text", labels, needed=True))
         else:
             fields.append(_field(saved, name, "input", "number", (), needed=True))
-    for name, model in saved.targets.items():
+    for name, model in zip(saved.targets, models, strict=True):
         kind = "text" if model.classes else "number"
         fields.append(_field(saved, name, "target", kind, model.classes, needed=False))
     return fields
@@ -239,17 +239,15 @@ def _field(
 
 def _rules(saved: SavedModel) -> dict[str, Any]:
     """The thresholds and word lists of `geoml predict`, so that each is written down once."""
-    inputs = max(len(model.inputs()) for model in saved.targets.values())
+    inputs = max(len(tracker.model.inputs()) for tracker in saved.targets.values())
     return {
         "hypercube": assessment.spread_out(inputs).tolist(),
-        "stressColumns": rockburst.stress_columns(
-            name for model in saved.targets.values() for name in model.inputs()
-        ),
+        "stressColumns": rockburst.stress_columns(saved.inputs),
         "ratioRounding": rockburst.ROUNDING,
         "limitForms": FORMS,
         "narrowest": bands.NARROWEST,
-        "tailPower": intervals.TAIL_POWER,
-        "leastChance": intervals.LEAST_CHANCE,
+        "tailPower": bands.TAIL_POWER,
+        "leastChance": bands.LEAST_CHANCE,
         "usualLevel": bands.USUAL_LEVEL,
         "waryReadings": broken_band.WARY_READINGS,
         "notFar": broken_band.NOT_FAR,

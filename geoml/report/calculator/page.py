@@ -9,7 +9,6 @@ from pathlib import Path
 
 from geoml.apply.limits import limits_of
 from geoml.messages import InputError, Note
-from geoml.models.saved import SavedModel
 from geoml.report.calculator.contents import Export, contents
 from geoml.report.calculator.words import WORDS
 from geoml.report.formatting import SYNTHETIC, score
@@ -19,6 +18,7 @@ from geoml.report.target_results import TargetResults, results_by_target
 from geoml.store.files import write_page
 from geoml.store.results import Run
 from geoml.store.updates import load_model, updates
+from geoml.tracking.saved import SavedModel
 
 # In the order in which they run.
 SCRIPTS = """numbers stored predictors calibration models drives assessment cells judge
@@ -102,9 +102,9 @@ def _facts(run: Run) -> list[Note]:
 
 def _cautions(saved: SavedModel) -> list[Note]:
     told = [SYNTHETIC] if saved.synthetic else []
-    for name, model in saved.targets.items():
-        own = model.cautions()
-        if model.calibration is None:
+    for name, tracker in saved.targets.items():
+        own = tracker.cautions()
+        if tracker.band is None:
             own = [Note("This model has no intervals, so no row can be called clear.")]
         told += [note.about(name) for note in own]
     return told

@@ -58,6 +58,7 @@ WORDS = {
     "predictionPast": Note("the prediction is past the limit"),
     "intervalPast": Note("the interval reaches past the limit"),
     "bandBroken": Note("the latest measurements have broken the model's band"),
+    "held": Note("the latest measurements are held"),
     "blankInput": Note("'{column}' is blank"),
     "contradicted": Note("'{column}' contradicts the stresses given"),
     "worseGround": Note(

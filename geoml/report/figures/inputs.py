@@ -6,11 +6,11 @@ from matplotlib.axes import Axes
 from matplotlib.colors import LinearSegmentedColormap
 
 from geoml.messages import Note
-from geoml.models.shapley import MOST_SUMMARY_INPUTS
 from geoml.report.figures.canvas import Canvas, Plot, Plots
 from geoml.report.figures.style import BLUE, DOTS, GUIDE, PALE_BLUE, PALE_GREY, Style
 from geoml.report.formatting import number
 from geoml.report.target_results import TargetResults, where
+from geoml.tracking.shapley import MOST_SUMMARY_INPUTS
 
 MOST_COMPONENTS, MOST_LOADED, MOST_INPUTS, MOST_SHAPLEY_INPUTS = 14, 8, 25, 15
 MOST_PANELS, MOST_CATEGORIES = 4, 4

@@ -31,7 +31,7 @@ def write_paper(run: Run, path: Path, style: Style) -> list[Note]:
         raise InputError(f"{run.path} has no scores to write about: all its trials failed.")
     printed = [PrintedTable.of(table, say) for table in tables(run)]
     figures, notes = draw_figures(results_by_target(run), style)
-    if run.info["format"] == 1:
+    if "statistics.csv" not in run.files:
         notes.insert(0, OLD_RUN)
     paper = Paper(
         title=say(run.info["name"]),

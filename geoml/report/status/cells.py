@@ -5,7 +5,6 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from geoml.apply.reading_dates import usual_spacing
 from geoml.apply.status.site import Site
 from geoml.apply.status.standing import Standing
 from geoml.data.series import show_time
@@ -15,15 +14,26 @@ from geoml.report.language import Say
 
 NAMES = {
     "red": Note("Red"),
+    "orange": Note("Orange"),
     "amber": Note("Amber"),
     "unknown": Note("Unknown"),
     "green": Note("Green"),
+    "retired": Note("Retired"),
 }
-COLOURS = {"red": "#c0272d", "amber": "#e69f00", "unknown": "#6b7280", "green": "#1a7f37"}
+COLOURS = {
+    "red": "#c0272d",
+    "amber": "#e69f00",
+    "unknown": "#6b7280",
+    "green": "#1a7f37",
+    "orange": "#d55e00",
+    "retired": "#9ca3af",
+}
 LEVELS = {
     "amber": Note("Amber at"),
+    "orange": Note("Orange at"),
     "red": Note("Red at"),
     "amber_rate": Note("Amber rate"),
+    "orange_rate": Note("Orange rate"),
     "red_rate": Note("Red rate"),
 }
 COLUMNS = {
@@ -42,16 +52,16 @@ SHOWN_DIGITS, MOST_DECIMALS = 4, 12
 
 def columns(site: Site) -> list[str]:
     """All but the triggers that no point has."""
-    used = {level for standing in site.standings for level in standing.triggers}
+    used = {level for standing in site.standings for level in standing.limits}
     return [column for column in COLUMNS if column not in LEVELS or column in used]
 
 
 def headings(site: Site, shown: Sequence[str], say: Say) -> dict[str, str]:
     """Headings of numbers carry the unit, if all points share one."""
     unit = _shared_unit(site)
-    units = dict.fromkeys(("latest", "amber", "red"), unit)
+    units = dict.fromkeys(("latest", "amber", "orange", "red"), unit)
     a_day = say(Note("{unit}/day", unit=unit) if unit else Note("a day"))
-    units |= dict.fromkeys(("rate", "amber_rate", "red_rate"), a_day)
+    units |= dict.fromkeys(("rate", "amber_rate", "orange_rate", "red_rate"), a_day)
     return {c: say(COLUMNS[c]) + (f" ({units[c]})" if units.get(c) else "") for c in shown}
 
 
@@ -99,7 +109,7 @@ def when(site: Site, day: float, of: Standing | None = None) -> str:
         return NOTHING
     if not site.saved.dated:
         return f"{day:g}"
-    return show_time(day, True)[: 16 if of and usual_spacing(of.readings) < 1 else 10]
+    return show_time(day, True)[: 16 if of and of.readings.recent_spacing() < 1 else 10]
 
 
 def _reason(standing: Standing, say: Say) -> str:
@@ -110,7 +120,7 @@ def _reason(standing: Standing, say: Say) -> str:
 
 
 def _trigger(standing: Standing, level: str) -> Text:
-    if not (limit := standing.triggers.get(level)):
+    if not (limit := standing.limits.get(level)):
         return NOTHING
     if limit.low == -limit.high:
         return f"±{limit.high:.10g}"

@@ -8,15 +8,21 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from geoml.apply.status.site import Site
-from geoml.apply.status.table import status_table
+from geoml.apply.status.site import Site, status_table
 from geoml.messages import InputError
 from geoml.report.language import speaker
 from geoml.report.status.cells import NAMES, cells, headings
 from geoml.report.status.summary import counts, subtitle
 from geoml.store.files import write_file, write_page, write_table
 
-STYLES = {"red": "bold red", "amber": "bold yellow", "unknown": "bold", "green": "green"}
+STYLES = {
+    "red": "bold red",
+    "amber": "bold yellow",
+    "unknown": "bold",
+    "green": "green",
+    "orange": "bold dark_orange",
+    "retired": "dim",
+}
 SHOWN = ("point", "status", "latest", "rate", "expected", "earliest")
 FEWEST_ROWS = 10  # points that need no attention are shown only to fill so many
 

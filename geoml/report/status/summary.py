@@ -4,9 +4,10 @@ import math
 from collections import Counter
 
 from geoml.apply.status.site import Site
-from geoml.apply.status.standing import STATUSES, Standing
+from geoml.apply.status.standing import Standing
 from geoml.messages import Note, listing
 from geoml.report.status.cells import name, when
+from geoml.tracking.exceedances import STATUSES
 
 TITLE = Note("Monitoring report")
 HEADINGS = {
@@ -19,6 +20,7 @@ HEADINGS = {
 }
 GROUPS = {
     "red": Note("Past a red trigger: {points}."),
+    "orange": Note("Orange: {points}."),
     "amber": Note("Amber: {points}."),
     "unknown": Note("Cannot be confirmed: {points}."),
     "green": Note("Within their triggers, but with unusual readings: {points}."),
@@ -33,7 +35,11 @@ def subtitle(site: Site) -> Note:
 
 def counts(site: Site) -> dict[str, int]:
     found = Counter(standing.status for standing in site.standings)
-    return {status: found[status] for status in STATUSES}
+    return {
+        status: found[status]
+        for status in STATUSES
+        if found[status] or status not in ("orange", "retired")
+    }
 
 
 def in_detail(site: Site) -> dict[str, list[Standing]]:

@@ -6,12 +6,12 @@ from typing import Self
 
 import numpy as np
 
-from geoml.apply.reading_dates import usual_spacing
 from geoml.apply.status.look_ahead import Course
-from geoml.apply.status.standing import AMBER, RED, Standing
+from geoml.apply.status.standing import Standing
 from geoml.arrays import Floats
 from geoml.data.series import Series
 from geoml.messages import Note
+from geoml.tracking.exceedances import COLOURS
 
 READINGS, FORECAST, BAND = Note("Readings"), Note("Forecast"), Note("Band")
 
@@ -34,7 +34,7 @@ class View:
     def of(cls, standing: Standing, today: float) -> Self:
         whole, last = standing.readings, standing.day
         readings = whole.take(whole.days >= min(whole.days[-MOST_READINGS:][0], last - LEAST_DAYS))
-        past, usual = last - readings.days[0], usual_spacing(whole)
+        past, usual = last - readings.days[0], whole.recent_spacing()
         ahead = max(SHARE_AHEAD * past, FEWEST_AHEAD * usual, min(today - last, past))
         if 0 < standing.reaches_red - last <= past:
             ahead = max(ahead, 1.1 * (standing.reaches_red - last))
@@ -63,8 +63,8 @@ def _from_latest(standing: Standing, end: float) -> Course | None:
 def _lines(standing: Standing, values: Floats) -> list[tuple[str, float]]:
     """Each trigger on the side that the point is nearer to, and on the other if that is near."""
     lines = []
-    for colour in (AMBER, RED):
-        if limit := standing.triggers.get(colour):
+    for colour in COLOURS[::-1]:
+        if limit := standing.limits.get(colour):
             room = {limit.low: values.min() - limit.low, limit.high: limit.high - values.max()}
             near = max(min(room.values()), np.ptp(values) / 4)
             lines += [(colour, end) for end in room if room[end] <= near and math.isfinite(end)]

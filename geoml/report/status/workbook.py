@@ -7,9 +7,8 @@ from typing import Any
 from rich.cells import cell_len
 from xlsxwriter import Workbook
 
-from geoml.apply.status.site import Site
+from geoml.apply.status.site import Site, status_table
 from geoml.apply.status.standing import Standing
-from geoml.apply.status.table import status_table
 from geoml.messages import Note
 from geoml.reading.column import Label
 from geoml.report.formatting import Table

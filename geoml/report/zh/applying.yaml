@@ -11,7 +11,6 @@
 "The model is updated. Its checks are in {path}": "模型已更新，校核结果见 {path}"
 "The new data has no later readings of {points}, so their forecasts start from the stored ones. If it should have, check the names in it.":
   "新数据中没有 {points} 的后续读数，其预测从已存读数起算。如果本应有，请核对测点名称。"
-"The update of {time} is taken back, with its {count} checks.": "已撤销 {time} 的更新及其 {count} 条校核记录。"
 "This model has no intervals, so no row can be called clear.": "该模型没有预测区间，因此不能判定任何一行未超限。"
 "'{column}' is blank": "“{column}”为空"
 "at least {value}": "不低于 {value}"
@@ -23,8 +22,6 @@
 "readings are past the limit: {readings}": "读数已超限：{readings}"
 "the interval reaches past the limit": "预测区间超过限值"
 "the latest measurements have broken the model's band": "最近的实测值已突破模型的预测区间"
-"not read since {time}, and may have passed the limit by {today}": "自 {time} 起未再观测，到 {today} 可能已超限"
-"the latest reading, at {time}, is long after the one before": "最新读数（{time}）与上一次读数相隔过久"
 "the measurement is past the limit": "实测值已超限"
 "the prediction is past the limit": "预测值超过限值"
 "the rings in its window do not follow on: give them all, in order of driving": "窗口内的环不连续：请按掘进顺序给出所有环"
@@ -38,8 +35,6 @@
 "{count} rows are training rows: the model has learned their measurements, so they are no check of it.":
   "有 {count} 行是训练数据：模型已学习过其实测值，不能用于校核。"
 "{count} rows were corrected, and replace the stored ones: {rows}.": "有 {count} 行已更正，并取代原记录：{rows}。"
-"{new} new measurements, {outside} of them outside their intervals; {corrected} corrected; {known} known already.":
-  "新增实测值 {new} 个，其中 {outside} 个在预测区间之外；更正 {corrected} 个；已有 {known} 个。"
 "{points} were read up to {until} already, so they are forecast for their next step.":
   "{points} 已有截至 {until} 的读数，因此给出其下一步的预测。"
 "{count} rows have no prediction: {reason}.": "{count} 行没有预测：{reason}。"

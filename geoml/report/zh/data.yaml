@@ -16,5 +16,3 @@
   "编号对新数据没有意义，除非在 dataset.inputs 中列出，否则不作为输入：{columns}。"
 "'{column}' gives positions along a drive, so neighbouring rows are not shuffled. Name it in dataset.along to predict each ring from those before it.":
   "“{column}”是沿掘进方向的位置，因此不打乱相邻的行。在 dataset.along 中指定该列，即可用之前各环预测每一环。"
-"{count} reading(s) were left out, as their times do not fit between those of the rows above and below: row(s) {rows}, at {times}. Correct them, or move the rows.":
-  "{count} 个读数的时间不在其上下两行的时间之间，已排除：第 {rows} 行，时间 {times}。请更正时间或调整行的位置。"

@@ -7,8 +7,6 @@
 "A gain is the fall in RMSE, in the units of {target}.":
   "增益指 RMSE 的降低量，单位同 {target}。"
 "A gain is the rise in accuracy, in percentage points.": "增益指准确率的提高量，单位为百分点。"
-"A later row with the same time replaces row {rows}.":
-  "第 {rows} 行被其后时间相同的行取代。"
 "Abnormal readings at {point}: {times}. Check them, since forecasts build on them.":
   "{point} 有异常读数：{times}。预测以这些读数为基础，请核查。"
 "Accuracy": "准确率"
@@ -316,7 +314,5 @@
   "按此划分，以下测点没有训练行或测试行，因此没有评分：{points}。"
 "With under {needed} cases each, these classes may be ruled out wrongly: {classes}.":
   "以下类别的样本均少于 {needed} 个，可能被错误地排除：{classes}。"
-"{count} series have under {needed} held-out errors, too few for this coverage. Their intervals assume normal errors.":
-  "有 {count} 个序列的留出误差少于 {needed} 个，不足以保证该覆盖率，其区间按正态误差估计。"
 "The {level:.0%} intervals held only {coverage:.0%} of the test rows. Do not rely on them.":
   "{level:.0%} 预测区间只覆盖了 {coverage:.0%} 的测试样本，请勿依赖这些区间。"

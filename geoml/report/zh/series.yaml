@@ -11,4 +11,3 @@
 "{points} moved together at {time}, by about {size:+.3g}. If they are read from one benchmark, check it; if it is sound, the whole area has moved.": "{points} 在 {time} 同时变动约 {size:+.3g}。若共用一个基准点，请先复核基准点；若基准点无误，则是整个区域发生了位移。"
 "New points: {points}. If one is a known point under another name, correct it, and take back any update that has stored it.": "新增测点：{points}。若其中有已知测点的别名，请改正名称，并撤销已存入该名称的更新。"
 "The new columns {columns} are not named like the known points, and are left out. If they are points, add them to `target` and run the config again.": "新增列 {columns} 的命名与已知测点不同，未予采用。若它们是测点，请将其加入 `target` 并重新运行配置。"
-"If the date is mistyped, take this update back with `geoml update RUN --undo`.": "若日期输入有误，请用 `geoml update RUN --undo` 撤销本次更新。"

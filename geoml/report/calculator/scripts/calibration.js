@@ -1,5 +1,4 @@
-// geoml/evaluation/{intervals,bands,probabilities}.py and geoml/models/drive/bands.py:
-// the distribution round a prediction.
+// geoml/evaluation/{bands,probabilities}.py: the distribution round a prediction.
 
 const wholeAbove = (value) => Math.ceil(Number(value.toFixed(9)));
 const rowsNeeded = (level) => wholeAbove(level / (1 - level));
@@ -68,19 +67,17 @@ function band(scores, sizeOf, logged, symmetric) {
 }
 
 forms.Bands = ({ sizes, scores, logged, symmetric }) => {
-  const sizeOf = ({ point, predicted }) =>
-    sizes.get(point)(logged ? Math.log(predicted) : predicted);
+  const keyOf = ({ point }) => (scores.has("") ? "" : point);
+  const sizeOf = (said) =>
+    sizes.get(keyOf(said))(logged ? Math.log(said.predicted) : said.predicted) * (said.scale ?? 1);
   const bands = new Map(
     [...scores].map(([point, own]) => [point, band(own, sizeOf, logged, symmetric)]),
   );
   return {
-    columns: (said, level) => bands.get(said.point)?.columns(said, level),
-    chanceBelow: (said, value) => bands.get(said.point).chanceBelow(said, value),
+    columns: (said, level) => bands.get(keyOf(said))?.columns(said, level),
+    chanceBelow: (said, value) => bands.get(keyOf(said)).chanceBelow(said, value),
   };
 };
-
-forms.RecentBands = ({ size, scores, logged }) =>
-  band(scores, ({ predicted, widening }) => size(predicted) * widening, logged, false);
 
 forms.ClassCalibration = ({ ordered, sharpness, chances, logged }) => {
   const logit = (score) =>

@@ -4,7 +4,7 @@ const NEW_DRIVE = "(new)";
 
 forms.DriveModel = (fields) => {
   const { drives, encoder, ranges, features, tooFar } = fields;
-  const base = calibrated(fields);
+  const base = modelOf(fields);
   const driveOf = (row) => drives.get(row.point) ?? drives.get(null);
   const placeOf = (row) => row.cells.get(contents.along);
 
@@ -12,7 +12,7 @@ forms.DriveModel = (fields) => {
     if (Number.isNaN(placeOf(row))) return { point: row.point, predicted: NaN };
     const { predictor, widening } = driveOf(row);
     const ring = [...encoder.encode(row.cells), placeOf(row)];
-    return { point: row.point, ...base.readOutputs(predictor(ring)), widening: widening(ring)[0] };
+    return { point: row.point, ...base.readOutputs(predictor(ring)), scale: widening(ring)[0] };
   }
 
   return {
@@ -20,7 +20,7 @@ forms.DriveModel = (fields) => {
     inputs: () => ranges.columns,
     // The positions of a drive's first and latest measurement, if it has any.
     ends: (point) => driveOf({ point }).ends,
-    predict: (rows) => (features?.derive(rows) ?? rows).map(outputsOf).map(base.withInterval),
+    predict: (rows) => (features?.derive(rows) ?? rows).map(outputsOf),
     doubts: (rows) => [
       [note("blankPosition"), rows.map((row) => Number.isNaN(placeOf(row)))],
       [note("unmeasuredDrive"), rows.map((row) => !drives.has(row.point))],

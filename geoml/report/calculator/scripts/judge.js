@@ -45,6 +45,7 @@ function judge(target, assessed, limit) {
   return assessed.map((row, i) => {
     const doubts = contradictedRatios(row.cells).map((column) => note("contradicted", { column }));
     if (groundIsWorse(target.latestRings, row, passed)) doubts.push(note("worseGround"));
+    if (target.held.includes(row.point)) doubts.unshift(note("held"));
     // Outside the training range an interval proves nothing either way, so that doubt comes first.
     const grounds = [
       ["mayExceed", note("measurementPast"), passed(row.measured, row.measured)],

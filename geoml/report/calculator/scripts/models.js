@@ -103,36 +103,45 @@ forms.Window = ({ before, after, inputs, within, needs, last: stored, along, lon
   };
 };
 
-// What every model does with its outputs, as geoml/models/base.py.
-function calibrated({ classes, possible, level, calibration, uses_neighbours }) {
-  const [lowest, highest] = possible;
+// What every model does with its outputs.
+function modelOf({ classes, possible, uses_neighbours }) {
   return {
     classes,
-    level,
+    possible,
     usesNeighbours: uses_neighbours,
     readOutputs(outputs) {
       if (outputs.some((value) => Math.abs(value) === Infinity)) throw new Refusal("overflow");
-      if (!classes.length) return { predicted: clip(outputs[0], lowest, highest) };
+      if (!classes.length) return { predicted: clip(outputs[0], ...possible) };
       return { predicted: outputs.indexOf(most(outputs)), scores: outputs };
-    },
-    withInterval(said) {
-      const made = calibration && level && !Number.isNaN(said.predicted);
-      const found = { lower: NaN, upper: NaN, ...(made ? calibration.columns(said, level) : {}) };
-      const [lower, upper] = [found.lower, found.upper].map((end) => clip(end, lowest, highest));
-      return { ...said, ...found, lower, upper };
-    },
-    chanceBeyond(said, { low, high }) {
-      if (Number.isNaN(said.upper)) return NaN;
-      if (low > highest || high < lowest) return 1;
-      const tooLow = low > lowest ? calibration.chanceBelow(said, low) : 0;
-      return tooLow + (high < highest ? 1 - calibration.chanceBelow(said, high) : 0);
     },
   };
 }
 
+// A model and its band, as in geoml/tracking/tracker.py.
+forms.Tracker = ({ model, level, band }) => {
+  const [lowest, highest] = model.possible;
+  function withInterval(said) {
+    const made = band && level && !Number.isNaN(said.predicted);
+    const found = { lower: NaN, upper: NaN, ...(made ? band.columns(said, level) : {}) };
+    const [lower, upper] = [found.lower, found.upper].map((end) => clip(end, lowest, highest));
+    return { ...said, ...found, lower, upper };
+  }
+  return {
+    ...model,
+    level,
+    predict: (rows) => model.predict(rows).map(withInterval),
+    chanceBeyond(said, { low, high }) {
+      if (Number.isNaN(said.upper)) return NaN;
+      if (low > highest || high < lowest) return 1;
+      const tooLow = low > lowest ? band.chanceBelow(said, low) : 0;
+      return tooLow + (high < highest ? 1 - band.chanceBelow(said, high) : 0);
+    },
+  };
+};
+
 forms.TableModel = (fields) => {
   const { points, features, logged, classes } = fields;
-  const base = calibrated(fields);
+  const base = modelOf(fields);
 
   function outputsOf({ cells, point }) {
     if (!points.has(point)) return { point, predicted: NaN };
@@ -147,7 +156,7 @@ forms.TableModel = (fields) => {
   return {
     ...base,
     inputs: (point = [...points.keys()][0]) => points.get(point)?.measured.columns ?? new Map(),
-    predict: (rows) => (features?.derive(rows) ?? rows).map(outputsOf).map(base.withInterval),
+    predict: (rows) => (features?.derive(rows) ?? rows).map(outputsOf),
     doubts: (rows) => [
       [note("noModelOfPoint"), rows.map((row) => !points.has(row.point))],
       ...(features?.doubts(rows) ?? []),

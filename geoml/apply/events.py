@@ -1,0 +1,203 @@
+"""`geoml event`: what a person tells geoml about a point. Each event is dated and signed."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from datetime import datetime
+from fnmatch import fnmatchcase
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from geoml.apply.checks import views
+from geoml.data.dataset import read_moment
+from geoml.data.new_rows import Source
+from geoml.data.series import show_time
+from geoml.messages import InputError, Note, listing, suggestion
+from geoml.reading.column import as_typed
+from geoml.reading.names import closest
+from geoml.reading.settings import ReadingSettings
+from geoml.reading.sheets import Wanted
+from geoml.reading.table import expand, frame_table, read_table
+from geoml.store import updates
+from geoml.tracking.ledger import ACKNOWLEDGE, EVENTS, HELD, RETIRE, REZERO, VOID, Ledger
+from geoml.tracking.saved import SavedModel
+from geoml.tracking.screening import STRAY
+
+HEADINGS = {
+    "event": ("event", "事件"),
+    "point": ("point", "测点", "测点编号"),
+    "at": ("at", "time", "date", "along", "时间", "日期"),
+    "by": ("by", "签名", "处理人"),
+    "note": ("note", "说明", "备注"),
+    "target": ("target", "监测项目"),
+}
+CHINESE = {"作废": VOID, "重新归零": REZERO, "停测": RETIRE, "确认": ACKNOWLEDGE}
+SECOND = 1 / 86400
+
+
+@dataclass(frozen=True)
+class Event:
+    """As it was typed."""
+
+    event: str
+    point: str  # may hold * and ?
+    by: str
+    at: str = ""
+    note: str = ""
+    target: str = ""
+    where: str = ""  # the file and row that it came from, if any
+
+
+def record_events(run: Path, events: Sequence[Event]) -> tuple[SavedModel, list[Note]]:
+    """Store all of the events as one update, or none of them."""
+    with updates.updating(run):
+        saved: SavedModel = updates.load_model(run)
+        if saved.axis == "cases":
+            raise InputError(
+                "events are for monitoring points and drives. To change a table of tests, correct "
+                "it and give it to `geoml update`."
+            )
+        stamp = {"update": len(updates.updates(run)) + 1, "signed": f"{datetime.now():%F %T}"}
+        found: dict[str, list[dict[str, Any]]] = {}
+        for event in events:
+            try:
+                for target, each in _resolved(saved, event):
+                    found.setdefault(target, []).append(each | stamp)
+            except InputError as error:
+                raise InputError(f"{event.where}: {error}" if event.where else error) from None
+        if not found:
+            return saved, [Note("These events are stored already, so nothing changes.")]
+        trackers = {
+            name: own.caught_up(own.ledger.with_events(found[name]))[0] if name in found else own
+            for name, own in saved.targets.items()
+        }
+        saved = replace(saved, targets=trackers)
+        updates.commit(run, saved)
+        notes = updates.write_views(run, views(saved))
+    stored = Note(
+        "{count} events are stored, for {points}. They are listed in {path}",
+        count=sum(map(len, found.values())),
+        points=listing({each["point"] or t: 0 for t, own in found.items() for each in own}),
+        path=str(run / updates.EVENTS),
+    )
+    return saved, [*notes, stored]
+
+
+def read_events(source: Source) -> list[Event]:
+    """A table with a row for each event."""
+    wanted = Wanted((), [name for names in HEADINGS.values() for name in names], new=True)
+    settings = ReadingSettings.model_validate({})
+    if isinstance(source, pd.DataFrame):
+        table = frame_table(source, settings, wanted)
+    else:
+        table = read_table(expand(str(source)), settings, wanted)
+    names = {key: next(filter(table.has, own), None) for key, own in HEADINGS.items()}
+    if lacking := [key for key in ("event", "point", "by") if not names[key]]:
+        raise InputError(
+            f"a table of events needs the columns {listing(lacking)}. This one has "
+            f"{listing(table.columns)}."
+        )
+    columns = {key: table[name] for key, name in names.items() if name}
+    cells = pd.DataFrame({key: as_typed(own, key != "at") for key, own in columns.items()})
+    if "at" in columns and columns["at"].kind == "time":
+        cells["at"] = columns["at"].times()
+    rows = cells.astype(object).fillna("").map(lambda cell: str(cell).strip()).to_dict("records")
+    return [Event(**row, where=columns["event"].where(k)) for k, row in enumerate(rows)]
+
+
+def command(run: Path, ledger: Ledger, event: str, target: str, point: str, place: float) -> str:
+    """The command for an event, ready to be copied."""
+    at = "" if math.isnan(place) else f' --at "{show_time(place, ledger.dated)}"'
+    return f'geoml event "{run}" {event} --point "{point or target}"{at} --by NAME'
+
+
+def _resolved(saved: SavedModel, typed: Event) -> Iterator[tuple[str, dict[str, Any]]]:
+    """The event for each target and point that it is about, unless it is stored already."""
+    kind = CHINESE.get(typed.event, typed.event.casefold())
+    if kind not in EVENTS:
+        raise InputError(f"there is no event '{typed.event}'. {suggestion(typed.event, EVENTS)}")
+    if not typed.by.strip() or typed.by == "NAME":
+        raise InputError("an event must be signed: give your own name with --by.")
+    if kind == REZERO and (saved.axis != "time" or not typed.at):
+        raise InputError("rezero needs --at: the time of the first reading from the new zero.")
+    points = _points(saved, typed)
+    if kind in (VOID, REZERO) and len(points) > len({point or t for t, point in points}):
+        raise InputError(
+            f"{typed.point} has several targets. Say which is meant with --target: "
+            f"{listing(dict(points))}."
+        )
+    for target, point in points:
+        ledger = saved.targets[target].ledger
+        event = {"event": kind, "point": point, "by": typed.by, "note": typed.note}
+        at = read_moment(typed.at, ledger.dated, "--at") if typed.at else math.nan
+        # A site's table of events grows. Giving it again must not answer for a later alarm.
+        keys = event if typed.where else {"event": REZERO, "point": point}
+        earlier = ledger.events[(ledger.events[list(keys)] == pd.Series(keys)).all(axis=1)]
+        is_stored = (not typed.at) | _is_at(earlier["place"], at, ledger.dated)
+        if not (is_stored & (earlier["event"] == kind)).any():
+            for subject in _subjects(ledger, kind, point, at, point or target, len(points) > 1):
+                yield target, event | subject
+
+
+def _points(saved: SavedModel, typed: Event) -> list[tuple[str, str]]:
+    """Where the data has no points, each target is one."""
+    targets = closest(typed.target, saved.targets) if typed.target else list(saved.targets)
+    if not targets:
+        raise InputError(
+            f"there is no target '{typed.target}'. {suggestion(typed.target, saved.targets)}"
+        )
+    every = [
+        (target, point)
+        for target in targets
+        for point in saved.targets[target].ledger.entries["point"].unique()
+    ]
+    names = list(dict.fromkeys(point or target for target, point in every))
+    meant = set(closest(typed.point, names) or [n for n in names if fnmatchcase(n, typed.point)])
+    if not meant:
+        raise InputError(f"there is no point '{typed.point}'. {suggestion(typed.point, names)}")
+    return [(target, point) for target, point in every if (point or target) in meant]
+
+
+def _subjects(
+    ledger: Ledger, kind: str, point: str, at: float, name: str, is_one_of_many: bool
+) -> list[dict[str, Any]]:
+    """The `place` of each event at a point, and for a void, the `entry` and its `value`."""
+    own = ledger.standing[ledger.standing["point"] == point]
+    own = own[own["given"].notna() | own["coded"]]
+    then = own[_is_at(own["place"], at, ledger.dated)]
+    if kind == VOID:
+        # Of two values for one time, the one that counts goes first.
+        gone = own[own["state"] == HELD] if math.isnan(at) else then.sort_values("state")[:1]
+        if then["place"].nunique() > 1:
+            times = listing(show_time(day, ledger.dated) for day in then["place"])
+            raise InputError(f"{name} has several readings on that day. Give one time: {times}.")
+        if not len(gone) and not is_one_of_many:
+            nearest = own.iloc[(own["place"] - at).abs().fillna(-own["place"]).argsort()[:3]]
+            times = listing(show_time(day, ledger.dated) for day in nearest["place"].sort_values())
+            raise InputError(f"give --at the time of a reading of {name}, such as {times}.")
+        gone = gone.reset_index(names="entry").rename(columns={"given": "value"})
+        return gone[["entry", "place", "value"]].to_dict("records")
+    if ledger.axis == "position":
+        return [{"place": ring} for ring in (own if math.isnan(at) else then)["place"].unique()]
+    if kind == REZERO:
+        if not (own["place"] < at).any():
+            raise InputError(f"{name} has no reading before that time, so no movement to carry.")
+        return [{"place": at}]
+    latest = own["place"].max()
+    resumed = then[(then["reason"] == STRAY) & (then["place"] == latest)]
+    if kind == ACKNOWLEDGE and len(resumed):  # naming its time says that the date is true
+        return [{"place": latest, "value": resumed["given"].iloc[0]}]
+    until = latest if math.isnan(at) else max([at, *then["place"]])
+    if kind == RETIRE and latest > until:
+        if is_one_of_many:
+            return []
+        raise InputError(f"{name} was read after that, at {show_time(latest, ledger.dated)}.")
+    return [{"place": until}]
+
+
+def _is_at(places: pd.Series, at: float, dated: bool) -> pd.Series:
+    """A date without a time stands for its whole day, unless something lies exactly at it."""
+    exact = (places - at).abs() < SECOND / 2
+    return exact if exact.any() or not (dated and at.is_integer()) else places // 1 == at

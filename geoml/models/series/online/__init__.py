@@ -1,1 +1,0 @@
-"""`auto` on a series: simple forecasters side by side, weighted by their recent errors."""

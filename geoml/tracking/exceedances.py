@@ -1,0 +1,208 @@
+"""What stands against a point until a person answers for it.
+
+This follows the latched alarm of process control (ISA-18.2): what has tripped stays tripped. It
+reads only the ledger, and serves `status` and every command that calls a row clear.
+"""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from geoml.arrays import Floats, Mask
+from geoml.data.limit import Limit
+from geoml.data.series import SLACK, Series, show_time
+from geoml.messages import Note, listing
+from geoml.tracking.ledger import ACCEPTED, ACKNOWLEDGE, RETIRE, REZERO, VOID, Ledger
+from geoml.tracking.screening import REASONS, STRAY
+
+STATUSES = ("red", "orange", "amber", "unknown", "green", "retired")  # the worst first
+RED, ORANGE, AMBER, UNKNOWN, GREEN, RETIRED = STATUSES
+COLOURS = (RED, ORANGE, AMBER)  # the levels of triggers
+# A step towards safety of over this share of the red value must be explained. A new zero, another
+# unit, increments and a flipped sign all look like one.
+SUSPECT_STEP = 0.2
+# It must also stand out from the noise: by so many times the median of so many errors before it.
+NOISE, NOISE_READINGS = 6, 30
+
+
+class Ground(NamedTuple):
+    """A status and a reason for it. With `green`, it is a remark that changes nothing."""
+
+    status: str
+    reason: Note
+    remedies: tuple[str, ...] = ()  # the events that could settle it, if it needs a person
+    place: float = math.nan  # of the reading that they are about
+
+
+@dataclass(frozen=True)
+class Condition:
+    """It trips when so many readings `running` exceed both limits, or the one that is given."""
+
+    value: Limit | None = None
+    rate: Limit | None = None  # a day
+    running: int = 1
+
+    def tripped(self, values: Floats, rates: Floats) -> Mask:
+        beyond = np.ones(len(values), bool)
+        for limit, measured in ((self.value, values), (self.rate, rates)):
+            beyond &= limit.passed(measured, measured) if limit else True
+        readings = np.arange(len(beyond))
+        return readings - np.maximum.accumulate(np.where(beyond, -1, readings)) >= self.running
+
+
+# By level, conditions of which any trips it. A level is a colour, or a colour and `_rate`.
+Triggers = dict[str, tuple[Condition, ...]]
+
+
+def conditions_of(triggers: Triggers, colour: str) -> tuple[Condition, ...]:
+    return triggers.get(colour, ()) + triggers.get(f"{colour}_rate", ())
+
+
+def outermost(triggers: Triggers) -> Limit | None:
+    """The first limit on the value that the gravest level has."""
+    every = (own.value for colour in COLOURS for own in conditions_of(triggers, colour))
+    return next(filter(None, every), None)
+
+
+@dataclass(frozen=True)
+class PointRecord:
+    """A point's accepted and held measurements, in order of time."""
+
+    ledger: Ledger
+    columns: dict[str, NDArray[Any]]  # of their entries, and `answered` and `is_retired`
+    held: list[tuple[str, float]]  # the reason and place of each that waits for a person
+
+    @property
+    def days(self) -> Floats:
+        return self.columns["place"]
+
+    @property
+    def values(self) -> Floats:
+        return self.columns["measured"]
+
+    @property
+    def accepted(self) -> Mask:
+        return self.columns["accepted"]
+
+    @property
+    def is_latest(self) -> Mask:
+        """The latest accepted reading, and the held ones that are no earlier."""
+        return self.days >= self.days[self.accepted].max(initial=-np.inf)
+
+    @property
+    def is_retired(self) -> bool:
+        """A reading that comes after a point was retired brings it back."""
+        return bool(self.columns["is_retired"].all() and len(self.days))
+
+    @cached_property
+    def rates(self) -> Floats:
+        """The change a day since the reading before, or since a day ago if they come more often.
+
+        A single bad reading is passed over, so that the way back from it is no movement.
+        """
+        sound = self.accepted & (self.columns["outcome"] != "spike")
+        earlier = Series("", self.days[sound], self.values[sound])
+        if not len(earlier):
+            return np.full(len(self.days), np.nan)
+        before = earlier.latest(self.days - 1 + SLACK).clip(0)
+        elapsed = self.days - earlier.days[before]
+        rates = (self.values - earlier.values[before]) / np.where(elapsed > 0, elapsed, np.nan)
+        return rates.round(9)  # so that a rate that equals its trigger does not exceed it
+
+    def tripped(self, conditions: Sequence[Condition]) -> Mask:
+        """A held reading counts, but is no part of a run of readings."""
+        marks, rates = np.zeros(len(self.days), bool), self.rates
+        for condition in conditions:
+            own = self.accepted | (condition.running == 1)
+            marks[own] |= condition.tripped(self.values[own], rates[own])
+        return marks
+
+    def unanswered(self, conditions: Sequence[Condition]) -> Mask:
+        """The readings that an update took in, that tripped, and that nobody has answered for."""
+        return self.tripped(conditions) & (self.columns["update"] > 0) & ~self.columns["answered"]
+
+    def named(self, marks: Mask) -> str:
+        pairs = zip(self.days[marks], self.values[marks], strict=True)
+        return listing(
+            (f"{value:g} ({show_time(day, self.ledger.dated)})" for day, value in pairs), 3
+        )
+
+    def doubts(self, red: Limit | None) -> Iterator[Ground]:
+        """The reasons why its latest reading may not be its true state."""
+        own = {k: cells[self.accepted] for k, cells in self.columns.items()}
+        for reason, day in self.held:
+            time = show_time(day, self.ledger.dated)
+            note = Note("the reading at {time} is held: {why}", time=time, why=REASONS[reason])
+            resumes = reason == STRAY and day > own["place"].max(initial=-np.inf)
+            yield Ground(UNKNOWN, note, (VOID, ACKNOWLEDGE) if resumes else (VOID,), day)
+        if self.ledger.axis == "position":  # a ring is measured once, and that is its state
+            return
+        # A model with a baseline has none for a reading whose loads are missing.
+        lacks_loads = np.isnan(own["baseline"][-1:]) & np.isfinite(own["baseline"]).any()
+        if ((own["update"][-1:] > 0) & (np.isnan(own["upper"][-1:]) | lacks_loads)).any():
+            yield Ground(UNKNOWN, Note("its latest reading could not be checked"))
+        for k in np.flatnonzero(_steps_to_safety(own, red) & ~own["answered"])[:1] if red else ():
+            note = Note(
+                "it stepped from {old:g} to {new:g} at {time}, as a new zero would, and nobody has "
+                "explained that",
+                old=float(own["measured"][k - 1]),
+                new=float(own["measured"][k]),
+                time=show_time(own["place"][k], self.ledger.dated),
+            )
+            yield Ground(UNKNOWN, note, (REZERO, ACKNOWLEDGE), own["place"][k])
+
+
+def point_records(ledger: Ledger) -> dict[tuple[str, float], PointRecord]:
+    """By point, with the place 0. On a drive each ring is a point, and has its position there."""
+    standing, waiting = ledger.standing, ledger.waiting
+    read = standing.dropna(subset="measured").sort_values("place", kind="stable")
+    names = ["place", "measured", "update", "outcome", "predicted", "upper", "baseline", "alarm"]
+    columns = {name: read[name].to_numpy() for name in names} | {
+        "accepted": (read["state"] == ACCEPTED).to_numpy(),
+        "answered": ledger.answered(read, [ACKNOWLEDGE, RETIRE]),
+        "is_retired": ledger.answered(read, [RETIRE]),
+    }
+
+    def grouped(entries: pd.DataFrame) -> dict[Any, Any]:
+        rings = entries["place"] if ledger.axis == "position" else np.zeros(len(entries))
+        return entries.groupby(["point", rings]).indices
+
+    rows, held = grouped(read), grouped(waiting)
+    reasons = waiting[["reason", "place"]].to_numpy()
+    return {
+        key: PointRecord(
+            ledger,
+            {name: cells[rows.get(key, [])] for name, cells in columns.items()},
+            [(reason, day) for reason, day in reasons[held.get(key, [])]],
+        )
+        for key in {**rows, **held}
+    }
+
+
+def _steps_to_safety(readings: dict[str, NDArray[Any]], red: Limit) -> Mask:
+    """The readings that are much safer than the two before and than expected, as is the next."""
+    values, found = readings["measured"], np.zeros(len(readings["measured"]), bool)
+    expected = np.where(
+        np.isnan(readings["predicted"]), readings["baseline"], readings["predicted"]
+    )
+    errors = (
+        pd.Series(np.abs(values - expected)).shift().rolling(NOISE_READINGS, NOISE_READINGS // 3)
+    )
+    noise = NOISE * errors.median().fillna(0).to_numpy()
+    for side, end in ((-1, red.low), (1, red.high)):
+        if math.isfinite(end) and len(values):
+            towards = side * values  # grows as the point nears this end
+            padded = np.r_[towards[0], towards[0], towards, towards[-1]]
+            before = np.fmin(np.minimum(padded[:-3], padded[1:-2]), side * expected)
+            is_near = before > side * np.clip(0, red.low, red.high) if end else True
+            stepped = before - np.maximum(towards, padded[3:]) > np.maximum(
+                SUSPECT_STEP * abs(end), noise
+            )
+            found |= stepped & (is_near | (math.isinf(red.high - red.low)))
+    return found

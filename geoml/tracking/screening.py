@@ -1,0 +1,107 @@
+"""The tests that every new row passes at the door. What cannot be true as given is held.
+
+A held row stays in the ledger and is named, but teaches nothing. Each test gives a mask of the
+rows that fail it. To add one, write its function, and list it in `screen` and in `REASONS`.
+"""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from geoml.arrays import Mask
+from geoml.data.rows import Rows
+from geoml.data.times import FAR, after_today, stretches
+from geoml.messages import Note
+from geoml.models.base import Model
+
+FUTURE, STRAY, GAP_CODE, CUT = "future", "out of sequence", "gap code", "cut line"
+UNIT, WHAT_IF, REPEAT = "other unit", "what-if", "second value"
+REASONS = {
+    FUTURE: Note("its date is after today"),
+    STRAY: Note("its date is out of sequence"),
+    GAP_CODE: Note("it is a gap code, such as -9999"),
+    CUT: Note("its line was cut short"),
+    UNIT: Note("a value is many times larger or smaller than all before it"),
+    WHAT_IF: Note("it has no reading, and a date that is still to come or has several values"),
+    REPEAT: Note("the file has a larger value for the same time, which counts"),
+}
+MISDATED = (FUTURE, STRAY)
+
+LEAST_FACTOR = 8  # no value is held unless it is this many times off, as one in another unit is
+USUAL_SIZES = (0.05, 0.95)  # the quantiles between which a column's values are usual
+
+
+def screen(rows: Rows, known: Rows, model: Model, dated: bool) -> NDArray[Any]:
+    """For each row, the first reason to hold it, or "" if there is none."""
+    is_read, none = np.isfinite(rows.measured), np.zeros(len(rows), bool)
+    later = after_today(rows.places) if dated and rows.places is not None else none
+    # A forecaster's drivers may be plans, such as the next lift of fill. Loads are records.
+    has_loads = model.axis == "time" and not model.forecasts
+    failed = {
+        CUT: none if rows.cut is None else rows.cut,
+        FUTURE: later & is_read,
+        WHAT_IF: ~is_read & (later | _disagree(rows)) if has_loads else none,
+        UNIT: np.any([none, *(marks for _, marks, _ in other_units(rows, known, model))], axis=0),
+    }
+    return np.select(list(failed.values()), list(failed), "").astype(object)
+
+
+def other_units(rows: Rows, known: Rows, model: Model) -> Iterator[tuple[str, Mask, float]]:
+    """Each column with values far from all known ones: its name ("" for the measurement), their
+    rows, and the power of ten by which they are off.
+
+    Far is beyond the usual sizes by as large a factor as those span, so a permeability may stray
+    much further than a pressure. Two things are not tested: a monitoring point's readings, which
+    grow from zero, and a forecaster's drivers, since a storm can outdo all before it.
+    """
+    columns = {
+        name: (rows.frame[name].to_numpy(float), known.frame[name].to_numpy(float))
+        for name in ([] if model.forecasts else model.inputs())
+        if name in rows.frame and name in known.frame and known.frame[name].dtype.kind == "f"
+    }
+    if model.axis != "time" and not model.classes:
+        columns[""] = rows.measured, known.measured
+    for name, (values, seen) in columns.items():
+        new, old = (np.log10(np.abs(np.where(each != 0, each, np.nan))) for each in (values, seen))
+        if not len(old := old[np.isfinite(old)]):
+            continue
+        low, high = np.quantile(old, USUAL_SIZES)
+        reach = max(np.log10(LEAST_FACTOR), high - low)
+        small = new < min(low - reach, old.min())
+        # Where a column reaches zero, a value near zero is natural, unless most new ones are.
+        unseen = np.isfinite(new) & ~np.isin(values, seen)
+        if np.nanmin(seen) <= 0 <= np.nanmax(seen):
+            small &= small.sum() > max(unseen.sum() / 2, 1)
+        if (far := small | (new > max(high + reach, old.max()))).any():
+            yield name, far, 10.0 ** round(np.median(new[far]) - np.median(old))
+
+
+def out_of_sequence(readings: pd.DataFrame, vouched: Mask) -> Mask:
+    """The readings whose dates a long gap cuts off from those that are `vouched` for.
+
+    A survey may really pause or slow down, so a later date counts once another has followed it.
+    """
+    days = readings["place"].to_numpy()
+    if vouched.all() or not vouched.any():
+        return np.zeros(len(days), bool)
+    spacing = readings.sort_values("place").groupby("point")["place"].diff().median()
+    stretch, is_another_year = stretches(days, spacing)
+    *_, earlier, last = np.r_[0, 0, np.diff(np.unique(days))]
+    is_unconfirmed = (days == days.max()) & (last > FAR * earlier)
+    is_earlier = stretch < stretch[vouched].min()
+    return ~np.isin(stretch, stretch[vouched]) & (is_earlier | is_another_year | is_unconfirmed)
+
+
+def lesser_repeats(entries: pd.DataFrame) -> Mask:
+    """Of several values for one point and place, all but the largest in size."""
+    by_size = entries["given"].abs().sort_values(ascending=False, kind="stable").index
+    return entries["case"][by_size].duplicated().sort_index().to_numpy()
+
+
+def _disagree(rows: Rows) -> Mask:
+    """The rows of a point and time that is given with several values of one load."""
+    by_moment = rows.frame.select_dtypes(float).groupby([rows.points, rows.places])
+    return (by_moment.transform("nunique") > 1).any(axis=1).to_numpy()

@@ -1,0 +1,262 @@
+"""Readings that cannot be true, and red points that wait for a person. The files are synthetic."""
+
+import shutil
+
+import numpy as np
+import pandas as pd
+import pytest
+import yaml
+
+import geoml
+from geoml import InputError
+from tests.support import ROOT, invoke
+
+FAULTS = ROOT / "tests" / "faults"
+SITE, ALARMS, FILES = FAULTS / "site", FAULTS / "alarms", FAULTS / "files"
+Y = "Settlement (mm)"
+SERIES = {"features": "lags", "learner": "auto"}
+POINTS = {"target": Y, "time": "Date", "point": "Point"}
+
+
+def train(folder, file, dataset, **settings):
+    config = {"dataset": {"path": str(file), **dataset}, "seeds": 1, **settings}
+    (folder / "c.yaml").write_text(yaml.safe_dump(config), "utf-8")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("geoml.report.page.write_report", lambda run: None)
+        patch.setattr("geoml.study.recipes._baselines", lambda *_: ())
+        return geoml.run(folder / "c.yaml", folder / "runs", 1).path
+
+
+@pytest.fixture(scope="module")
+def runs(tmp_path_factory):
+    new = tmp_path_factory.mktemp
+    rates = {"amber": 24, "red": 30, "amber_rate": 2, "red_rate": 3}
+    drive = {"target": Y, "along": "Ring"}
+    return {
+        "site": train(new("site"), SITE / "base.csv", POINTS, triggers=rates, **SERIES),
+        "alarms": train(
+            new("alarms"), ALARMS / "site.csv", POINTS, triggers={"amber": 20, "red": 30}, **SERIES
+        ),
+        "drive": train(new("drive"), FAULTS / "drive.csv", drive, learner="ridge"),
+    }
+
+
+@pytest.fixture
+def after(runs, tmp_path, monkeypatch):
+    """A fresh run on the given day, updated with some files."""
+
+    def updated(name, *files, today="2027-01-04"):
+        day = (pd.Timestamp(today) - pd.Timestamp(0)).days + 0.5
+        monkeypatch.setattr("geoml.data.times.now", lambda: day)
+        model = geoml.load(shutil.copytree(runs[name], tmp_path / "run"))
+        for file in files:
+            model = model.update(file)
+        return model
+
+    return updated
+
+
+def status(model, as_of="latest"):
+    return model.status(as_of=as_of).set_index("point")
+
+
+def is_clear(model, point, limit=30):
+    found = model.forecast(1, limits=limit).set_index("Point")
+    return not found.loc[point, f"{Y}_beyond_limit"]
+
+
+def checks(model):
+    return pd.read_csv(model.run / "checks.csv")
+
+
+def test_a_new_zero_is_not_green_until_its_movement_is_carried_over(after):
+    model = after("site", SITE / "rezero.csv")
+    assert status(model).status["S1"] == "red" and not is_clear(model, "S1")
+    assert 'rezero --point "S1" --at "2026-03-26"' in " ".join(status(model).attrs["notes"])
+    carried = status(model.event("rezero", "S1", at="2026-03-26", by="Site engineer")).loc["S1"]
+    assert (carried.status, carried.latest) == ("red", pytest.approx(-31.3))
+    assert "new zero" not in carried.reason
+    assert status(model.undo()).latest["S1"] == -5.4
+
+
+@pytest.mark.parametrize("mishap", ["reset", "metres", "increments", "sign"])
+def test_a_step_towards_safety_must_be_explained(after, mishap):
+    sound = pd.read_csv(ALARMS / "metres.csv").assign(**{Y: lambda rows: 1000 * rows[Y]})
+    third = sound[sound.Point == "DB-03"]
+    given, point = {
+        "reset": (ALARMS / "reset.csv", "DB-04"),
+        "metres": (ALARMS / "metres.csv", "DB-04"),
+        "increments": (third.assign(**{Y: -0.2 + np.arange(5) / 100}), "DB-03"),
+        "sign": (third.assign(**{Y: -third[Y]}), "DB-03"),
+    }[mishap]
+    model = after("alarms", given)
+    assert "as a new zero would" in status(model).reason[point]
+    assert status(model).status[point] != "green" and not is_clear(model, point)
+
+
+def test_a_red_rate_inside_a_batch_stays_red_until_it_is_acknowledged(after):
+    model = after("site", SITE / "holiday.csv")
+    assert status(model).status["S2"] == "red" and not is_clear(model, "S2", limit=100)
+    command = ["event", model.run, "acknowledge", "--point", "S2", "--by", "Site engineer"]
+    assert invoke(*command, "--note", "Propped; reading checked").exit_code == 0
+    model = geoml.load(model.run).update(SITE / "holiday.csv")
+    assert status(model).status["S2"] == "green"
+    assert pd.read_csv(model.run / "events.csv").note.tolist() == ["Propped; reading checked"]
+    assert status(model.undo()).status["S2"] == "red"
+
+
+def test_acknowledging_makes_no_point_better_than_its_latest_reading(after):
+    model = after("alarms", ALARMS / "next_day.csv").event("acknowledge", "DB-*", by="Engineer")
+    assert status(model).status["DB-04"] == "red"
+
+
+def test_of_two_values_for_one_time_the_worse_counts_and_both_are_kept(after):
+    model = after("alarms", ALARMS / "twice.csv")
+    assert status(model).loc["DB-01", ["status", "latest"]].tolist() == ["red", -35]
+    assert checks(model).set_index("measured").state.to_dict() == {-35: "accepted", -3.75: "held"}
+    model = model.event("void", "DB-01", at="2026-12-31", by="Surveyor")
+    assert "Nothing is new" in " ".join(model.update(ALARMS / "twice.csv").notes)
+    assert status(model).loc["DB-01", ["status", "latest"]].tolist() == ["green", -3.75]
+
+
+def test_a_date_after_today_hides_no_later_reading(after):
+    model = after("alarms", ALARMS / "future.csv")
+    assert "after today: DB-01 at 2027-01-31" in " ".join(model.notes)
+    assert status(model).status["DB-01"] == "unknown" and status(model).status["DB-02"] == "green"
+    found = status(model.update(ALARMS / "after_future.csv")).loc["DB-01"]
+    assert (found.status, found.latest) == ("red", -35)
+
+
+def test_a_reading_under_last_year_s_date_is_held_and_still_red(after):
+    model = after("alarms", ALARMS / "last_year.csv", ALARMS / "next_day.csv")
+    assert status(model).status["DB-01"] == "red" and "-35" in status(model).reason["DB-01"]
+    assert not is_clear(model, "DB-01") and not is_clear(model, "DB-02", limit=100)
+    assert status(model.event("void", "DB-01", by="Surveyor")).status["DB-01"] == "green"
+
+
+def test_a_survey_that_slows_down_is_confirmed_by_the_next_or_by_a_person(after):
+    monthly = pd.DataFrame({"Date": ["2026-04-25", "2026-05-25"], "Point": "S3", Y: -8.2})
+    model = after("site", monthly[:1])
+    assert checks(model).state.tolist() == ["held"]
+    assert checks(model.event("acknowledge", "S3", "2026-04-25", "Engineer")).state[0] == "accepted"
+    assert set(checks(model.undo().update(monthly)).state) == {"accepted"}
+
+
+@pytest.mark.parametrize(
+    ("file", "dataset", "held", "latest"),
+    [
+        (SITE / "dragged_year.csv", POINTS, 6, "2020-03-25"),
+        (FILES / "clock_reset.csv", {"target": "Level (m)", "time": "Time"}, 6, "2024-03-03 11:00"),
+    ],
+)
+def test_a_run_holds_such_dates_too(tmp_path, file, dataset, held, latest):
+    model = geoml.load(train(tmp_path, file, dataset, **SERIES))
+    (tracker,) = model.saved.targets.values()
+    assert len(tracker.ledger.waiting) == held
+    found = model.status(red=1000, as_of="latest")
+    assert found.time.max() == pd.Timestamp(latest) and found.status[0] == "unknown"
+    assert "Nothing is new" in " ".join(model.update(file).notes)
+
+
+def test_a_reading_that_the_workbook_no_longer_has_is_named_with_its_command(after):
+    model = after("site", SITE / "wrongdate_day1.csv", SITE / "wrongdate_fixed_workbook.csv")
+    assert status(model).status["S2"] == "red"
+    assert 'void --point "S2" --at "2026-04-26"' in " ".join(model.notes)
+
+
+def test_a_voided_typo_teaches_nothing_and_is_not_revived(after):
+    model = after("site", SITE / "typo_workbook.csv", SITE / "typo_row_deleted.csv")
+    assert "no longer has S2 at 2026-03-26 (-113)" in " ".join(model.notes)
+    assert status(model).status["S2"] == "red"
+    voided = model.event("void", "S2", "2026-03-26", "Surveyor").update(SITE / "typo_workbook.csv")
+    assert status(voided).status["S2"] == "green"
+    never = voided.undo().undo().update(SITE / "typo_row_deleted.csv")
+    pd.testing.assert_frame_equal(voided.forecast(3), never.forecast(3))
+
+
+def test_a_site_that_nobody_reads_is_unknown(after, tmp_path):
+    assert set(after("site").status().status) == {"unknown", "amber"}
+    lags = {"features": {"name": "lags", "drivers": ["Rain"]}, "learner": "auto"}
+    run = train(tmp_path, FAULTS / "rain.csv", {"target": "Movement", "time": "Date"}, **lags)
+    found = geoml.load(run).update(ALARMS / "rain_only.csv").status(red=1000)
+    assert found.status[0] == "unknown" and "overdue" in found.reason[0]
+
+
+def test_a_gap_code_and_a_reading_without_its_load_are_unknown(after, tmp_path):
+    model = after("alarms", ALARMS / "gap_code.csv")
+    assert "gap code" in model.status(amber=29, as_of="latest").set_index("point").reason["DB-03"]
+    assert status(model).status["DB-01"] == "green" and not is_clear(model, "DB-03")
+    dam = {"features": {"name": "hst", "level": "Level", "datum": 80}, "learner": "linear"}
+    run = train(tmp_path, FAULTS / "dam.csv", {"target": "Crest", "time": "Date"}, **dam)
+    found = geoml.load(run).update(ALARMS / "dam_no_level.csv").status(red=30, as_of="latest")
+    assert found.status[0] == "unknown" and "could not be checked" in found.reason[0]
+
+
+def test_a_line_that_was_cut_short_is_held_until_it_comes_whole(tmp_path):
+    crack = {"target": "Crack (mm)", "time": "Time"}
+    model = geoml.load(train(tmp_path, FILES / "cut_base.csv", crack, **SERIES))
+    model = model.update(FILES / "cut_new.csv")
+    assert "its line was cut short: 2024-04-19" in " ".join(model.notes)
+    assert model.status(red=40, as_of="latest").loc[0, ["latest", "status"]].tolist() == [
+        29.95,
+        "unknown",
+    ]
+    whole = model.update(pd.DataFrame({"Time": ["2024-04-19"], "Crack (mm)": [30.1]}))
+    assert whole.status(red=40, as_of="latest").loc[0, ["latest", "status"]].tolist() == [
+        30.1,
+        "green",
+    ]
+
+
+@pytest.mark.parametrize(("file", "unit"), [("rings_kpa.csv", "kPa"), ("rings_metres.csv", "m")])
+def test_rings_in_another_unit_are_held_and_nothing_after_them_is_clear(after, file, unit):
+    ring = pd.read_csv(FAULTS / "drive.csv").tail(1).assign(Ring=116).drop(columns=Y)
+    before = after("drive")
+    assert not before.predict(ring, 100)[f"{Y}_beyond_limit"].item()
+    model = before.update(FAULTS / file)
+    assert f"Is it in {unit}," in " ".join(model.notes) and set(checks(model).state) == {"held"}
+    said = model.predict(ring, 100)
+    assert said[f"{Y}_predicted"].item() == before.predict(ring)[f"{Y}_predicted"].item()
+    assert "held" in said[f"{Y}_limit_reason"].item()
+    assert model.advise(ring, "Pressure", 100).advice.item() == "none"
+
+
+def test_a_drive_has_a_status_in_which_the_worst_of_a_ring_s_measurements_counts(after):
+    found = after("drive", FAULTS / "ring_averaged.csv").status(red=30).set_index("point")
+    assert found.loc["Ring 101", ["status", "latest"]].tolist() == ["red", -32]
+    assert found.status["Ring 1"] == "green" and found.status["Ring 102"] != "green"
+    assert "predicted" in found.reason["Ring 102"]
+
+
+def test_events_may_come_in_a_table_that_grows(after, tmp_path):
+    events = pd.DataFrame(
+        {"测点": ["S2", "S3"], "事件": ["确认", "retire"], "by": "工程师", "note": "已处理"}
+    )
+    events.to_excel(tmp_path / "events.xlsx", index=False)
+    model = after("site", SITE / "holiday.csv")
+    assert invoke("event", model.run, "--file", tmp_path / "events.xlsx").exit_code == 0
+    assert status(geoml.load(model.run)).status[["S2", "S3"]].tolist() == ["green", "retired"]
+    model = model.update(
+        pd.DataFrame({"Date": "2026-03-31", "Point": ["S2", "S3"], Y: [-22, -8.3]})
+    )
+    model = model.update(pd.DataFrame({"Date": ["2026-04-01"], "Point": "S2", Y: -22.1}))
+    again = model.event(file=tmp_path / "events.xlsx")
+    assert status(again).status[["S2", "S3"]].tolist() == ["red", "green"]
+
+
+@pytest.mark.parametrize(
+    ("event", "message"),
+    [
+        ({"event": "delete", "point": "S1", "by": "A"}, "no event 'delete'"),
+        ({"event": "retire", "point": "S9", "by": "A"}, "no point 'S9'"),
+        ({"event": "retire", "point": "S1"}, "must be signed"),
+        ({"event": "rezero", "point": "S1", "by": "A"}, "needs --at"),
+        ({"event": "void", "point": "S1", "at": "2026-05-01", "by": "A"}, "such as 2026-03-23"),
+        ({"event": "retire", "point": "S1", "at": "2026-03-10", "by": "A"}, "was read after"),
+    ],
+)
+def test_a_wrong_event_is_refused_and_stores_nothing(after, event, message):
+    model = after("site")
+    with pytest.raises(InputError, match=message):
+        model.event(**event)
+    assert not (model.run / "updates").exists()
