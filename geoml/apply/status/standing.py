@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -10,6 +10,7 @@ import numpy as np
 
 from geoml.apply.checks import FEWEST_TOGETHER, alarm_note
 from geoml.apply.status.look_ahead import Course
+from geoml.data.instruments import Instrument
 from geoml.data.limit import Limit
 from geoml.data.series import SLACK, Series
 from geoml.messages import Note
@@ -44,6 +45,11 @@ class Standing:
     alarm: str = ""
     grounds: tuple[Ground, ...] = ()
     course: Course | None = None
+    instrument: Instrument = field(default_factory=Instrument)
+    # A profile, such as an inclinometer's, has readings at each depth. All the rest is then of its
+    # worst `depth`.
+    depth: float = math.nan
+    profile: dict[float, Series] = field(default_factory=dict)
 
     @property
     def name(self) -> str:
