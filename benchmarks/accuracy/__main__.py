@@ -22,6 +22,7 @@ SECTIONS = [
     "status",
     "forecasts",
     "alarms",
+    "attention",
     "advice",
     "fit-time",
 ]

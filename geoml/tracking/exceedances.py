@@ -133,6 +133,28 @@ class PointRecord:
             (f"{value:g} ({show_time(day, self.ledger.dated)})" for day, value in pairs), 3
         )
 
+    def steps_to_safety(self, red: Limit) -> Mask:
+        """Of the accepted readings, those that are much safer than expected and than the two
+        before. The next one must be so too, or it was only a bad reading.
+        """
+        values, predicted, baseline = (
+            self.columns[name][self.accepted] for name in ("measured", "predicted", "baseline")
+        )
+        expected = np.where(np.isnan(predicted), baseline, predicted)
+        errors = pd.Series(np.abs(values - expected)).shift()
+        noise = errors.rolling(NOISE_READINGS, NOISE_READINGS // 3).median().fillna(0).to_numpy()
+        found = np.zeros(len(values), bool)
+        for side, end in ((-1, red.low), (1, red.high)):
+            risk = side * np.r_[values[:1], values[:1], values, values[-1:]]  # rises towards `end`
+            before = np.fmin(np.minimum(risk[:-3], risk[1:-2]), side * expected)
+            after = np.maximum(risk[2:-1], risk[3:])
+            # Of two ends, only the one that the point had moved towards counts.
+            is_near = math.isinf(red.high - red.low) | (
+                before > side * np.clip(0, red.low, red.high)
+            )
+            found |= is_near & (before - after > np.maximum(SUSPECT_STEP * abs(end), NOISE * noise))
+        return found
+
     def doubts(self, red: Limit | None) -> Iterator[Ground]:
         """The reasons why its latest reading may not be its true state."""
         own = {k: cells[self.accepted] for k, cells in self.columns.items()}
@@ -147,7 +169,7 @@ class PointRecord:
         lacks_loads = np.isnan(own["baseline"][-1:]) & np.isfinite(own["baseline"]).any()
         if ((own["update"][-1:] > 0) & (np.isnan(own["upper"][-1:]) | lacks_loads)).any():
             yield Ground(UNKNOWN, Note("its latest reading could not be checked"))
-        for k in np.flatnonzero(_steps_to_safety(own, red) & ~own["answered"])[:1] if red else ():
+        for k in np.flatnonzero(self.steps_to_safety(red) & ~own["answered"])[:1] if red else ():
             note = Note(
                 "it stepped from {old:g} to {new:g} at {time}, as a new zero would, and nobody has "
                 "explained that",
@@ -183,26 +205,3 @@ def point_records(ledger: Ledger) -> dict[tuple[str, float], PointRecord]:
         )
         for key in {**rows, **held}
     }
-
-
-def _steps_to_safety(readings: dict[str, NDArray[Any]], red: Limit) -> Mask:
-    """The readings that are much safer than the two before and than expected, as is the next."""
-    values, found = readings["measured"], np.zeros(len(readings["measured"]), bool)
-    expected = np.where(
-        np.isnan(readings["predicted"]), readings["baseline"], readings["predicted"]
-    )
-    errors = (
-        pd.Series(np.abs(values - expected)).shift().rolling(NOISE_READINGS, NOISE_READINGS // 3)
-    )
-    noise = NOISE * errors.median().fillna(0).to_numpy()
-    for side, end in ((-1, red.low), (1, red.high)):
-        if math.isfinite(end) and len(values):
-            towards = side * values  # grows as the point nears this end
-            padded = np.r_[towards[0], towards[0], towards, towards[-1]]
-            before = np.fmin(np.minimum(padded[:-3], padded[1:-2]), side * expected)
-            is_near = before > side * np.clip(0, red.low, red.high) if end else True
-            stepped = before - np.maximum(towards, padded[3:]) > np.maximum(
-                SUSPECT_STEP * abs(end), noise
-            )
-            found |= stepped & (is_near | (math.isinf(red.high - red.low)))
-    return found
