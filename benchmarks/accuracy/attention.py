@@ -22,7 +22,7 @@ REDS = (2, 10, 50)  # cm
 def measure() -> Iterator[tuple[str, pd.DataFrame]]:
     rows = {name: _untouched(_tracker({"name": name})) for name in SETS}
     yield "Untouched readings that wait for a person", pd.DataFrame(rows).T.rename_axis("Set")
-    path = catalog.fetch("cleveland") / "CCtoe_daily_2001_2017.csv"
+    path = next(file for file in catalog.fetch("cleveland") if "toe_daily_2001" in file.name)
     tracker = _tracker({"path": str(path), "time": "date", "target": EXTENSOMETERS})
     zeros = {f"{red} cm": _new_zeros(tracker, red) for red in REDS}
     yield (

@@ -20,7 +20,7 @@ from geoml.store.results import Run
 from geoml.tracking.identity import WHOLE_WORKBOOK
 from geoml.tracking.ledger import ACCEPTED, HELD, VOID, Entering
 from geoml.tracking.saved import SavedModel
-from geoml.tracking.screening import REASONS, REPEAT, UNIT, WHAT_IF, other_units
+from geoml.tracking.screening import REASONS, REPEAT, REWRITE, UNIT, WHAT_IF, other_units
 from geoml.tracking.tracker import Tracker
 
 MOST_NAMED = 8  # rows
@@ -157,7 +157,7 @@ def _held(
         )
         if reason == WHAT_IF:
             yield Note("Give what-if rows to `geoml predict`.")
-        elif reason == UNIT or saved.axis == "cases":
+        elif reason in (UNIT, REWRITE) or saved.axis == "cases":
             yield Note("Correct them and give them again. If they are true, run the config again.")
         elif reason != REPEAT:
             point, place = own[["point", "place"]].iloc[0]

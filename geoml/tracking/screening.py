@@ -11,31 +11,37 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from geoml.arrays import Mask
+from geoml.arrays import Floats, Mask
 from geoml.data.rows import Rows
 from geoml.data.times import FAR, after_today, stretches
 from geoml.messages import Note
 from geoml.models.base import Model
 
 FUTURE, STRAY, GAP_CODE, CUT = "future", "out of sequence", "gap code", "cut line"
-UNIT, WHAT_IF, REPEAT = "other unit", "what-if", "second value"
+UNIT, REWRITE, WHAT_IF, REPEAT = "other unit", "rewrite", "what-if", "second value"
 REASONS = {
     FUTURE: Note("its date is after today"),
     STRAY: Note("its date is out of sequence"),
     GAP_CODE: Note("it is a gap code, such as -9999"),
     CUT: Note("its line was cut short"),
     UNIT: Note("a value is many times larger or smaller than all before it"),
+    REWRITE: Note("the file changes most of that point's record, as another unit or zero would"),
     WHAT_IF: Note("it has no reading, and a date that is still to come or has several values"),
     REPEAT: Note("the file has a larger value for the same time, which counts"),
 }
 MISDATED = (FUTURE, STRAY)
 
 LEAST_FACTOR = 8  # no value is held unless it is this many times off, as one in another unit is
+LARGE_CHANGE = 0.2  # of a point's largest reading
+FEWEST_REWRITTEN = 4  # readings; fewer are taken for corrections
 USUAL_SIZES = (0.05, 0.95)  # the quantiles between which a column's values are usual
 
 
-def screen(rows: Rows, known: Rows, model: Model, dated: bool) -> NDArray[Any]:
-    """For each row, the first reason to hold it, or "" if there is none."""
+def screen(rows: Rows, stored: Floats, known: Rows, model: Model, dated: bool) -> NDArray[Any]:
+    """For each row, the first reason to hold it, or "" if there is none.
+
+    `stored` is the value that the ledger has for each row's case, if any.
+    """
     is_read, none = np.isfinite(rows.measured), np.zeros(len(rows), bool)
     later = after_today(rows.places) if dated and rows.places is not None else none
     # A forecaster's drivers may be plans, such as the next lift of fill. Loads are records.
@@ -43,6 +49,7 @@ def screen(rows: Rows, known: Rows, model: Model, dated: bool) -> NDArray[Any]:
     failed = {
         CUT: none if rows.cut is None else rows.cut,
         FUTURE: later & is_read,
+        REWRITE: rewrites(rows, stored, known) if model.axis == "time" else none,
         WHAT_IF: ~is_read & (later | _disagree(rows)) if has_loads else none,
         UNIT: np.any([none, *(marks for _, marks, _ in other_units(rows, known, model))], axis=0),
     }
@@ -77,6 +84,15 @@ def other_units(rows: Rows, known: Rows, model: Model) -> Iterator[tuple[str, Ma
             small &= small.sum() > max(unseen.sum() / 2, 1)
         if (far := small | (new > max(high + reach, old.max()))).any():
             yield name, far, 10.0 ** round(np.median(new[far]) - np.median(old))
+
+
+def rewrites(rows: Rows, stored: Floats, known: Rows) -> Mask:
+    """The changed readings of a point, where the file changes most of its record by much."""
+    sizes = pd.Series(np.abs(known.measured)).groupby(known.points).agg(["max", "count"])
+    largest, count = sizes.reindex(rows.points).to_numpy().T
+    change = np.abs(rows.measured - stored)
+    large = pd.Series(change > LARGE_CHANGE * largest).groupby(rows.points).transform("sum")
+    return (large.to_numpy() >= np.maximum(count / 2, FEWEST_REWRITTEN)) & (change > 0)
 
 
 def out_of_sequence(readings: pd.DataFrame, vouched: Mask) -> Mask:

@@ -194,8 +194,9 @@ class Tracker(BandedModel, Saveable, saved_as="Tracker"):
         self, rows: Rows, origins: pd.DataFrame, update: int, ids: Sequence[str] = ()
     ) -> Entering:
         """Screen some rows, and enter them in the ledger. `caught_up` then learns from them."""
-        flags = screen(rows, self.known, self.model, self.ledger.dated)
         cases = self.cases_of(rows, origins, ids)
+        stored = self.ledger.counted.set_index("case")["given"].reindex(cases).to_numpy()
+        flags = screen(rows, stored, self.known, self.model, self.ledger.dated)
         return self.ledger.entered(rows, cases, flags, origins, update)
 
     def caught_up(self, ledger: Ledger) -> tuple[Self, pd.DataFrame]:

@@ -94,6 +94,14 @@ def test_a_step_towards_safety_must_be_explained(after, mishap):
     assert status(model).status[point] != "green" and not is_clear(model, point)
 
 
+@pytest.mark.parametrize("factor", [0.001, -1])
+def test_a_whole_workbook_in_another_unit_corrects_nothing(after, factor):
+    workbook = pd.read_csv(ALARMS / "site.csv")
+    model = after("alarms", workbook.assign(**{Y: factor * workbook[Y]}))
+    assert status(model).latest["DB-04"] == -32.38 and "green" not in set(status(model).status)
+    assert status(model.update(workbook)).status["DB-01"] == "green"
+
+
 def test_a_red_rate_inside_a_batch_stays_red_until_it_is_acknowledged(after):
     model = after("site", SITE / "holiday.csv")
     assert status(model).status["S2"] == "red" and not is_clear(model, "S2", limit=100)

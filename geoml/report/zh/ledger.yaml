@@ -18,6 +18,7 @@
 "To settle it: {command}": "处理命令：{command}"
 "`update` and `predict` add the last residuals. The loads alone show how well a model explains the dam, and are what published studies score.": "`update` 和 `predict` 会计入近期残差。仅用荷载的误差反映模型对大坝变形的解释能力，也是文献中采用的指标。"
 "a value is many times larger or smaller than all before it": "有数值比以往所有数值大或小许多倍"
+"the file changes most of that point's record, as another unit or zero would": "文件改动了该测点的大部分记录，疑似单位或零点不同"
 "amber": "黄色阈值"
 "orange": "橙色阈值"
 "red": "红色阈值"
