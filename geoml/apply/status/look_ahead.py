@@ -13,10 +13,12 @@ from geoml.data.rows import Rows
 from geoml.data.series import MOST_STEPS, Series, as_times
 from geoml.models.base import Model
 from geoml.models.encoding import CategoryColumn, NumberColumn
+from geoml.models.series.runaway import Failure
 from geoml.tracking.saved import SavedModel
 
 YEAR = 365.25
 MOST_YEARS = 5
+TREND_READINGS = 15
 RECENT = 10  # values, whose mean a record of under a year goes on at
 
 
@@ -29,6 +31,7 @@ class Course:
     lower: Floats
     upper: Floats
     is_extrapolated: bool = True  # from the readings; a dam's comes from its loads
+    failure: Failure | None = None
 
     def along(self, line: Floats) -> "Course":
         """The same band round another line."""
@@ -41,6 +44,34 @@ class Course:
 
     def may_pass(self, limit: Limit) -> float:
         return _first(self.days, limit.passed(self.lower, self.upper))
+
+
+def day_past(limit: Limit | None, readings: Series, course: Course | None) -> float:
+    """The day on which a point is expected to exceed a limit, or since which it has."""
+    if not limit or not len(readings):
+        return math.nan
+    is_past = limit.passed(readings.values, readings.values)
+    if is_past[-1]:
+        return float(readings.days[np.flatnonzero(~is_past).max(initial=-1) + 1])
+    return course.passes(limit) if course else math.nan
+
+
+def earliest_day_past(
+    limit: Limit | None, readings: Series, course: Course | None, rate: float
+) -> float:
+    """When the band reaches a limit, round the forecast or round the recent trend, which a
+    forecast damps. A point that moves unusually fast may also keep its present `rate`.
+    """
+    expected = day_past(limit, readings, course)
+    if not limit or not course or expected <= readings.days[-1]:
+        return expected
+    today, latest = readings.days[-1], readings.values[-1]
+    ahead, recent = course.days - today, readings.take(slice(-TREND_READINGS, None))
+    days = [expected, course.may_pass(limit), course.along(latest + rate * ahead).passes(limit)]
+    if course.is_extrapolated:
+        trend = np.polyfit(recent.days - today, recent.values, 1)[0]
+        days.append(course.along(latest + trend * ahead).may_pass(limit))
+    return float(np.fmin.reduce(days))
 
 
 def scenarios(

@@ -9,11 +9,12 @@ from typing import Any
 import numpy as np
 
 from geoml.apply.checks import FEWEST_TOGETHER, alarm_note
-from geoml.apply.status.look_ahead import Course
+from geoml.apply.status.look_ahead import Course, day_past, earliest_day_past
 from geoml.data.instruments import Instrument
 from geoml.data.limit import Limit
 from geoml.data.series import SLACK, Series
 from geoml.messages import Note
+from geoml.models.series.runaway import Failure
 from geoml.tracking.exceedances import (
     COLOURS,
     GREEN,
@@ -30,7 +31,6 @@ from geoml.tracking.exceedances import (
 )
 from geoml.tracking.ledger import ACKNOWLEDGE, VOID
 
-TREND_READINGS = 15
 OVERDUE = 2  # times the usual spacing of a point's last readings; and at least a day
 COLOUR_NAMES = {"red": Note("red"), "orange": Note("orange"), "amber": Note("amber")}
 
@@ -112,30 +112,18 @@ class Standing:
 
     @cached_property
     def reaches_red(self) -> float:
-        """The day on which the value is expected to exceed red, or since which it has."""
-        red, values = self.limits.get(RED), self.readings.values
-        if red and self.has_reached_red:
-            within = np.flatnonzero(~red.passed(values, values))
-            return float(self.readings.days[within.max(initial=-1) + 1])
-        return self.course.passes(red) if red and self.course else math.nan
+        return day_past(self.limits.get(RED), self.readings, self.course)
 
     @cached_property
     def reaches_red_earliest(self) -> float:
-        """When the band reaches red, round the forecast or round the recent trend, which a
-        forecast damps. A point that is moving unusually fast may also keep its present rate.
-        """
-        red, course = self.limits.get(RED), self.course
-        if not red or not course or self.has_reached_red:
-            return self.reaches_red
-        ahead, recent = course.days - self.day, self.readings.take(slice(-TREND_READINGS, None))
-        days = [course.may_pass(red)]
-        if course.is_extrapolated:
-            trend = np.polyfit(recent.days - self.day, recent.values, 1)[0]
-            days.append(course.along(self.latest + trend * ahead).may_pass(red))
         is_fast = any(is_past(self.limits.get(f"{c}_rate"), self.rate) for c in COLOURS)
-        if is_fast or self.is_running_away:
-            days.append(course.along(self.latest + self.rate * ahead).passes(red))
-        return float(np.fmin.reduce([self.reaches_red, *days]))
+        rate = self.rate if is_fast or self.is_running_away else math.nan
+        return earliest_day_past(self.limits.get(RED), self.readings, self.course, rate)
+
+    @property
+    def failure(self) -> Failure | None:
+        """The time of failure, while the point accelerates."""
+        return self.course.failure if self.course else None
 
     def with_grounds(self, *grounds: Ground) -> "Standing":
         return replace(self, grounds=(*self.grounds, *grounds))
