@@ -11,6 +11,7 @@ import pandas as pd
 from geoml.apply.assessment import Assessment, assess
 from geoml.apply.judge import BAND_BROKEN, CANNOT_TELL, MAY_EXCEED, findings_of, judge
 from geoml.apply.latest_ring import latest_rings
+from geoml.apply.status.look_ahead import Course
 from geoml.apply.status.standing import OVERDUE, Standing
 from geoml.data.limit import Limit
 from geoml.data.series import SLACK, Series
@@ -80,8 +81,8 @@ def with_runaway(standing: Standing, today: float) -> Standing:
 
 def next_rings(
     saved: SavedModel, target: str, triggers: Mapping[str, Triggers]
-) -> Iterator[tuple[str, float, tuple[Ground, ...]]]:
-    """The drive, position and grounds of the rings that are logged but not yet surveyed.
+) -> Iterator[tuple[str, Course, tuple[Ground, ...]]]:
+    """The drive, prediction and grounds of the rings that are logged but not yet surveyed.
 
     Where there are none, the next ring is taken to be driven as the last one was.
     """
@@ -106,7 +107,8 @@ def next_rings(
                 grounds.append(Ground(status, verdict.reasons[k]))
             if limit is NO_LIMIT:
                 grounds.append(Ground(UNKNOWN, Note("it has no triggers")))
-            yield drive, said["place"], tuple(grounds)
+            course = Course(*(np.array([said[name]]) for name in ("place", *values)))
+            yield drive, course, tuple(grounds)
 
 
 def _findings(assessment: Assessment, limits: Mapping[str, Limit]) -> list[tuple[str, str, Note]]:

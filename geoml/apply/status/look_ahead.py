@@ -63,7 +63,7 @@ def earliest_day_past(
     forecast damps. A point that moves unusually fast may also keep its present `rate`.
     """
     expected = day_past(limit, readings, course)
-    if not limit or not course or expected <= readings.days[-1]:
+    if not limit or not course or not len(readings) or expected <= readings.days[-1]:
         return expected
     today, latest = readings.days[-1], readings.values[-1]
     ahead, recent = course.days - today, readings.take(slice(-TREND_READINGS, None))

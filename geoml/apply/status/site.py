@@ -157,8 +157,9 @@ def _rings(saved: SavedModel, target: str, triggers: dict[str, Triggers]) -> Ite
         name, own = named(drive, place), record.accepted
         readings = Series(drive, record.days[own], record.values[own])
         yield from_record(Standing(target, name, readings, triggers[drive]), record)
-    for drive, place, grounds in next_rings(saved, target, triggers):
-        yield Standing(target, named(drive, place), Series(drive), triggers[drive], grounds=grounds)
+    for drive, course, grounds in next_rings(saved, target, triggers):
+        bare = Standing(target, named(drive, course.days[0]), Series(drive), triggers[drive])
+        yield replace(bare, grounds=grounds, course=course)
 
 
 def _hints(

@@ -50,6 +50,7 @@ class Standing:
     # worst `depth`.
     depth: float = math.nan
     profile: dict[float, Series] = field(default_factory=dict)
+    records: tuple[PointRecord, ...] = ()  # with the held readings; a profile has one a depth
 
     @property
     def name(self) -> str:
@@ -145,6 +146,7 @@ def from_record(bare: Standing, record: PointRecord | None) -> Standing:
     """With the grounds that a point's triggers give, and those that wait for a person."""
     if record is None:
         return bare.with_grounds(Ground(UNKNOWN, Note("it has no readings")))
+    bare = replace(bare, records=(record,))
     if record.is_retired:
         return bare.with_grounds(Ground(RETIRED, Note("it is retired")))
     grounds, is_latest = list[tuple[str, Condition]](), record.is_latest
