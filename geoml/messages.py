@@ -3,6 +3,8 @@
 from collections.abc import Iterable
 from difflib import get_close_matches
 
+LANGUAGES = ("en", "zh")
+
 
 class InputError(ValueError):
     """The user's input is wrong. The message says where, what was found and what to do."""
@@ -14,9 +16,9 @@ class Note:
     def __init__(self, template: str, /, **values: "str | float | Note") -> None:
         self.template = template
         self.values = values
-        self.subject = ""
+        self.subject: str | Note = ""
 
-    def about(self, subject: str) -> "Note":
+    def about(self, subject: "str | Note") -> "Note":
         """A copy of the note that names the model or target that it concerns."""
         note = Note(self.template, **self.values)
         note.subject = subject

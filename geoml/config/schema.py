@@ -18,6 +18,7 @@ from geoml.config.components import (
 )
 from geoml.config.triggers import TriggerSettings, trigger_settings, written_triggers
 from geoml.data.settings import DatasetSettings
+from geoml.messages import LANGUAGES
 from geoml.scaling import Scale, TargetScale
 
 MOST_SEEDS = 10_000
@@ -57,6 +58,22 @@ def _directions(value: Any) -> Any:
             return {}
         raise fault(f"found '{value}'. Give each input a direction: {{Face pressure: decreasing}}.")
     return {str(name): str(way).lower() for name, way in value.items()}
+
+
+def label_settings(block: Any) -> dict[str, dict[str, str]]:
+    """Validate the `labels` key. A name that is given without a language serves in all."""
+    if not isinstance(block or {}, dict):
+        raise fault("give each column or class a name: {MSS: Settlement}.")
+    labels = {
+        str(heading): known_keys(list(LANGUAGES), own)
+        if isinstance(own, dict)
+        else dict.fromkeys(LANGUAGES, own)
+        for heading, own in (block or {}).items()
+    }
+    for heading, own in labels.items():
+        if not all(name and isinstance(name, str) for name in own.values()):
+            raise fault("give a name, or one for each language: {en: Depth, zh: 深度}.", heading)
+    return labels
 
 
 def _comparators(value: Any) -> Any:
@@ -149,6 +166,11 @@ class Config(ModelSettings):
         PlainValidator(trigger_settings),
         "For `geoml status`: `{amber: 20, red: 30, amber_rate: 1, red_rate: 2}`, or a table's path",
     ] = None
+    labels: Annotated[
+        dict[str, dict[str, str]],
+        PlainValidator(label_settings),
+        "What reports call a column or a class: `{MSS: {en: Settlement, zh: 沉降}, '3': Strong}`",
+    ] = {}  # noqa: RUF012
     ahead: Annotated[
         int, Ge(1), Le(1000), "A drive's ring is scored from the rows at least so many behind it"
     ] = 1
@@ -188,6 +210,7 @@ class Config(ModelSettings):
                 "step": self.step and f"{self.step!r}d",
                 "horizon": self.horizon,
                 "triggers": self.triggers and written_triggers(self.triggers),
+                "labels": self.labels,
                 "ahead": self.ahead,
                 "ablation": self.ablation,
                 "learning_curve": self.learning_curve == () or self.learning_curve,

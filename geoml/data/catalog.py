@@ -36,6 +36,7 @@ class Entry(BaseModel):
     files: dict[str, str]  # SHA-256, by path under that address
     settings: dict[str, Any]  # keys of a config's `dataset` block
     not_inputs: tuple[str, ...] = ()  # ids, leaks and outcomes, whichever is the target
+    labels: dict[str, Any] = {}  # as a config's `labels`
     preparation: str | None = None  # one of PREPARATIONS, which makes one table of the files
 
 
@@ -106,7 +107,8 @@ def _download(address: str, checksum: str, path: Path) -> None:
 
 @cache
 def _built_in() -> dict[str, Any]:
-    return yaml.safe_load(files(__package__).joinpath("catalog.yaml").read_text("utf-8"))
+    text = files(__package__).joinpath("catalog.yaml").read_text("utf-8")
+    return yaml.load(text, getattr(yaml, "CSafeLoader", yaml.SafeLoader))
 
 
 # A few published files are not laid out as one table. Each function below takes an entry's files,

@@ -8,6 +8,26 @@ changsha:
     target: MSS
     units: {H: m, MUCS: kPa, GWC: m, FP: kPa, GV: m³, PR: mm/min, TH: kN, TO: kN m, MSS: mm}
   not_inputs: [Ring No, MSS]
+  labels:
+    MSS: {en: Maximum surface settlement, zh: 最大地表沉降}
+    FP: {en: Face pressure, zh: 掌子面压力}
+    PR: {en: Penetration rate, zh: 掘进速度}
+    H: {en: Cover depth, zh: 覆土厚度}
+    MDPT: {en: Modified DPT blow count, zh: 修正动探击数}
+    MSPT: {en: Modified SPT blow count, zh: 修正标贯击数}
+    MUCS: {en: Modified compressive strength, zh: 修正单轴抗压强度}
+    ST: {en: Ground at the face, zh: 掌子面地层}
+    GWC: {en: Groundwater level from the crown, zh: 地下水位距拱顶}
+    GV: {en: Grout volume, zh: 注浆量}
+    TH: {en: Thrust, zh: 推力}
+    TO: {en: Torque, zh: 扭矩}
+    SS: {en: Shield stoppage, zh: 盾构停机状态}
+    soil: {zh: 土层}
+    gravel: {zh: 砾石}
+    rock: {zh: 岩层}
+    mixed ground: {zh: 复合地层}
+    stop: {zh: 停机}
+    advancing: {zh: 掘进}
   address: https://raw.githubusercontent.com/umgeotech/Database/6188be3e5dc68a0a17bbda0425e7ae9ed589efce/Surface%20Settlement
   files:
     Data Set 3.xlsx: afe8016ef7112032ad09a8070ee30e1f1ef908e8838f0011a1ab23f8731ee59a
@@ -20,6 +40,21 @@ bangkok:
     target: MSS
     units: {DLS: m, Z: m, GWI: m, FP: kPa, GF: "%", GP: kPa, PR: mm/min, PA: deg, MSS: mm}
   not_inputs: [MSS]
+  labels:
+    MSS: {en: Maximum surface settlement, zh: 最大地表沉降}
+    FP: {en: Face pressure, zh: 掌子面压力}
+    PR: {en: Penetration rate, zh: 掘进速度}
+    DLS: {en: Distance from the launching station, zh: 距始发站距离}
+    Z: {en: Tunnel depth, zh: 隧道埋深}
+    GWI: {en: Groundwater level from the invert, zh: 地下水位距拱底}
+    STC: {en: Soil at the crown, zh: 拱顶土类}
+    STI: {en: Soil at the invert, zh: 拱底土类}
+    GF: {en: Grout filling, zh: 注浆率}
+    GP: {en: Grout pressure, zh: 注浆压力}
+    PA: {en: Pitching angle, zh: 俯仰角}
+    soft clay: {zh: 软黏土}
+    stiff clay: {zh: 硬黏土}
+    sand: {zh: 砂土}
   address: https://raw.githubusercontent.com/umgeotech/Database/6188be3e5dc68a0a17bbda0425e7ae9ed589efce/Surface%20Settlement
   files:
     Data Set 1.xlsx: c33ebf64dfb8832fc61989783c87e7b049932c6d8b0f277dfb79d33ccc381a7e
@@ -34,6 +69,20 @@ rockburst:
     categories: [No.]  # the authors' test cases end in #
     units: {σθ: MPa, σc: MPa, σt: MPa, H: m}
   not_inputs: [No., MR]
+  labels:
+    MR: {en: Rockburst grade, zh: 岩爆等级}
+    H: {en: Depth, zh: 埋深}
+    σθ: {en: Tangential stress σθ, zh: 切向应力 σθ}
+    σc: {en: Compressive strength σc, zh: 抗压强度 σc}
+    σt: {en: Tensile strength σt, zh: 抗拉强度 σt}
+    SCF: {en: Stress concentration factor, zh: 应力集中系数}
+    B1: {en: Brittleness B1, zh: 脆性指数 B1}
+    B2: {en: Brittleness B2, zh: 脆性指数 B2}
+    Wet: {en: Elastic energy index, zh: 弹性能量指数}
+    "0": {en: None, zh: 无岩爆}
+    "1": {en: Light, zh: 轻微}
+    "2": {en: Moderate, zh: 中等}
+    "3": {en: Strong, zh: 强烈}
   address: https://raw.githubusercontent.com/lamauamal/RockBurst/67069286a213663b923f896a30c63796ad163a85/static/data
   files:
     supplemental_data_cp.1943-5487.0000553_zhou.csv: 6a1a4720f930a9264b54ab80c71aa73eacb7a59156d7e276ff994498bf5a830c
@@ -46,6 +95,19 @@ rockburst-letters:
     task: classification
     classes: [N, L, M, H]
   not_inputs: [Burst_Ranking]
+  labels:
+    Burst_Ranking: {en: Rockburst grade, zh: 岩爆等级}
+    σθ: {en: Tangential stress σθ, zh: 切向应力 σθ}
+    σc: {en: Compressive strength σc, zh: 抗压强度 σc}
+    σt: {en: Tensile strength σt, zh: 抗拉强度 σt}
+    SCF: {en: Stress concentration factor, zh: 应力集中系数}
+    B1: {en: Brittleness B1, zh: 脆性指数 B1}
+    B2: {en: Brittleness B2, zh: 脆性指数 B2}
+    Wet: {en: Elastic energy index, zh: 弹性能量指数}
+    N: {en: None, zh: 无岩爆}
+    L: {en: Light, zh: 轻微}
+    M: {en: Moderate, zh: 中等}
+    H: {en: Strong, zh: 强烈}
   address: https://raw.githubusercontent.com/xuruibaba/seaborn-data/677c2c5248506be97c2f477e4ca63b16c7960638
   files:
     rockburst.csv: 2a6545e5cb67e2db3d5b2474561ba1f22b10c42514d4b2a564b58a38fc49e33d
@@ -56,6 +118,17 @@ slump:
   settings:
     target: Compressive Strength (28-day)(Mpa)
   not_inputs: ["No", SLUMP(cm), FLOW(cm), Compressive Strength (28-day)(Mpa)]
+  labels:
+    Compressive Strength (28-day)(Mpa): {en: 28-day strength, zh: 28 天抗压强度}
+    SLUMP(cm): {en: Slump, zh: 坍落度}
+    FLOW(cm): {en: Flow, zh: 扩展度}
+    Cement: {zh: 水泥}
+    Slag: {zh: 矿渣}
+    Fly ash: {zh: 粉煤灰}
+    Water: {zh: 水}
+    SP: {en: Superplasticiser, zh: 减水剂}
+    Coarse Aggr.: {en: Coarse aggregate, zh: 粗骨料}
+    Fine Aggr.: {en: Fine aggregate, zh: 细骨料}
   address: https://raw.githubusercontent.com/Alexis-Ribat/Data_Mining_Alexis_Ribat_Slump_Test_Analysis/9f1b94535f108aa736f48b68778a6d0dcf608006
   files:
     slump_test.data: 9da600e23a290719300d4c7e2190bc7d02936e7e4f05fb17615cb3e8bdfd9997
@@ -67,6 +140,16 @@ compaction:
     target: Wopt
     units: {Wopt: "%", Pdmax: g/cm³}
   not_inputs: [No., References, Wopt, Pdmax]
+  labels:
+    LL: {en: Liquid limit, zh: 液限}
+    PL: {en: Plastic limit, zh: 塑限}
+    Wopt: {en: Optimum water content, zh: 最优含水率}
+    Pdmax: {en: Maximum dry density, zh: 最大干密度}
+    Cg: {en: Gravel content, zh: 砾粒含量}
+    Cs: {en: Sand content, zh: 砂粒含量}
+    Cf: {en: Fines content, zh: 细粒含量}
+    Type: {en: Soil type, zh: 土类}
+    E: {en: Compaction energy, zh: 击实功}
   address: https://raw.githubusercontent.com/royewu/MARS-Soil-Compaction/f9335f1f09c0e298eed3a2dee729a00a8277db52
   files:
     Soil_dataset.csv: 02a09338a76b185b6ca731da9f1d35c42e81f3b56040a7478ad255a75ba9c65f
@@ -79,6 +162,12 @@ squeezing:
     task: classification
     classes: ["1", "2", "3"]
   not_inputs: ["No", ε (%), Class]  # the class is read off the strain
+  labels:
+    Class: {en: Squeezing grade, zh: 挤压变形等级}
+    D: {en: Diameter, zh: 洞径}
+    H: {en: Depth, zh: 埋深}
+    Q: {en: Rock mass quality Q, zh: 岩体质量 Q}
+    K: {en: Support stiffness, zh: 支护刚度}
   address: https://raw.githubusercontent.com/zexxr/tunnel-squeezing-classification/bc3ea607cc1d4871166eeb019eba5ab64e461b32
   files:
     tunnel.csv: e6d0919e269042d96afb830d955b314d2869b831c6b482d3f24c3b2117abfc70
@@ -91,6 +180,14 @@ arch-dam:
     time: Date
     units: {CB2_236_196: mm, CB3_195_161: mm, Water_Level: m, Ta: °C, Tb: °C, Rainfall: mm}
   not_inputs: [C4_C5, Seepage, CB2_236_196, CB3_195_161, PZCB2, PZCB3]
+  labels:
+    CB2_236_196: {en: Displacement CB2, zh: 位移 CB2}
+    CB3_195_161: {en: Displacement CB3, zh: 位移 CB3}
+    Water_Level: {en: Water level, zh: 库水位}
+    Ta: {en: Air temperature Ta, zh: 气温 Ta}
+    Tb: {en: Air temperature Tb, zh: 气温 Tb}
+    Rainfall: {zh: 降雨量}
+    Date: {zh: 日期}
   address: https://raw.githubusercontent.com/fersa/Dam_LLM_Applications/a9c7597ba5b459495076ce50cb564852b756876e
   files:
     ThemeA_data_fmt03.xlsx: e360ea9b14ed992a91b5b20dae77aec77a2f125879c77c9e5aa3a7395943778d
@@ -105,6 +202,10 @@ rods:
     date_format: "%m/%d/%Y"
     units: {"7": m, "8": m}
   not_inputs: ["1", "3", "4", "5", "6", "7", "9", "10", "11"]  # all but the fill
+  labels:
+    "7": {en: Settlement, zh: 沉降}
+    "8": {en: Fill height, zh: 填土高度}
+    "2": {en: Date, zh: 日期}
   address: https://raw.githubusercontent.com/cemsbv/BAEC/da2102ea944b0e66786e6a0e2135d820759fff85
   files:
     docs/_static/data/E790M.csv: c0683636a963996162a4909eed9b22a7a8cb80cb9bd1ac5d63d1840fea161f73
@@ -117,6 +218,9 @@ tunnel-points:
     target: all_time_change
     time: DATE
     units: {all_time_change: mm}
+  labels:
+    all_time_change: {en: Settlement, zh: 累计沉降}
+    DATE: {en: Date, zh: 日期}
   address: https://raw.githubusercontent.com/Cy743652/Tunnel_Settlement_Prediction/dada7f1dd104434a5b2e7ce25931045aee3dd6ec/NB
   files:
     data-551-1.csv: 73fa61a18847e5e87f367e7d82f6183716219ec422a79ed74e7d510f7cfb8623
@@ -158,6 +262,15 @@ wuhan3-left:
     along: "[0]管片号码"
     units: {地表沉降: mm}
   not_inputs: ["[0]管片号码", 地表沉降]
+  labels:
+    地表沉降: {en: Surface settlement}
+    "[0]管片号码": {en: Ring, zh: 环号}
+    舱内土压: {en: Chamber pressure}
+    推进速度: {en: Advance speed}
+    "[15]刀盘旋转速度": {en: Cutter speed, zh: 刀盘转速}
+    "[22]刀盘扭矩": {en: Cutter torque, zh: 刀盘扭矩}
+    "[28]総推力32bit": {en: Thrust, zh: 总推力}
+    同步注浆流量: {en: Grout flow}
   address: https://raw.githubusercontent.com/Hamiltonxx/dungou/9ad0fd4a7895c6f722ce42aaeaac1ab7dc7cc59f/resources/data
   files:
     312.csv: 421255ce05724f2e687c29f2067aa83d92265e9a8b7c85be77ae62cfe46e8b10
@@ -172,6 +285,14 @@ wuhan6:
     encoding: gb18030
     units: {地表变形: mm}
   not_inputs: [管片号码, 地表变形]
+  labels:
+    地表变形: {en: Surface movement}
+    管片号码: {en: Ring}
+    推力指数: {en: Thrust index}
+    扭矩指数: {en: Torque index}
+    推进速度: {en: Advance speed}
+    刀盘旋转速度: {en: Cutter speed}
+    能耗: {en: Specific energy}
   address: https://raw.githubusercontent.com/Hamiltonxx/dungou/9ad0fd4a7895c6f722ce42aaeaac1ab7dc7cc59f/resources/data
   files:
     pingjia3.csv: 80a5822094275d9b9b676b41a265cc1527f9ab5c492cbe5c3808375aabbcfafb
@@ -183,6 +304,21 @@ epb-rings:
     target: cutter torque
     along: ring number
   not_inputs: [condition_id, ring number, geology_5, geology_6, cutter torque, tunneling speed]
+  labels:
+    cutter torque: {zh: 刀盘扭矩}
+    ring number: {zh: 环号}
+    cutter speed: {zh: 刀盘转速}
+    total thrust: {zh: 总推力}
+    grouting pressure: {zh: 注浆压力}
+    sync grouting volume: {zh: 同步注浆量}
+    stock solution ratio: {zh: 原液比}
+    foam pressure: {zh: 泡沫压力}
+    expansion rate: {zh: 发泡倍率}
+    dosage: {zh: 用量}
+    geology_1: {en: Share of ground 1, zh: 地层 1 占比}
+    geology_2: {en: Share of ground 2, zh: 地层 2 占比}
+    geology_3: {en: Share of ground 3, zh: 地层 3 占比}
+    geology_4: {en: Share of ground 4, zh: 地层 4 占比}
   address: https://raw.githubusercontent.com/matebearyuan/Tunneling-Prediction-of-Shield-Machine/8b35a7ab00c5522575214613279fa5f528b8af91
   files:
     c_510_726.csv: d6ad78cdcaf6cd22f3205dea038db7bbefc144a0b654467f1b945a06a7a7d384
@@ -194,6 +330,15 @@ queens:
     target: Measured ROP (m/h)
     along: Tunnel stations (m)
   not_inputs: [Tunnel stations (m), Measured ROP (m/h)]
+  labels:
+    Measured ROP: {en: Penetration rate, zh: 掘进速度}
+    Tunnel stations: {en: Chainage, zh: 里程}
+    UCS: {en: Compressive strength, zh: 单轴抗压强度}
+    BTS: {en: Tensile strength, zh: 抗拉强度}
+    PSI: {en: Peak slope index, zh: 峰斜指数}
+    DPW: {en: Spacing of weak planes, zh: 软弱面间距}
+    Alpha angle: {en: Angle to weak planes, zh: 软弱面夹角}
+    Type of rock and descriptions: {en: Rock type, zh: 岩性}
   address: https://raw.githubusercontent.com/kilickursat/WebApp/78804bd35a68fffe3a337da96022e6aff632fdb4
   files:
     TBM_Performance.xlsx: cdc8891443ccc0e260afb2ff20891f2d16a894b41fffb673ebcdce881e136e98
@@ -208,6 +353,23 @@ clay-su:
     inputs:  # ¢ stands for a prime. The later columns are strengths, or made from them
       [Depth (m), svo (kN/m2), s¢vo (kN/m2), s¢p (kN/m2), OCR, LL (%), PL (%), PI (%), W (%), LI,
        qc (kN/m2), qt (kN/m2), u0 (kN/m2), u2 (kN/m2), Bq]
+  labels:
+    LL: {en: Liquid limit, zh: 液限}
+    PL: {en: Plastic limit, zh: 塑限}
+    PI: {en: Plasticity index, zh: 塑性指数}
+    su(mob) (kN/m2): {en: Undrained strength, zh: 不排水抗剪强度}
+    Depth: {zh: 深度}
+    svo: {en: Total vertical stress, zh: 竖向总应力}
+    s¢vo: {en: Effective vertical stress, zh: 竖向有效应力}
+    s¢p: {en: Preconsolidation stress, zh: 先期固结压力}
+    OCR: {zh: 超固结比}
+    W: {en: Water content, zh: 含水率}
+    LI: {en: Liquidity index, zh: 液性指数}
+    qc: {en: Cone resistance, zh: 锥尖阻力}
+    qt: {en: Corrected cone resistance, zh: 修正锥尖阻力}
+    u0: {en: Hydrostatic pressure, zh: 静水压力}
+    u2: {en: Pore pressure u2, zh: 孔隙水压力 u2}
+    Bq: {en: Pore pressure ratio, zh: 孔压比}
   address: https://raw.githubusercontent.com/haibin-xiong/Probabilistic-indirect-models-for-undrained-shear-strength/d5133d5112455ccdbfb7fd6cfef6bfd5b185dfa4/0_MN_prediction_model
   files:
     CLAY_10_7490_TC304.xlsx: cfbd43e5c0610d9706b9f5b6938d6d0ad48df9951d7fc2cd34f1c72b4b1da416
@@ -221,6 +383,14 @@ pile-settlement:
     group: Pile
     units: {S-mm: mm, P-KN: kN}
   not_inputs: [S-mm, Reference, Assumption, Pile]
+  labels:
+    S-mm: {en: Settlement, zh: 沉降}
+    P-KN: {en: Load, zh: 荷载}
+    Type of test: {zh: 试验类型}
+    Type of pile: {zh: 桩型}
+    Type of instalation: {en: Installation, zh: 成桩方式}
+    End of Pile: {en: Pile tip, zh: 桩端形式}
+    EA or EA effec: {en: Axial rigidity, zh: 轴向刚度}
   address: https://raw.githubusercontent.com/jaChatsky/pile-settlement-model/97f74bb852214846b384a59388b34d9b58fb8521/data/raw
   files:
     pile_data.xlsx: 7803dac9ed7bdaf1f5b3767422e8330f8b57a0e2c327168cf3eb7542053713d2
@@ -231,6 +401,13 @@ footing:
   settings:
     target: qu
   not_inputs: [qu]
+  labels:
+    qu: {en: Bearing capacity, zh: 极限承载力}
+    B: {en: Width, zh: 基础宽度}
+    D: {en: Depth, zh: 基础埋深}
+    LoverB: {en: Length over width, zh: 长宽比}
+    gamma: {en: Unit weight, zh: 重度}
+    degree: {en: Friction angle, zh: 内摩擦角}
   address: https://raw.githubusercontent.com/hamza19901990/shallow-foundation-bearing-capacity/3260fe8f9429a3618517318572ca6a369676543a
   files:
     foundation1.csv: 8907fe7e0f41108cfafcbed207026841162a6582b6047591357b302d687efdf2
@@ -242,6 +419,13 @@ geopolymer:
     target: UCS
     units: {UCS: MPa}
   not_inputs: ["#", ST, UCS]
+  labels:
+    UCS: {en: Unconfined strength, zh: 无侧限抗压强度}
+    LL: {en: Liquid limit, zh: 液限}
+    PI: {en: Plasticity index, zh: 塑性指数}
+    S: {en: Slag, zh: 矿渣掺量}
+    FA: {en: Fly ash, zh: 粉煤灰掺量}
+    M: {en: Alkali molarity, zh: 碱液浓度}
   address: https://raw.githubusercontent.com/LGoliatt/forecasting-3934429/abd3ad27db99732cf8909528a9ab9f74527b1d98/data/data_mozumder
   files:
     mozumder.csv: a9f636781ec24d699d816c4b8391101a997d69a94e3652a16066915bf8dc6541
@@ -257,6 +441,19 @@ lime-cement:
   not_inputs:
     [Name of Soil, Clay2, UCS.psi, UCS_std_Soaked_7Days, UCS_std_Unsoaked_7Days,
      UCS_std_Soaked_28Days, UCS_std_Unsoaked_28Days, Source]
+  labels:
+    UCS.psi: {en: Unconfined strength, zh: 无侧限抗压强度}
+    LL: {en: Liquid limit, zh: 液限}
+    PL: {en: Plastic limit, zh: 塑限}
+    PI: {en: Plasticity index, zh: 塑性指数}
+    Classification (USCS): {zh: 土类}
+    Organic.Content: {en: Organic content, zh: 有机质含量}
+    Sand: {zh: 砂粒含量}
+    Silt: {zh: 粉粒含量}
+    Clay: {zh: 黏粒含量}
+    Gravel: {zh: 砾粒含量}
+    Lime: {zh: 石灰掺量}
+    Cement: {zh: 水泥掺量}
   address: https://raw.githubusercontent.com/LGoliatt/forecasting-3934429/abd3ad27db99732cf8909528a9ab9f74527b1d98/data/data_gajurel
   files:
     US Soil Stabilization Database - Lime and Cement-1.xlsx: 7d096369ebc63273eb0c9770c008bf409c2260eabb69af8075cc0416f5203320
@@ -267,6 +464,14 @@ rha:
   settings:
     target: q_u (kPa)
   not_inputs: [test no., q_u (kPa)]
+  labels:
+    q_u: {en: Unconfined strength, zh: 无侧限抗压强度}
+    soil type: {zh: 土类}
+    gamma_d: {en: Dry unit weight, zh: 干重度}
+    curing time: {zh: 养护龄期}
+    C: {en: Cement, zh: 水泥掺量}
+    L: {en: Lime, zh: 石灰掺量}
+    R: {en: Rice-husk ash, zh: 稻壳灰掺量}
   address: https://raw.githubusercontent.com/LGoliatt/forecasting-3934429/abd3ad27db99732cf8909528a9ab9f74527b1d98/data/data_tabarsa
   files:
     tabarsa.csv: e70fb2d4dd83d1ef46674ae43bae722dde371bf24428f0f529c0035127bfe261
@@ -279,6 +484,11 @@ fragmentation:
     target: X50
     units: {X50: m}
   not_inputs: [ID, X50]
+  labels:
+    X50: {en: Mean fragment size, zh: 平均块度}
+    Pf: {en: Powder factor, zh: 炸药单耗}
+    XB: {en: In-situ block size, zh: 原岩块度}
+    E: {en: Elastic modulus, zh: 弹性模量}
   address: https://raw.githubusercontent.com/cs-heibao/Rock-fragmentation-prediction/3ef81e30acff17e8419558f98addfcf62256c4eb
   files:
     train_0827.csv: b8c895e804bf5a58829c52ebe95077b2d2c0723da5fc5b1766e3c47df99fd56e
@@ -293,6 +503,16 @@ slope:
     classes: [Stable, Failure]
     group: [Slope Height, Slope Angle, Density, Cohesion, Friction Angle]  # one slope, wet or dry
   not_inputs: [Status]
+  labels:
+    Status: {zh: 边坡状态}
+    Stable: {zh: 稳定}
+    Failure: {zh: 破坏}
+    Slope Height: {zh: 坡高}
+    Slope Angle: {zh: 坡角}
+    Density: {en: Unit weight, zh: 重度}
+    Cohesion: {zh: 黏聚力}
+    Friction Angle: {zh: 内摩擦角}
+    Pressure Ratio: {en: Pore pressure ratio, zh: 孔压比}
   address: https://raw.githubusercontent.com/nidewang666/Slope-stability-prediction/ef56568fd2983daa5c664e993c189e2118f36760/DATA
   files:
     DATA.xlsx: 82f081f719a503e71e7d6bbea72146eb856080a8f9a1ed8a72bb721b0e9e3ca1
@@ -305,6 +525,16 @@ liquefaction-cpt:
     task: classification
     classes: ["0", "1"]
   not_inputs: [liquefaction]
+  labels:
+    liquefaction: {en: Liquefaction, zh: 液化判别}
+    "0": {en: Not liquefied, zh: 未液化}
+    "1": {en: Liquefied, zh: 液化}
+    M: {en: Magnitude, zh: 震级}
+    qc: {en: Cone resistance, zh: 锥尖阻力}
+    Rf: {en: Friction ratio, zh: 摩阻比}
+    visual stress: {en: Effective stress, zh: 有效应力}
+    stress: {en: Total stress, zh: 总应力}
+    a: {en: Peak acceleration, zh: 峰值加速度}
   address: https://raw.githubusercontent.com/mychen1995/Soil-liquefaction/6d87950d075024620688fc5965f5623924d5dc6a
   files:
     Dataset.xlsx: 928ac7c20324f493760a25c8fbafa97835f5a27e88b6bba87031a7c14230e828
@@ -317,6 +547,18 @@ stope:
     task: classification
     classes: ["0", "1"]
   not_inputs: [Stability, "Unnamed: 9", Location, Source]
+  labels:
+    Stability: {zh: 稳定性}
+    "0": {en: Stable, zh: 稳定}
+    "1": {en: Unstable, zh: 不稳定}
+    Q: {en: Rock mass quality Q, zh: 岩体质量 Q}
+    Jn: {en: Joint set number, zh: 节理组数}
+    Ja: {en: Joint alteration, zh: 节理蚀变系数}
+    A: {en: Stress factor, zh: 应力系数}
+    B: {en: Joint orientation factor, zh: 节理方位系数}
+    C: {en: Gravity factor, zh: 重力系数}
+    HR: {en: Hydraulic radius, zh: 水力半径}
+    N: {en: Stability number, zh: 稳定数}
   address: https://raw.githubusercontent.com/HuangBuddy/User-Interface-for-Stope-Stability-Analysis/2cd64a8be1a453938dde981420eb7bc80ce7a7ef
   files:
     Extended Mathews.csv: 8cfd932beac6f1e15128179fd52b75c79ff0ac1a732a223fe6000a647de54b84
@@ -329,6 +571,12 @@ baishuihe:
     target: ΔF(mm)
     time: Month
     point: Point
+  labels:
+    ΔF: {en: Displacement, zh: 累计位移}
+    Rain: {zh: 降雨量}
+    Level: {en: Reservoir level, zh: 库水位}
+    Month: {zh: 月份}
+    Point: {zh: 测点}
   address: https://raw.githubusercontent.com/wanghong17/DES-VMD-LSTM-GPR/d31e98e4f703b3cb30eca37f108e799e1e90db1b
   files:
     BSH diaplacement data (2007-2012).xls: b1dae8a404adf3515dda691dae51adfc8009db1c611789db6ee2a2e27298727f

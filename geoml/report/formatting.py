@@ -12,6 +12,13 @@ from geoml.messages import Note
 Text = Note | str
 
 
+class Label(Note):
+    """The user's own name for a column or a class, in each language. See `Labels`."""
+
+    def __init__(self, names: Mapping[str, str]) -> None:
+        super().__init__("{en}", **names)
+
+
 @dataclass(frozen=True)
 class Table:
     """Cells as text, which the terminal, a page, Word, Excel and LaTeX each set their own way."""

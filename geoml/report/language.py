@@ -5,10 +5,9 @@ from collections.abc import Callable
 from functools import cache
 from importlib.resources import files
 
-from geoml.messages import InputError, Note, suggestion
-from geoml.report.formatting import Text
+from geoml.messages import LANGUAGES, InputError, Note, suggestion
+from geoml.report.formatting import Label, Text
 
-LANGUAGES = ("en", "zh")
 Say = Callable[[Text], str]
 
 # In a user's text these would drive a terminal, or break an SVG file.
@@ -32,11 +31,13 @@ def speaker(lang: str = "en") -> Say:
     templates = catalog(lang)
 
     def say(text: Text) -> str:
-        if isinstance(text, Note):
+        if isinstance(text, Label):
+            text = str(text.values[lang])
+        elif isinstance(text, Note):
             # A note from a plug-in, or from another release, stays in English.
             values = {k: say(v) if isinstance(v, Note) else v for k, v in text.values.items()}
             said = templates.get(text.template, text.template).format(**values)
-            text = f"{text.subject}: {said}" if text.subject else said
+            text = f"{say(text.subject)}: {said}" if text.subject else said
         return _CONTROLS.sub(" ", text)
 
     return say

@@ -19,7 +19,7 @@ class Settlement:
     """One target's stored tables of settlement, in the order of `STORED`. Any may be empty."""
 
     target: str
-    label: str
+    label: Text
     by_method: pd.DataFrame
     together: pd.DataFrame
     curves: pd.DataFrame

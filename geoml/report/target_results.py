@@ -11,7 +11,8 @@ import pandas as pd
 from geoml.evaluation.significance import Design
 from geoml.evaluation.summary import summarise
 from geoml.messages import Note
-from geoml.report.formatting import Text, ranking_metric, with_unit
+from geoml.report.formatting import Text, ranking_metric
+from geoml.report.labels import Labels
 from geoml.store.results import Run
 
 # The mean, sd, count and planned of summary.csv, by model and metric.
@@ -80,13 +81,17 @@ class TargetResults:
         """The score by which models are ranked."""
         return ranking_metric(self.classes)
 
+    @cached_property
+    def labels(self) -> Labels:
+        return Labels.of(self.run.path, self.run.info["data"]["units"])
+
     @property
-    def label(self) -> str:
+    def label(self) -> Text:
         return self.label_of(self.target)
 
-    def label_of(self, column: str) -> str:
+    def label_of(self, column: str) -> Text:
         """A column's name with its unit."""
-        return with_unit(column, self.run.info["data"]["units"])
+        return self.labels.column(column)
 
     @property
     def score_scale(self) -> int:

@@ -34,6 +34,7 @@ def manifest(plan: Plan) -> dict[str, Any]:
     config = plan.config
     settings = config.written()
     del settings["dataset"]["path"]  # the data may move; its own checksum vouches for it
+    del settings["labels"]  # reports read them anew each time
     del settings["triggers"]  # they have no part in training, and may change at any time
     return {
         "status": "running",
@@ -170,7 +171,7 @@ def run_notes(plan: Plan, results: Results) -> list[Note]:
     for (target, note), labels in models.items():
         which_models = list(labels) if len(labels) < len(plan.recipes) else []
         which_target = target if len(plan.methods) > 1 else ""
-        subject = ", ".join(filter(None, [*which_models, which_target, note.subject]))
+        subject = ", ".join(filter(None, [*which_models, which_target, str(note.subject)]))
         kinds[subject, note.template] += 1
         if kinds[subject, note.template] <= MOST_NOTES_OF_A_KIND:
             notes.append(note.about(subject))
