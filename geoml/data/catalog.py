@@ -161,10 +161,49 @@ def baishuihe_months(paths: list[Path]) -> pd.DataFrame:
     return pd.concat(readings).drop(pd.Timestamp("2011-03-31")).reset_index(names="Month")
 
 
+def kabasan_until_failure(paths: list[Path]) -> pd.DataFrame:
+    """The clock time is not published, so the sprinkling is taken to begin at midnight."""
+    readings = pd.read_csv(paths[0], skiprows=4, encoding="utf-8-sig").dropna(how="all")
+    seconds = readings.pop("TIMER_(sec)")
+    times = pd.Timestamp("2003-11-14") + pd.to_timedelta(seconds, "s")
+    return readings.assign(Time=times)[seconds < 24627.5]
+
+
+def cleveland_years(paths: list[Path]) -> pd.DataFrame:
+    """Join the stations. Extensometers start from zero each October, so earlier years are added."""
+    stations = (pd.read_csv(path, skiprows=3, index_col=0, parse_dates=True) for path in paths)
+    named = (own.rename(columns=lambda name: name.rpartition("_cm_")[2]) for own in stations)
+    days = pd.concat(named).groupby(level=0).first().filter(regex=r"^\w{3}_[EP]\d")
+    moved, years = days.filter(like="_E"), pd.DatetimeIndex(days.index).to_period("Y-SEP")
+    earlier = moved.groupby(years).last().fillna(0).cumsum().shift(fill_value=0)
+    return days.assign(**(moved + earlier.loc[years].to_numpy()).round(2)).reset_index()
+
+
+def wall_tubes(paths: list[Path]) -> pd.DataFrame:
+    """Stack the tubes, without the profiles that are all zero or copy an earlier one."""
+    tubes = {}
+    for tube, sheet in _sheets(paths[0], sheet_name=None, index_col=1).items():
+        profiles = sheet.iloc[:, 1:].select_dtypes("number").drop_duplicates()
+        tubes[tube] = profiles[profiles.any(axis=1)]
+    table = pd.concat(tubes, names=["Tube", "Date"]).copy()  # in one block, as pandas prefers
+    return table.assign(Largest=table.max(axis=1)).reset_index()
+
+
+def outang_months(paths: list[Path]) -> pd.DataFrame:
+    """Keep the first of each month, as the other days are interpolated. Rain is of 30 days."""
+    days = pd.read_csv(paths[0], index_col="Date", parse_dates=True, encoding="utf-8-sig")
+    days["Rainfall/mm"] = days["Rainfall/mm"].rolling("30D").sum().round(1)
+    return days[pd.DatetimeIndex(days.index).day == 1].reset_index()
+
+
 def _sheets(path: Path, **options: Any) -> Any:
     return pd.read_excel(path, engine="calamine", **options)
 
 
 PREPARATIONS: dict[str, Callable[[list[Path]], pd.DataFrame]] = {
-    step.__name__: step for step in (stack_files, clay_sites, pile_curves, baishuihe_months)
+    step.__name__: step
+    for step in (
+        *(stack_files, clay_sites, pile_curves, baishuihe_months),
+        *(kabasan_until_failure, cleveland_years, wall_tubes, outang_months),
+    )
 }

@@ -596,3 +596,55 @@ piezometers:
   address: https://raw.githubusercontent.com/oklbuy331/Embankment-Dam-Monitroting-Data-Imputation/36652c5a93e4dd43d06c0f44fa89ee389c41449d/spin/datasets
   files:
     data.csv: 0415fccd9fefd7b345122dee596a9065c134ac8d881c65224655c7d60d4599ec
+
+kabasan:
+  description: Three extensometers on a slope that was sprinkled until it failed, read every second
+  credit: Reid & Ochiai, USGS, doi:10.5066/P18XMZPC; copy by gabrielmontufar
+  preparation: kabasan_until_failure
+  settings:
+    target: [Ext.3_corr_(m), Ext.4_corr_(m), Ext.5_corr_(m)]
+    time: Time
+  address: https://raw.githubusercontent.com/gabrielmontufar/spectral-dynamic-consolidation-supplementary/a6e64ba94ca31691e5c61bb6e2fece5b0968bdf9/external_data/mount_kabasan
+  files:
+    Japan_exp_complete_period_data.csv: 88e61a4a9d8338ea482fe5cbffc95a005e403de0491787306c1f8efb1fc8ce62
+
+cleveland:
+  description: Daily movement (cm) at 11 extensometers on a landslide that surged and stopped, 1997-2018
+  credit: Reid, Brien & LaHusen, USGS, doi:10.5066/P1P9DMFX; copy by gabrielmontufar
+  preparation: cleveland_years
+  settings:  # the piezometers are in the table too, as mid_P1, toe_P7_B and so on
+    target:
+      [mid_E1, mid_E2_A, mid_E2_B, toe_E3, toe_E4_A, toe_E4_B, toe_E5_A, toe_E5_B, toe_E5_C,
+       upp_E6, upp_E7]
+    time: date
+  address: https://raw.githubusercontent.com/gabrielmontufar/spectral-dynamic-consolidation-supplementary/a6e64ba94ca31691e5c61bb6e2fece5b0968bdf9/external_data/cleveland_corral/daily/Cleveland_Corral_Daily_Data
+  files:
+    CCmiddle_daily_1997_2002.csv: 2e26e9b8b06c68f12e1a2238973665ce217eea943d2c4a3279839d1fb16dd0a7
+    CCmiddle_daily_2002_2018.csv: 189b129ad7a13c444be844c7f310d09526b829f5b09b5162fa274dc9309fe65e
+    CCtoe_daily_1997_2001.csv: 905e1227cd96629cd10144f35f60ef7aec00f2b95df06da11522efcc7841b570
+    CCtoe_daily_2001_2017.csv: 5733b307a6a6dcf85cf1fc9acc8d01af3d6f1322164fad161b0934cb33327f2a
+    CCupper_daily_1998_1999.csv: 82031a73694e2bf59e18e7e72925bae78101e6d006b8db2f6f70b504cc2a3c58
+
+wall:
+  description: Daily deflection of 15 inclinometers in the wall of a deep excavation, 2013-2015
+  credit: Published by zenmeder, who does not say who measured it
+  preparation: wall_tubes
+  settings:  # the other columns are the depths
+    target: Largest
+    time: Date
+    point: Tube
+    units: {Largest: mm}
+  address: https://raw.githubusercontent.com/zenmeder/jikeng/f54b5dc53b15c56fbe4f3385da23521413a47bb0/src/main/webapp
+  files:
+    dataSample.xls: 968522451ca73511ef3f47ee4c5c69962d4c9d514fa39df9a8c0acc5cbe1ae70
+
+outang:
+  description: Monthly displacement of 8 points on the Outang landslide, with rain and reservoir level
+  credit: Published by wcqqq1214, who does not state the source
+  preparation: outang_months
+  settings:
+    target: [MJ9/mm, MJ1/mm, MJ3/mm, ATU1/mm, ATU2/mm, ATU3/mm, ATU4/mm, ATU5/mm]
+    time: Date
+  address: https://raw.githubusercontent.com/wcqqq1214/Landslide-Warning/a5fdaff2e4b80f73f504ee8bfb0c846b27515390/data
+  files:
+    monitoring_data.csv: ee63480ad9b8065dea359d49873182b1554013f910bec1c6988c0b152bede118

@@ -139,6 +139,16 @@ def test_every_entry_loads_by_its_name_alone(real_data, name, rows, inputs):
     assert not data.along or data.frame[data.drive].nunique() == 1
 
 
+def test_the_slopes_and_the_wall_are_tidied(real_data):
+    surges = named("cleveland").frame.set_index("date")
+    assert surges["mid_E1"]["1998-10-01"] == pytest.approx(67.4 + 0.2)  # the new zero is added on
+    assert surges["mid_E2_B"].diff().min() > -2.5
+    assert named("kabasan").frame["Time"].max().strftime("%X") == "06:50:27"
+    wall = named("wall").frame
+    assert wall["Tube"].nunique() == 15 and (wall["Largest"] > 0).all()
+    assert (named("outang").frame["Date"].dt.day == 1).all()
+
+
 def test_baishuihe_has_each_reading_beside_its_own_month(real_data):
     readings = named("baishuihe").frame.set_index(["Point", "Month"])
     assert readings["ΔF(mm)"]["ZG118", "2007-10-31"] == pytest.approx(1436.1, abs=0.1)
