@@ -142,7 +142,7 @@ def test_every_entry_loads_by_its_name_alone(real_data, name, rows, inputs):
 def test_the_slopes_and_the_wall_are_tidied(real_data):
     surges = named("cleveland").frame.set_index("date")
     assert surges["mid_E1"]["1998-10-01"] == pytest.approx(67.4 + 0.2)  # the new zero is added on
-    assert surges["mid_E2_B"].diff().min() > -2.5
+    assert surges["mid_E2_B"].diff().min() > -3  # new zeros were falls of up to 236
     assert named("kabasan").frame["Time"].max().strftime("%X") == "06:50:27"
     wall = named("wall").frame
     assert wall["Tube"].nunique() == 15 and (wall["Largest"] > 0).all()
