@@ -21,6 +21,21 @@ from geoml.tracking.tracker import Tracker
 
 CLEAR, MAY_EXCEED, CANNOT_TELL = "clear", "may exceed", "cannot tell"
 BAND_BROKEN = Note("the latest measurements have broken the model's band")
+# For each thing that can break a limit: the reason if it exceeds it, and if it falls below it.
+BREACHES = {
+    "measured": (
+        Note("the measurement exceeds the limit"),
+        Note("the measurement falls below the limit"),
+    ),
+    "predicted": (
+        Note("the prediction exceeds the limit"),
+        Note("the prediction falls below the limit"),
+    ),
+    "interval": (
+        Note("part of the interval exceeds the limit"),
+        Note("part of the interval falls below the limit"),
+    ),
+}
 
 FEWEST_PAIRED = 30  # held-out rows that have an error in every target
 
@@ -44,8 +59,13 @@ class Judgement:
         return np.isnan(self.chances)
 
     def columns(self) -> pd.DataFrame:
-        wording = {MAY_EXCEED: "may fall below"} if self.limit.is_minimum else {}
-        reasons = zip(map(wording.get, self.findings, self.findings), self.reasons, strict=True)
+        below = {reason for _, reason in BREACHES.values()}
+        reasons = [
+            ("may fall below", why)
+            if found == MAY_EXCEED and (self.limit.is_minimum or why in below)
+            else (found, why)
+            for found, why in zip(self.findings, self.reasons, strict=True)
+        ]
         return pd.DataFrame(
             {
                 "beyond_limit": ~self.clear,
@@ -56,9 +76,10 @@ class Judgement:
 
     def summary(self) -> Note:
         return Note(
-            "Of {rows} rows, {beyond} may lie beyond the limit ({limit}), for {unknown} geoml "
+            "Of {rows} rows, {beyond} may {breach} the limit ({limit}), for {unknown} geoml "
             "cannot tell, and {clear} are clear.",
             rows=len(self.findings),
+            breach=self.limit.breach(),
             limit=self.limit.words(),
             beyond=int(np.sum(self.findings == MAY_EXCEED)),
             unknown=int(np.sum(self.findings == CANNOT_TELL)),
@@ -95,7 +116,11 @@ def unanswered(tracker: Tracker, rows: Rows, limit: Limit) -> tuple[list[Doubt],
                 continue
         beyond, triggers = [Condition(limit)], tracker.triggers.get(point, {})
         if (past := record.unanswered(beyond) | (record.tripped(beyond) & record.is_latest)).any():
-            note = Note("readings are past the limit: {readings}", readings=record.named(past))
+            note = Note(
+                "readings {breach} the limit: {readings}",
+                breach=limit.breach(),
+                readings=record.named(past),
+            )
             passed.append((note.about(point), marks))
         if record.unanswered(conditions_of(triggers, RED)).any():
             doubts.append((Note("it is red, and nobody has answered for that"), marks))
@@ -113,11 +138,11 @@ def findings_of(
     broken = band_is_broken(assessment.tracker, assessment.rows, predictions)
     # Outside the training range an interval proves nothing either way, so that doubt comes first.
     grounds = [
-        (MAY_EXCEED, Note("the measurement is past the limit"), limit.passed(measured, measured)),
+        *_breaches("measured", limit, measured, measured),
         *((MAY_EXCEED, note.about(""), marks) for note, marks in passed),
         *((CANNOT_TELL, *each) for each in assessment.doubts()),
-        (MAY_EXCEED, Note("the prediction is past the limit"), limit.passed(predicted, predicted)),
-        (MAY_EXCEED, Note("the interval reaches past the limit"), limit.reached_by(predictions)),
+        *_breaches("predicted", limit, predicted, predicted),
+        *_breaches("interval", limit, *predictions[["lower", "upper"]].to_numpy(float).T),
         # A blank could have been anything, even beyond the training range, so it is never clear.
         *(
             (CANNOT_TELL, Note("'{column}' is blank", column=name), marks)
@@ -130,6 +155,16 @@ def findings_of(
     for finding, reason, holds in reversed(grounds):
         findings[holds], reasons[holds] = finding, reason
     return findings, reasons
+
+
+def _breaches(
+    what: str, limit: Limit, lower: Floats, upper: Floats
+) -> list[tuple[str, Note, Mask]]:
+    exceeds, falls_below = BREACHES[what]
+    return [
+        (MAY_EXCEED, falls_below, limit.undershot(lower, upper)),
+        (MAY_EXCEED, exceeds, limit.passed(lower, upper)),
+    ]
 
 
 def track_record(limit: Limit, held_out: pd.DataFrame) -> Note:

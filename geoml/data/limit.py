@@ -11,12 +11,15 @@ from geoml.arrays import Floats, Mask
 from geoml.messages import InputError, Note
 from geoml.reading.units import UNIT, units_conflict
 
-_END = rf"([+-]?(?:\d+(?:\.\d*)?|\.\d+)(?:e[+-]?\d+)?) ?({UNIT.pattern})?"
+_UNIT = rf"{UNIT.pattern}(?: {UNIT.pattern})?"  # a space may stand for a product, as in kN m
+_END = rf"([+-]?(?:\d+(?:\.\d*)?|\.\d+)(?:e[+-]?\d+)?) ?({_UNIT})?"
 # Each pattern captures a number and its unit for every end. The calculator uses them too.
 FORMS = {
-    "size": rf"(?:± ?|\+/?- ?)?{_END}",  # 30, ±20, 20 mm
+    "size": rf"(?:± ?|\+/?- ?)?{_END}(?: either way)?",  # 30, ±20, 20 mm
     "range": rf"(?:{_END})? ?(?::|~|to|至) ?(?:{_END})?",  # -30:10, :10, 95%:
     "sides": rf"(?=\+.*/ ?-|-.*/ ?\+){_END} ?/ ?{_END}",  # +8/-24, -24/+8
+    "most": rf"(?:at most|up to|不超过|不大于|不高于|至多|最多) ?()(){_END}",
+    "least": rf"(?:at least|不低于|不小于|不少于|至少) ?{_END}()()",
 }
 
 
@@ -37,7 +40,7 @@ class Limit:
         for form, pattern in FORMS.items():
             if not (match := re.fullmatch(pattern, plain, re.IGNORECASE)):
                 continue
-            numbers, units = match.groups()[::2], set(match.groups()[1::2]) - {None}
+            numbers, units = match.groups()[::2], set(match.groups()[1::2]) - {None, ""}
             low, high = float(numbers[0] or "-inf"), float(numbers[-1] or "inf")
             if form == "size":
                 low, high = -abs(low), abs(low)
@@ -46,7 +49,10 @@ class Limit:
             # A limit without a number, as an empty shell variable gives, would clear every row.
             if low <= high and (low, high) != (-math.inf, math.inf) and len(units) < 2:
                 return cls(text, low, high, "".join(units))
-        raise InputError(f"found '{text}'. Give a number, such as 30, or a range LOW:HIGH.")
+        raise InputError(
+            f"found '{text}'. Give a number such as 30, a range LOW:HIGH, or words such as "
+            "'at most 30' and 'at least 5'."
+        )
 
     def on_scale_of(self, column: str, unit: str | None, per_cent: bool) -> "Limit":
         """The limit for a column's values, where `per_cent` cells such as 5% were read as 0.05."""
@@ -64,6 +70,12 @@ class Limit:
     def is_minimum(self) -> bool:
         """Whether values can only fall below it, and never exceed it."""
         return self.high == math.inf
+
+    def breach(self) -> Note:
+        """The verb for breaking it. A lower end under zero caps a size, and so is exceeded."""
+        if self.is_minimum:
+            return Note("fall below")
+        return Note("exceed or fall below") if self.low >= 0 else Note("exceed")
 
     def words(self) -> Note:
         """What it allows, such as "at most 1800" or "-24 to 8 mm"."""
@@ -84,8 +96,12 @@ class Limit:
         """Whether the values from `lower` to `upper` include any that is not allowed."""
         return (lower < self.low) | (upper > self.high)
 
+    def undershot(self, lower: Floats, upper: Floats) -> Mask:
+        """The rows of `passed` that fall below the limit. The others exceed it."""
+        return (lower < self.low) & (upper <= self.high) & (self.is_minimum | (self.low >= 0))
+
     def reached_by(self, predictions: pd.DataFrame) -> Mask:
-        """The rows whose interval reaches past the limit."""
+        """The rows whose interval includes a value that is not allowed."""
         return self.passed(*predictions[["lower", "upper"]].to_numpy(float).T)
 
 

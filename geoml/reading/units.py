@@ -74,9 +74,9 @@ _OTHERS = {
     "%": 1e-2,
     "‰": 1e-3,
 }
-_SIZES = {word: size for words, size in (_TIMES | _OTHERS).items() for word in words.split()}
-_WORDS = "|".join(sorted(_SIZES, key=len, reverse=True))
-_FACTOR = re.compile(rf"(/?)[ ·⋅.*\-]*({_WORDS})(?:\^?(-?[1-4]))? *")
+SIZES = {word: size for words, size in (_TIMES | _OTHERS).items() for word in words.split()}
+_WORDS = "|".join(sorted(SIZES, key=len, reverse=True))
+FACTOR = re.compile(rf"(/?)[ ·⋅.*\-]*({_WORDS})(?:\^?(-?[1-4]))? *")
 
 
 def as_unit(text: str) -> str | None:
@@ -123,9 +123,9 @@ def time_unit_in(name: str) -> str | None:
 
 def _size(unit: str) -> float | None:
     text = normalize("NFKC", unit).casefold().replace("−", "-").replace("每", "/")
-    if not text or _FACTOR.sub("", text):
+    if not text or FACTOR.sub("", text):
         return None
-    factors = _FACTOR.findall(text)
+    factors = FACTOR.findall(text)
     return math.prod(
-        _SIZES[word] ** (int(power or 1) * (-1 if per else 1)) for per, word, power in factors
+        SIZES[word] ** (int(power or 1) * (-1 if per else 1)) for per, word, power in factors
     )

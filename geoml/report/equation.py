@@ -9,12 +9,13 @@ import numpy as np
 from geoml.apply.assessment import spread_out
 from geoml.arrays import Floats
 from geoml.data.dataset import Layout
-from geoml.messages import InputError, Note, listing
+from geoml.messages import InputError, Note
 from geoml.models.base import Model, RowFunction
 from geoml.models.encoding import CategoryColumn, Encoder
 from geoml.predictors import Activation, Affine, Chain, Columns, Predictor, Rescale
-from geoml.report.formatting import Table, Text, with_unit
+from geoml.report.formatting import Table, Text, joined
 from geoml.report.formulas import Step, Vector, Writer, count_steps, flattened
+from geoml.report.labels import Labels
 from geoml.saveable import Saveable
 from geoml.store.model import trained_model
 from geoml.store.results import Run
@@ -41,7 +42,7 @@ class Equation:
         return any(step.holds_training_rows for step in self.steps)
 
 
-def equations(run: Run) -> list[Equation]:
+def equations(run: Run, labels: Labels) -> list[Equation]:
     """One for each target and point whose model can be written out."""
     try:
         saved = trained_model(run)
@@ -52,40 +53,43 @@ def equations(run: Run) -> list[Equation]:
         model = tracker.model
         for point, function in model.row_functions().items():
             if count_steps(function.predictor) <= MOST_STEPS:
-                found.append(_equation(model, function, target, point, saved.layout))
+                found.append(_equation(model, function, target, point, saved.layout, labels))
     return found
 
 
 def _equation(
-    model: Model, function: RowFunction, target: str, point: str, layout: Layout
+    model: Model, function: RowFunction, target: str, point: str, layout: Layout, labels: Labels
 ) -> Equation:
-    units, label = layout.units, with_unit(target, layout.units)
+    label = labels.column(target)
     encoder, predictor = function.encoder, function.predictor
     x = Vector("x", range(1, len(encoder.names) + 1))
     writer = Writer(_digits_needed(predictor, encoder))
     y = writer.write(predictor, x, "y")
     example = np.array([[float(f"{value:.6g}") for value in _typical(encoder)]])
     symbols: list[list[Text]] = [
-        [symbol, with_unit(name, units), f"{value:.6g}"]
-        for symbol, name, value in zip(x.names(), encoder.names, example[0], strict=True)
+        [symbol, name, f"{value:.6g}"]
+        for symbol, name, value in zip(
+            x.names(), _input_names(encoder, labels), example[0], strict=True
+        )
     ]
     with np.errstate(all="ignore"):
         results = predictor(example)[0]
+    outputs = [*map(labels.name, model.classes)] or [label]
     symbols += [
         [symbol, name, f"{value:.5g}"]
-        for symbol, name, value in zip(y.names(), model.classes or [label], results, strict=True)
+        for symbol, name, value in zip(y.names(), outputs, results, strict=True)
     ]
     header: list[Text] = [Note("Symbol"), Note("Stands for"), Note("Example")]
-    remarks = [*function.remarks, *_remarks(model, encoder)]
+    remarks = [*function.remarks, *_remarks(model, encoder, labels)]
     if per_cents := [name for name in (*model.inputs(), target) if name in layout.per_cents]:
         remarks.append(
             Note(
                 "Per cents count as fractions, so 14.1% is 0.141: {columns}.",
-                columns=listing(per_cents, len(per_cents)),
+                columns=joined(map(labels.name, per_cents)),
             )
         )
     return Equation(
-        f"{label}, {point}" if point else label,
+        joined([label, point]) if point else label,
         Table(Note("Symbols, and an example to check against"), header, symbols, names=2),
         _direct(predictor, encoder, x),
         writer.steps,
@@ -93,14 +97,28 @@ def _equation(
     )
 
 
-def _remarks(model: Model, encoder: Encoder) -> list[Note]:
+def _input_names(encoder: Encoder, labels: Labels) -> list[Text]:
+    """What each x stands for: a column of numbers, or one category of a column."""
+    names: list[Text] = []
+    for name, column in encoder.columns.items():
+        if isinstance(column, CategoryColumn):
+            names += [
+                Note("{column}={category}", column=labels.name(name), category=labels.name(own))
+                for own in column.categories
+            ]
+        else:
+            names.append(labels.column(name))
+    return names
+
+
+def _remarks(model: Model, encoder: Encoder, labels: Labels) -> list[Note]:
     remarks = []
     labelled = [name for name, own in encoder.columns.items() if isinstance(own, CategoryColumn)]
     if labelled:
         remarks.append(
             Note(
-                "For {columns}, the x of the row's own label is 1, and the others are 0.",
-                columns=listing(labelled),
+                "For {columns}, the x of the row's own category is 1, and the others are 0.",
+                columns=joined(map(labels.name, labelled)),
             )
         )
     if model.classes:
@@ -200,11 +218,14 @@ class EquationSection:
         return self.equations[:MOST_SHOWN]
 
     @property
-    def link(self) -> Note | None:
-        """The link to the tables' own page, if they are long or would disclose training rows."""
+    def elsewhere(self) -> Note | None:
+        """Say where the tables are, if they are too long or too private for the report itself."""
         if any(equation.holds_training_rows for equation in self.equations):
-            return Note("All symbols and coefficients, which include values of the training rows")
+            return Note(
+                "The coefficients include values of the training rows, so they are kept out of "
+                "this page. They are in equation.html, in the run's folder."
+            )
         numbers = sum(equation.numbers for equation in self.equations)
         if numbers > MOST_FOLDED_NUMBERS or len(self.equations) > MOST_SHOWN:
-            return Note("Every equation, with its symbols and coefficients")
+            return Note("All equations and coefficients are in equation.html, in the run's folder.")
         return None

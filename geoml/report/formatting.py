@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
+from functools import reduce
 from typing import Any, Self
 
 from geoml.messages import Note
@@ -65,6 +66,13 @@ NEAR_ZERO = Note("Some measured values are near zero, where relative errors say 
 MODEL = Note("Model")
 UNDEFINED = Note("undefined")
 SYNTHETIC = Note("The data is synthetic: these scores say nothing about a real site.")
+
+
+def joined(texts: Iterable[Text]) -> Text:
+    """One or more texts as a list, which is said in the reader's language."""
+    return reduce(
+        lambda first, second: Note("{first}, {second}", first=first, second=second), texts
+    )
 
 
 def ranking_metric(classes: bool) -> str:

@@ -12,6 +12,7 @@ from geoml.messages import LANGUAGES, Note
 from geoml.reading.names import squeezed
 from geoml.reading.units import split_unit
 from geoml.report.formatting import Label, Text, with_unit
+from geoml.report.language import OWN_MODELS
 
 
 @dataclass(frozen=True)
@@ -47,12 +48,15 @@ class Labels:
         columns = {
             k: self.name(str(v)) for k, v in note.values.items() if k in ("target", "column")
         }
-        return Note(note.template, **note.values | columns).about(self.name(str(note.subject)))
+        subject = self.name(str(note.subject)) if note.subject not in OWN_MODELS else note.subject
+        return Note(note.template, **note.values | columns).about(subject)
 
     def _label(self, heading: str, unit: str | None) -> Text:
-        own = self.names.get(squeezed(heading)) or self.names.get(squeezed(split_unit(heading)[0]))
+        own = self.names.get(squeezed(heading)) or self.names.get(
+            squeezed(split_unit(heading)[0]), {}
+        )
         plain = with_unit(heading, {heading: unit or ""})
-        if not own:
+        if not own and heading not in OWN_MODELS:  # a landform called "ridge" is not that model
             return plain
         suffix = f" ({unit})" if unit else ""
         return Label({lang: own[lang] + suffix if lang in own else plain for lang in LANGUAGES})

@@ -13,6 +13,24 @@ Say = Callable[[Text], str]
 # In a user's text these would drive a terminal, or break an SVG file.
 _CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f]+")
 
+# The names that geoml gives to models. They are stored as plain text, and so are known by sight.
+# Abbreviations such as KELM are the same in every language.
+OWN_MODELS = {
+    note.template
+    for note in (
+        *(Note("auto"), Note("mean"), Note("majority"), Note("persistence"), Note("last value")),
+        *(Note("linear"), Note("ridge"), Note("logistic"), Note("stepwise"), Note("linear HST")),
+        *(Note("random_forest"), Note("extra_trees"), Note("gradient_boosting"), Note("formula")),
+        *(Note("thresholds"), Note("hyperbolic"), Note("exponential"), Note("grey")),
+        *(Note("no reducer"), Note("no optimizer"), Note("random search"), Note("(baseline)")),
+        *(Note("without monotone"), Note("without other drives")),
+    )
+}
+_OWN_MODEL = re.compile(
+    rf"(?<![\w-])({'|'.join(map(re.escape, sorted(OWN_MODELS)[::-1]))})(?![\w-])"
+)
+_MODEL_KEYS = {"model", "models", "other", "others"}  # the values of a note that name models
+
 
 @cache
 def catalog(lang: str) -> dict[str, str]:
@@ -30,14 +48,24 @@ def speaker(lang: str = "en") -> Say:
     """A function that gives any text as one line in that language."""
     templates = catalog(lang)
 
+    def models(text: str) -> str:
+        return _OWN_MODEL.sub(lambda found: templates.get(found[0], found[0]), text)
+
+    def value_of(key: str, value: Text | float) -> str | float:
+        if isinstance(value, Note):
+            return say(value)
+        return models(str(value)) if key in _MODEL_KEYS else value
+
     def say(text: Text) -> str:
         if isinstance(text, Label):
             text = str(text.values[lang])
         elif isinstance(text, Note):
             # A note from a plug-in, or from another release, stays in English.
-            values = {k: say(v) if isinstance(v, Note) else v for k, v in text.values.items()}
+            values = {key: value_of(key, value) for key, value in text.values.items()}
             said = templates.get(text.template, text.template).format(**values)
             text = f"{say(text.subject)}: {said}" if text.subject else said
+        elif not _OWN_MODEL.sub("", text).strip(" ,*"):  # it names models, and nothing else
+            text = models(text)
         return _CONTROLS.sub(" ", text)
 
     return say

@@ -9,6 +9,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from geoml.messages import Note
 from geoml.models.curves.final_settlement import settlement_notes
 from geoml.report import data_tables
+from geoml.report.answer import plain_answer, simple_models, valid_range
 from geoml.report.equation import EquationSection, equations
 from geoml.report.formatting import SYNTHETIC, Table, tone
 from geoml.report.language import speaker
@@ -30,6 +31,14 @@ HEADINGS = {
     "warnings": Note("Warnings"),
     "settings": Note("Settings"),
 }
+WORDS = {
+    "simple": Note("A model is worth using only if it beats these simple ones:"),
+    "files": Note(
+        "The run's folder has each figure, and the numbers behind it, in {folder}.",
+        folder="figures/",
+    ),
+    "config": Note("The config and versions with which this run can be repeated"),
+}
 
 
 def write_report(run: Run, lang: str = "en", png: bool = False) -> list[Note]:
@@ -42,6 +51,7 @@ def write_report(run: Run, lang: str = "en", png: bool = False) -> list[Note]:
     from geoml.report.figures.style import page_style
 
     say, info, targets = speaker(lang), run.info, results_by_target(run)
+    labels = targets[0].labels
     png = png or any((run.path / "figures").glob("*.png"))  # or they would go stale
     pictures, notes = draw_figures(targets, page_style(say, png))
     (run.path / "figures").mkdir(exist_ok=True)
@@ -49,8 +59,8 @@ def write_report(run: Run, lang: str = "en", png: bool = False) -> list[Note]:
         for kind, content in picture.files.items():
             with replacing(run.path / "figures" / f"{picture.stem}.{kind}") as scratch:
                 scratch.write_bytes(content)
-    section = EquationSection(equations(run))
-    if section.link:
+    section = EquationSection(equations(run, labels))
+    if section.elsewhere:
         banners = [SYNTHETIC] if info["data"]["synthetic"] else []
         page = render("equation.html", lang, title=info["name"], banners=banners, section=section)
         write_text(page, run.path / "equation.html")
@@ -66,13 +76,15 @@ def write_report(run: Run, lang: str = "en", png: bool = False) -> list[Note]:
         banners=_banners(run),
         headings={k: text for k, text in HEADINGS.items() if section.shown or k != "equation"},
         section=section,
+        words=WORDS,
         verdicts=[_verdict(results) for results in targets],
-        scores=[(results.title, result_tables(results, Medium.PAGE)) for results in targets],
+        simple_models=simple_models(run),
+        valid_range=valid_range(run, labels),
         pictures=[(each.title, [p for p in pictures if p.subject is each]) for each in targets],
         figure_notes=notes,
         data=data_tables.about_data(run),
         data_tables=[data_tables.row_counts(run), data_tables.columns(run)],
-        warnings=warnings_of(run) or [Note("None.")],
+        warnings=[*map(labels.within, warnings_of(run))] or [Note("None.")],
         config=run.config_text,
         versions=", ".join(f"{name} {version}" for name, version in info["versions"].items()),
     )
@@ -116,11 +128,11 @@ def warnings_of(run: Run) -> list[Note]:
 
 def _verdict(results: TargetResults) -> dict[str, Any]:
     comparisons = compare_models(results)
-    sentences = headline(results, comparisons)
     return {
         "title": results.title,
-        "sentences": sentences or {"": Note("There are no test predictions to compare.")},
-        "tables": verdict_tables(results, comparisons),
+        "answer": plain_answer(results),
+        "sentences": headline(results, comparisons),
+        "tables": [*result_tables(results, Medium.PAGE), *verdict_tables(results, comparisons)],
     }
 
 

@@ -7,6 +7,7 @@ from rich.console import Console
 from rich.table import Table as RichTable
 from rich.text import Text as RichText
 
+from geoml.report.answer import plain_answer
 from geoml.report.formatting import SYNTHETIC, Table, Text, tone
 from geoml.report.language import Say, speaker
 from geoml.report.tables import Medium, result_tables
@@ -18,7 +19,7 @@ STYLES = {"better": "bold green", "worse": "bold red", "cannot tell": "yellow", 
 
 
 def print_run(run: Run, console: Console) -> None:
-    """Warnings, and then the scores and the verdict for each target."""
+    """Print the warnings, and then the scores, verdict and plain answer of each target."""
     say = speaker()
     print_lines(run.notes, console, say, "yellow")
     if run.info["data"]["synthetic"]:
@@ -28,6 +29,7 @@ def print_run(run: Run, console: Console) -> None:
         verdicts = verdict_tables(results, compare_models(results))
         for table in [*result_tables(results, Medium.TERMINAL), *verdicts]:
             print_table(table, console, say)
+        print_lines(["", " ".join(map(say, plain_answer(results)))], console, say)
     console.print()
 
 

@@ -51,17 +51,18 @@ def _comparison_count(results: TargetResults, label: str) -> int:
 def verdict_tables(results: TargetResults, comparisons: dict[str, Comparison]) -> list[Table]:
     """The verdict against the other models and, in an ablation, what each part gained."""
     parts = {model["label"]: model.get("ablates") for model in results.run.info["models"]}
-    classes, model, target = results.classes, results.main, results.label
+    classes, model = results.classes, results.main
+    unit = "%" if classes else results.labels.units.get(results.target)
     if classes:
         meaning = Note("Accuracy of {model} minus the other's, in percentage points.", model=model)
         gain = Note("A gain is the rise in accuracy, in percentage points.")
     else:
         meaning = Note(
-            "RMSE of {model} minus the other's, in the units of {target}: negative favours it.",
+            "The difference is the RMSE of {model} minus the other's, so a negative one "
+            "favours {model}.",
             model=model,
-            target=target,
         )
-        gain = Note("A gain is the fall in RMSE, in the units of {target}.", target=target)
+        gain = Note("A gain is the fall in RMSE.")
 
     def table(title: Note, header: list[Text], remark: Note, ablation: bool) -> Table:
         own = {name: found for name, found in comparisons.items() if bool(parts[name]) == ablation}
@@ -72,7 +73,10 @@ def verdict_tables(results: TargetResults, comparisons: dict[str, Comparison]) -
         remarks = [remark, *method_notes(list(own.items()), results.design)]
         if (family := max((_comparison_count(results, name) for name in own), default=1)) > 1:
             remarks.append(bonferroni_note(family))
-        return Table(title, [*header, Note("95% interval"), Note("Verdict")], rows, remarks)
+        names, *sizes = *header, Note("95% interval")
+        if unit:
+            sizes = [Note("{name} ({unit})", name=size, unit=unit) for size in sizes]
+        return Table(title, [names, *sizes, Note("Verdict")], rows, remarks)
 
     verdict = Note("Verdict on {model}", model=model)
     tables = [
@@ -134,20 +138,19 @@ def method_notes(comparisons: list[tuple[str, Comparison]], design: Design) -> l
     undecided = [(name, found) for name, found in comparisons if found.outcome == "cannot tell"]
     undecided = [(name, found) for name, found in undecided if math.isfinite(found.interval[0])]
     near = [name for name, found in undecided if found.more_rows > MOST_GROWTH * found.rows]
-    needs = [
-        f"{_roughly(found.more_rows)} ({name})" for name, found in undecided if name not in near
-    ]
-    if needs:
-        notes.append(
-            Note(
-                "If the difference is real, about this many more test rows would show it: {rows}.",
-                rows=listing(needs, most=len(needs)),
-            )
+    notes += [
+        Note(
+            "About {rows} more test rows would be needed to tell it from {other}.",
+            rows=f"{float(f'{found.more_rows:.2g}'):,.0f}",
+            other=name,
         )
+        for name, found in undecided
+        if name not in near
+    ]
     if near:
         notes.append(
             Note(
-                "Too close to settle even with {times} times as many rows: {models}.",
+                "Even {times} times as many test rows would not tell it from {models}.",
                 times=MOST_GROWTH,
                 models=listing(near),
             )
@@ -157,13 +160,10 @@ def method_notes(comparisons: list[tuple[str, Comparison]], design: Design) -> l
 
 def bonferroni_note(family: int) -> Note:
     return Note(
-        "Baselines apart, intervals allow for {count} comparisons (Bonferroni).",
+        "The intervals are widened for {count} comparisons (Bonferroni), except those against "
+        "the simple models.",
         count=family,
     )
-
-
-def _roughly(count: float) -> str:
-    return f"{float(f'{count:.2g}'):.0f}"
 
 
 def _method(design: Design, count: int) -> Note:
@@ -173,4 +173,7 @@ def _method(design: Design, count: int) -> Note:
         )
     if design == "blocks":
         return Note("Paired tests on {count} test rows and on their contiguous folds.", count=count)
-    return Note("Paired tests on {count} test rows, allowing for errors that drift.", count=count)
+    return Note(
+        "Paired tests on {count} test rows, allowing for neighbouring errors being alike.",
+        count=count,
+    )

@@ -49,8 +49,8 @@ def test_advice_is_the_smallest_change_that_meets_the_limit(model):
     assert not found.y_beyond_limit[change | keep].any()
     assert (found.y_p_beyond_limit[change | keep] <= 0.1).all()
     notes = " ".join(found.attrs["notes"])
-    assert "falls with 'pressure'" in notes and "5 of 5 folds" in notes
-    assert notes.count("not experiments") == 1
+    assert "falls with 'pressure'" in notes and "Of 5 fits to different rows, 5 agree" in notes
+    assert notes.count("agree with physics") == 1 and "Crews" not in notes
 
 
 def test_a_row_whose_best_setting_only_just_reaches_the_confidence_is_told_so(model):
@@ -112,7 +112,7 @@ def test_doubtful_rows_get_no_advice_and_say_why(model):
     found = model.advise(rows.assign(y=[None, 45, None]), "pressure", 30)
     assert list(found.reason) == [
         "'depth' is outside the training range",
-        "the measurement is past the limit",
+        "the measurement exceeds the limit",
         "no training rows are like this one, at any setting",
     ]
 
@@ -183,4 +183,6 @@ def test_earlier_advice_goes_and_the_users_own_columns_stay(model):
 
 def test_the_direction_of_a_negative_settlement_is_put_in_words(tmp_path, run):
     found = fitted(run, tmp_path, rings(100).eval("y = -y")).advise(rings(1, 1), "pressure", 20)
-    assert "5 of 5 folds. y: Its values are mostly negative" in " ".join(found.attrs["notes"])
+    assert "Of 5 fits to different rows, 5 agree. y: Its values are mostly negative" in " ".join(
+        found.attrs["notes"]
+    )

@@ -43,7 +43,7 @@ def test_an_interval_spans_what_a_blank_input_could_do(rings):
     assert np.isnan(found.Settlement_predicted["C"]) and found.Settlement_beyond_limit.all()
     assert found.Settlement_limit_reason["C"] == "cannot tell: every input is blank"
     assert any(
-        "2 may lie beyond the limit (25 either way), for 1 geoml" in note
+        "2 may exceed the limit (25 either way), for 1 geoml" in note
         for note in found.attrs["notes"]
     )
 
@@ -109,7 +109,7 @@ def test_only_a_sound_row_is_clear(rings):
     assert list(found.Settlement_limit_reason[:3]) == [
         "",
         "cannot tell: 'Pressure' is outside the training range",
-        "may exceed: the measurement is past the limit",
+        "may exceed: the measurement exceeds the limit",
     ]
 
 

@@ -19,6 +19,8 @@ TYPED = {
     "+8/-24": (-24, 8, "-24 to 8"),
     "-24mm / +8mm": (-24, 8, "-24 to 8 mm"),
     ":1800": (-inf, 1800, "at most 1800"),
+    "at most 1800": (-inf, 1800, "at most 1800"),
+    "不低于 5 毫米": (5, inf, "at least 5 毫米"),
     "1e-3:": (0.001, inf, "at least 0.001"),
 }
 # "20/30" may be amber and red, and ">30" may be what is allowed or what is not.

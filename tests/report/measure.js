@@ -5,7 +5,7 @@ addEventListener("load", () => {
   let labels = 0;
   for (const figure of document.querySelectorAll("figure")) {
     const frame = figure.querySelector("svg").getBoundingClientRect();
-    const where = figure.querySelector("a")?.getAttribute("href") ?? "status";
+    const where = figure.id || "status";
     const texts = [...figure.querySelectorAll("text")].map((text) => {
       // A box holds the line's spacing too, so only its core counts.
       const box = text.getBoundingClientRect();

@@ -49,6 +49,6 @@ def test_no_label_overlaps_or_is_clipped_and_nothing_is_fetched(
 
 def test_the_browser_sees_faults_where_there_are_some(chromium, tmp_path):
     texts = '<text x="9" y="20">one</text><text x="15" y="20">two</text><text y="3">high</text>'
-    page = f'<figure><svg>{texts}</svg><a href="f"></a></figure>'
+    page = f'<figure id="f"><svg>{texts}</svg></figure>'
     faults = measure(chromium, page, tmp_path)["faults"]
     assert {"f: 'one' overlaps 'two'", "f: 'high' is clipped"} <= set(faults)

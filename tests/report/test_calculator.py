@@ -16,6 +16,7 @@ from geoml.learners.base import Learner
 from geoml.predictors import OPERATIONS, Chain, Predictor
 from geoml.report.calculator import page
 from geoml.report.calculator.contents import EXPORTED, Export
+from geoml.report.calculator.derived import FORMULAS, derived_inputs
 from geoml.report.calculator.words import WORDS
 from tests.apply.test_clear_rules import WALK, blanked, bursts, rings, settlement
 from tests.browser import browser_tab
@@ -79,6 +80,7 @@ def calculator(tab, tmp_path):
 
     yield export
     assert (tab.requests(), tab.complaints()) == ([file.as_uri()], [])
+    tab.evaluate("sessionStorage.clear()")
 
 
 @pytest.fixture
@@ -304,7 +306,7 @@ def test_what_is_unclear_is_refused_with_its_cause(site_run, calculator, tab):
 def test_a_limit_is_read_as_the_command_reads_it(run, calculator, tab, tmp_path):
     frame = table().rename(columns={"y": "y (mm)"})
     calculator(run(study(tmp_path, frame, {"target": "y (mm)"}, interval=0.9)))
-    for text in [*TYPED.keys() - {"２０毫米"}, *UNCLEAR[1:]]:
+    for text in [*TYPED, *UNCLEAR[1:]]:
         tab.evaluate(f"enter('limit-0', '{text}')")
         said = tab.evaluate("paste('a\\tb\\tc\\tsoil\\n0\\t0\\t0\\tclay')")
         assert f"the limit ({TYPED[text][2]})" in said if text in TYPED else f"'{text}'" in said
@@ -324,7 +326,7 @@ def test_a_typed_case_its_curve_and_both_languages(run, calculator, tab, tmp_pat
         f"{expected.y_lower:.2f} to {expected.y_upper:.2f}",
         "Clear of the limit",
         f"Trained: {table().a.min():.4g} to {table().a.max():.4g}",
-        f"RMSE {rmse:.4f}",
+        f"The RMSE is {rmse:.3g}",
         fitted.info["started"][:10],
     ):
         assert part in text
@@ -337,6 +339,118 @@ def test_a_typed_case_its_curve_and_both_languages(run, calculator, tab, tmp_pat
     tab.evaluate("enter('input-0', '40'); enter('limit-0', '500'); byId('translate').click()")
     text = tab.evaluate("shown('results')")
     assert "无法判断：“a”超出训练范围" in text and "未超限" not in text
+
+
+def typed(tab, *cells):
+    for n, cell in enumerate(cells):
+        tab.evaluate(f"enter('input-{n}', {json.dumps(str(cell))})")
+
+
+@pytest.mark.parametrize("limit", [":15", "14:17"])
+def test_the_range_of_a_setting_is_where_predict_says_clear(limit, run, calculator, tab, tmp_path):
+    fitted = run(study(tmp_path, interval=0.9))
+    calculator(fitted, limit)
+    assert ":" not in tab.evaluate("byId('limit-0').value")
+    typed(tab, 0.5, "", 0, "clay")  # the input that is left blank is the one that is asked for
+    said = tab.evaluate("shown('curves').then(() => byId('setting').innerText)")
+    low, high = map(float, re.fullmatch(r"Clear with b at (\S+) to (\S+)\.", said).groups())
+    span = table().b.min(), table().b.max()
+    rows = pd.DataFrame({"a": 0.5, "b": [low, high, *np.linspace(*span, 999)], "c": 0})
+    found = geoml.load(fitted).predict(rows.assign(soil="clay"), limit)
+    clear = rows.b[~found["y_beyond_limit"]]
+    assert {0, 1} <= set(clear.index) and len(clear) < 900
+    assert (low, high) == pytest.approx((clear.min(), clear.max()), abs=np.ptp(span) / 100)
+    for change, answer in [
+        ("enter('limit-0', '0.1')", "No value of b in the training range keeps the case clear"),
+        ("enter('limit-0', '99'); enter('input-0', '40')", "'a' is outside the training range"),
+        ("enter('input-0', ''); shown('curves').then(() => enter('varied', 1))", "'a' is blank"),
+    ]:
+        tab.evaluate(change)
+        assert answer in tab.evaluate("shown('curves')")
+
+
+def test_a_phone_keeps_the_verdict_in_view_and_the_entries_over_a_reload(
+    site_run, calculator, tab, tmp_path
+):
+    calculator(site_run, "16")
+    phone = {"width": 390, "height": 400, "deviceScaleFactor": 1, "mobile": True}
+    tab.call("Emulation.setDeviceMetricsOverride", **phone)
+    typed(tab, "0 米", 1500, "20%", "clay")
+    before = tab.evaluate("shown('results')")
+    tab.open(tmp_path / "calculator.html")
+    tab.evaluate(USER)
+    assert tab.evaluate("shown('results')") == before
+    tab.evaluate("byId('limit-0').scrollIntoView()")
+    top, width, verdict = tab.evaluate(
+        "[byId('glance').getBoundingClientRect().top, document.documentElement.scrollWidth, "
+        "scrollY > 100 && byId('glance').innerText]"
+    )
+    tab.call("Emulation.clearDeviceMetricsOverride")
+    assert (top, width) == (0, 390) and "Clear of the limit" in verdict
+
+
+def test_every_fault_is_named_and_its_box_is_marked(site_run, calculator, tab):
+    calculator(site_run, "99")
+    marked = "[...document.querySelectorAll('[aria-invalid=true]')].map((box) => box.id)"
+    typed(tab, "1 cm", "many", "20%", "clay")
+    tab.evaluate("enter('limit-0', 'low')")
+    assert tab.evaluate(marked) == ["input-0", "input-1", "limit-0"]
+    typed(tab, 0, 1500)
+    for limit, warned in [("12", False), ("99", True), ("at least -99", True)]:
+        tab.evaluate(f"enter('limit-0', '{limit}')")
+        assert ("No training row" in tab.evaluate("shown('results')")) == warned
+    assert tab.evaluate(marked) == []
+    said = tab.evaluate("paste('Ring,埋深,Thrust,c,soil\\nR1,x,y,20%,clay\\nR2,z,1,20%,clay')")
+    assert re.findall(r"Row (\d).*'(\w)' is not", said) == [("2", "x"), ("2", "y"), ("3", "z")]
+    tab.evaluate("paste('Ring,埋深,Thrust,c,soil\\nR1,0,1500,20%,clay')")
+    assert tab.evaluate("document.querySelector('td').innerText") == "R1"
+
+
+def test_units_are_taken_in_any_spelling(run, calculator, tab, tmp_path):
+    calculator(run(study(tmp_path, dataset={"units": {"a": "kN m", "y": "kN m"}}, interval=0.9)))
+    for unit, same in {
+        "kN·m": True,
+        "kN.m": True,
+        "千牛·米": True,
+        "kN m": True,
+        "kN/m": False,
+    }.items():
+        typed(tab, f"1 {unit}", 0, 0, "clay")
+        tab.evaluate(f"enter('limit-0', '30 {unit}')")
+        assert tab.evaluate("shown('results')").count("is not in kN m") == (0 if same else 2)
+
+
+def test_derived_inputs_are_worked_out(run, calculator, tab, tmp_path):
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame(rng.uniform([20, 80, 4], [60, 160, 12], (60, 3)), columns=["p", "q", "t"])
+    frame = frame.eval("SCF = p / q\nB = (q - t) / (q + t)\nother = sin(p)").round(2)
+    assert derived_inputs(frame) == {
+        "SCF": ("a / b", "p", "q"),
+        "B": ("(a − b) / (a + b)", "q", "t"),
+    }
+    fitted = run(study(tmp_path, frame.eval("y = 9 * SCF + B + sin(q) / 9"), interval=0.9))
+    row = pd.DataFrame({"p": [40], "q": 100, "t": 8, "SCF": 0.4, "B": 92 / 108, "other": 0})
+    expected = geoml.load(fitted).predict(row)["y_predicted"].item()
+    calculator(fitted, "9")
+    typed(tab, 40, 100, 8, "", "", 0)
+    assert f"{expected:.3f}" in tab.evaluate("shown('results')")
+    assert tab.evaluate("byId('input-3').placeholder") == "0.4"
+    found = pd.read_csv(StringIO(tab.evaluate("saved('p,q,t,other\\n40,100,8,0')")))
+    assert found.loc[0, ["SCF", "y_predicted"]].tolist() == pytest.approx([0.4, expected])
+    assert all(f'"{formula}"' in page.script() for formula in FORMULAS)
+
+
+def test_a_chinese_calculator_has_labels_and_no_english(run, calculator, tab, tmp_path):
+    labels = {"a": "埋深", "b": "推力", "c": "扭矩", "soil": "土类", "y": "等级", "clay": "黏土"}
+    labels |= {"sand": "砂土", "low": "轻", "mid": "中", "high": "重"}
+    config = study(tmp_path, graded(), GRADES, learner="logistic", interval=0.9, labels=labels)
+    fitted = run(config)
+    calculator(fitted, "high", lang="zh")
+    for cells in [(0, 0, 0, "clay"), (40, "", 0, "sand"), (1.5, -1.5, 0, "sand")]:
+        typed(tab, *cells)
+        text = tab.evaluate("shown('curves').then(() => byId('main').innerText)")
+        assert all(label in text for label in labels.values())
+        assert re.findall("[a-zA-Z]+", text.replace(fitted.info["data"]["name"], "")) == []
 
 
 def test_users_text_stays_text(run, calculator, agrees, tab, tmp_path):

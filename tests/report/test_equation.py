@@ -105,7 +105,7 @@ def by_hand(page, row):
 def page_of(fitted):
     """The report, or the page that it links to."""
     report = (fitted.path / "report.html").read_text("utf-8")
-    linked = 'href="equation.html"' in report
+    linked = "equation.html" in report
     return (fitted.path / "equation.html").read_text("utf-8") if linked else report
 
 

@@ -11,6 +11,7 @@ from PIL import Image
 
 from geoml.report.figures import style
 from geoml.report.page import write_report
+from tests.report.conftest import site
 
 
 def page(run):
@@ -41,9 +42,9 @@ def test_each_kind_of_run_has_its_figures_and_needs_no_network(name, request):
     text = page(run)
     for figure in FIGURES[name].split():
         assert labels(run, figure) and len(numbers(run, figure))
-        assert f'href="figures/{figure}.svg"' in text
+        assert f'id="figure-{figure}"' in text
     addresses = re.findall(r'(?:src=|href=|url\()"?([^")]*)', text)
-    assert all(address.startswith(("#", "figures/", "equation.html")) for address in addresses)
+    assert all(address.startswith("#") for address in addresses)  # so the file can be sent alone
     assert len(text) < 1_000_000
 
 
@@ -54,6 +55,25 @@ def test_the_page_leads_with_the_verdict(table_run):
     assert re.search(r'class="lead better">[^<]* is better than [^<]*mean', text)
     assert text.index("The data is synthetic") < text.index("<h2")
     assert "Synthetic data" in labels(table_run, "residuals")
+
+
+def test_the_page_opens_with_a_plain_answer(table_run, class_run, series_run):
+    def opening(run):
+        return re.sub(r"<.*?>", " ", page(run).partition('<h2 id="scores"')[0])
+
+    tested = table_run.table("predictions").query("role == 'main' and part == 'test'")
+    errors = (tested["predicted"] - tested["measured"]).abs()
+    text = opening(table_run)
+    mae, most = map(float, re.search(r"off by (\S+) mm .*? than (\S+) mm", text).groups())
+    assert mae == pytest.approx(errors.mean(), rel=0.01)
+    assert (errors <= most).mean() == pytest.approx(0.9, abs=0.011)
+    assert f"on {tested['row'].nunique()} of the 80 rows, drawn at random" in text
+    assert "mean: it always predicts the average" in text
+    depth = site()["埋深(m)"]
+    assert re.search(rf"埋深\(m\) +{depth.min():.2f} to {depth.max():.2f}", text)
+    assert "majority: it always predicts the commonest class" in opening(class_run)
+    assert "looked 3 steps ahead" in opening(series_run)
+    assert "to 2020-03-20." in opening(series_run)
 
 
 def test_users_text_stays_text(table_run, class_run):

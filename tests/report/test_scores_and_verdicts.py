@@ -91,7 +91,7 @@ def test_cannot_tell_says_how_many_more_rows_it_needs(make_run):
     comparisons = compare_models(results)
     remarks = " ".join(map(str, verdict_tables(results, comparisons)[0].remarks))
     assert comparisons["kelm"].outcome == "cannot tell"
-    assert re.search(r"would show it: \d+ \(kelm\)", remarks)
+    assert re.search(r"About [\d,]+ more test rows would be needed to tell it from kelm", remarks)
 
 
 def test_the_rows_of_a_group_count_once(make_run):

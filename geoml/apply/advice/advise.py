@@ -14,7 +14,14 @@ from geoml.apply.advice.search import Control, best_settings, read_controls, wor
 from geoml.apply.assessment import Assessment, assess
 from geoml.apply.broken_band import band_is_broken
 from geoml.apply.given import Source, read_given
-from geoml.apply.judge import BAND_BROKEN, CANNOT_TELL, Judgement, chance_beyond_any, judge
+from geoml.apply.judge import (
+    BAND_BROKEN,
+    BREACHES,
+    CANNOT_TELL,
+    Judgement,
+    chance_beyond_any,
+    judge,
+)
 from geoml.apply.latest_ring import LatestRings, latest_rings
 from geoml.apply.limits import limits_of
 from geoml.apply.predict import ADVICE_ENDINGS, beside_the_input, prediction_columns
@@ -34,12 +41,18 @@ AT_ONCE = 50_000  # predictions
 MOST_ROWS = 2000  # each costs about a thousand predictions
 STRETCHES = (0.75, 1.0)  # shares of the allowed risk, tried in turn where no setting is clear
 
-NO_EXPERIMENT = Note(
-    "Site records are not experiments. Crews raise the pressure in bad ground, so the data can say "
-    "that pressure causes settlement. Follow this advice only if the directions above are those "
-    "that physics gives; if not, state the direction under `monotone` and run the config again."
+CREWS = Note(
+    "Site records are not experiments. Crews raise the pressure in bad ground, so the data can "
+    "suggest that pressure causes settlement."
 )
-BELOW_ZERO = Note("Its values are mostly negative, so a rise means less of it, and a fall more.")
+NO_PROOF = Note("An input that only went along with a cause in the data can look like a cause.")
+CHECK_DIRECTIONS = Note(
+    "Follow this advice only if the directions above agree with physics. If they do not, state the "
+    "right direction under `monotone`, and run the config again."
+)
+BELOW_ZERO = Note(
+    "Its values are mostly negative, so a rise means a smaller size, and a fall a larger."
+)
 
 
 @dataclass(frozen=True)
@@ -96,7 +109,7 @@ class Candidates:
         return works
 
     def obstacles(self) -> tuple[NDArray[Any], Mask]:
-        """The reason to give if a row gets no advice, and the rows that must get none."""
+        """Return the reason to give if a row gets no advice, and the rows that must get none."""
         count, varied = len(next(iter(self.rows.values()))), [each.name for each in self.controls]
         middle = np.tile([(each.low + each.high) / 2 for each in self.controls], (count, 1))
         too_risky = Note(
@@ -105,6 +118,7 @@ class Candidates:
         )
         reasons, ruled_out = np.full(count, too_risky), np.zeros(count, bool)
         like = best_settings(self.is_like_training, self.controls, middle, ~ruled_out, None)
+        above, below = (np.array(note) for note in BREACHES["measured"])
         reasons[np.isnan(like[:, 0])] = Note("no training rows are like this one, at any setting")
         for name, tracker in self.trackers.items():
             limit, measured = self.limits[name], self.rows[name].measured
@@ -116,10 +130,10 @@ class Candidates:
                 tracker, self.rows[name], assess(tracker, self.rows[name]).predictions
             )
             reasons[broken] = BAND_BROKEN
-            # A measurement beyond the limit allows advice only if the model foresaw it.
+            # A measurement outside the limit allows advice only if the model foresaw it.
             foreseen = given.predictions.eval("lower <= measured <= upper").to_numpy()
             passed = limit.passed(measured, measured) & ~foreseen
-            reasons[passed] = Note("the measurement is past the limit")
+            reasons[passed] = np.where(limit.undershot(measured, measured), below, above)[passed]
             ruled_out |= broken | passed
             for column, blank in given.blank.items():
                 # A setting may be left open, unless there is a measurement to check against it.
@@ -141,9 +155,8 @@ class Candidates:
     def _is_acceptable(self, target: str, assessment: Assessment, with_margin: Mask) -> Mask:
         found = self._judge(target, assessment)
         clear = found.clear
-        if (
-            assessment.tracker.model.classes
-        ):  # a set of classes has no margin of its own, so it gets one
+        # A set of classes has no margin of its own, so it gets one.
+        if assessment.tracker.model.classes:
             clear = clear & (found.chances <= (1 - self.confidence) / 2)
         return np.where(with_margin, clear, ~found.doubted)
 
@@ -216,7 +229,8 @@ def advise(
         for name, own in effects.items()
         for note in _directions(own, trackers[name])
     ]
-    return table, [*saved.provenance(), *given.new.notes, counts, *directions, NO_EXPERIMENT]
+    cautions = [CREWS if saved.layout.along else NO_PROOF, CHECK_DIRECTIONS]
+    return table, [*saved.provenance(), *given.new.notes, counts, *directions, *cautions]
 
 
 def _directions(effects: list[Effect], tracker: Tracker) -> list[Note]:

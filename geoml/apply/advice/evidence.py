@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -46,29 +45,21 @@ class Effect:
         moves, change = np.diff(mean), mean[-1] - mean[0]
         if min(moves.clip(0).sum(), -moves.clip(max=0).sum()) > FLAT * np.ptp(mean):
             return Note(
-                "The model both rises and falls with '{input}', over {span:.3g}; {agree} of "
-                "{folds} folds have that shape.",
+                "The prediction both rises and falls with '{input}', over a span of {span:.3g}. "
+                "Of {folds} fits to different rows, {agree} show that shape.",
                 input=self.name,
                 span=float(np.ptp(mean)),
                 agree=int(np.sum(steps @ moves > 0)),
                 folds=len(steps),
             )
-        found: dict[str, Any] = {
-            "input": self.name,
-            "change": abs(float(change)),
-            "folds": len(steps),
-        }
-        found["agree"] = int(np.sum(steps.sum(axis=1) * change > 0))
-        if change > 0:
-            return Note(
-                "The model rises with '{input}', by {change:.3g} over its usual range; it does so "
-                "in {agree} of {folds} folds.",
-                **found,
-            )
         return Note(
-            "The model falls with '{input}', by {change:.3g} over its usual range; it does so in "
-            "{agree} of {folds} folds.",
-            **found,
+            "The prediction {moves} with '{input}', by {change:.3g} over its usual range. Of "
+            "{folds} fits to different rows, {agree} agree.",
+            moves=Note("rises") if change > 0 else Note("falls"),
+            input=self.name,
+            change=abs(float(change)),
+            agree=int(np.sum(steps.sum(axis=1) * change > 0)),
+            folds=len(steps),
         )
 
 

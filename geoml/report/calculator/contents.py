@@ -23,7 +23,7 @@ from geoml.data.limit import FORMS, Limit
 from geoml.evaluation import bands
 from geoml.evaluation.probabilities import SMALLEST_SHARE
 from geoml.features import rockburst
-from geoml.messages import InputError
+from geoml.messages import LANGUAGES, InputError, Note
 from geoml.models.drive.model import DriveModel
 from geoml.models.drive.rules import DISTANCES
 from geoml.models.encoding import CategoryColumn, as_inputs
@@ -31,8 +31,10 @@ from geoml.predictors import Predictor
 from geoml.reading.cells import GAPS
 from geoml.reading.column import LARGEST_FRACTION
 from geoml.reading.numbers import FAR, GAP_CODES, NO_NUMBER
-from geoml.reading.units import UNIT, days_in, split_unit
-from geoml.report.formatting import with_unit
+from geoml.reading.units import FACTOR, SIZES, UNIT, days_in, split_unit
+from geoml.report.calculator.derived import derived_inputs
+from geoml.report.labels import Labels
+from geoml.report.language import speaker
 from geoml.saveable import Saveable
 from geoml.tracking.saved import SavedModel
 from geoml.tracking.tracker import Tracker
@@ -81,6 +83,8 @@ class Export:
                 return {"number": json.dumps(item)}
             case None | str() | int() | float():
                 return item
+            case Note():
+                return self(Record({lang: speaker(lang)(item) for lang in LANGUAGES}))
             case np.ndarray() if item.dtype.kind in "fiub" and item.ndim:
                 return {"array": self._number_of(item)}
             case np.ndarray():
@@ -159,22 +163,29 @@ def _rows(frame: pd.DataFrame) -> list[dict[str, Any]]:
     return [{name: cells[i] for name, cells in columns.items()} for i in range(len(frame))]
 
 
-def contents(saved: SavedModel, limits: dict[str, Limit], export: Export) -> dict[str, Any]:
+def contents(
+    saved: SavedModel, limits: dict[str, Limit], labels: Labels, export: Export
+) -> dict[str, Any]:
     in_order, latest = bool(saved.time or saved.layout.along), latest_rings(saved)
     targets = [
         Record(
             name=name,
             model=tracker,
-            limit=limits[name].text if name in limits else "",
+            limit=_as_typed(limits[name]) if name in limits else "",
+            measured=_measured_span(tracker) or saved.layout.trained(name).span,
             latestRings=Record(vars(latest[name])) if name in latest else None,
             earlierMisses=_earlier_misses(tracker, in_order),
             held=list(tracker.ledger.waiting["point"].unique()),
         )
         for name, tracker in saved.targets.items()
     ]
+    columns = [Record(each, label=labels.column(each["name"])) for each in _fields(saved)]
+    named = [name for each in columns for name in (each["name"], *each["labels"])]
     return {
         "targets": export(targets),
-        "fields": export(_fields(saved)),
+        "fields": export(columns),
+        "names": export({name: labels.name(name) for name in named}),
+        "ids": saved.layout.id,
         "arrays": export.stored_arrays(),
         "time": saved.time,
         "along": saved.layout.along,
@@ -183,6 +194,17 @@ def contents(saved: SavedModel, limits: dict[str, Limit], export: Export) -> dic
         "decimal": saved.layout.settings.get("decimal"),
         "rules": _rules(saved),
     }
+
+
+def _as_typed(limit: Limit) -> Note | str:
+    """What the limit's box starts with. A reader gets "at most 1800" for the command's ":1800"."""
+    return limit.text if limit.is_class else limit.words()
+
+
+def _measured_span(tracker: Tracker) -> list[float]:
+    """The lowest and highest measurement, by which the page sees that none broke a limit."""
+    measured = tracker.ledger.readings["measured"]
+    return [measured.min(), measured.max()] if tracker.has_rows and len(measured) else []
 
 
 def _earlier_misses(tracker: Tracker, in_order: bool) -> list[Record]:
@@ -207,12 +229,17 @@ def _fields(saved: SavedModel) -> list[Record]:
         time = _field(saved, saved.time, "time", "time", (), any(m.uses_neighbours for m in models))
         fields.append(Record(time, daysAUnit=days))
     inputs = {name: column for model in models for name, column in model.inputs().items()}
+    first = next(iter(saved.targets.values()))
+    derived = (
+        derived_inputs(first.known.frame[list(first.model.inputs())]) if first.has_rows else {}
+    )
     for name, column in inputs.items():
         if isinstance(column, CategoryColumn):
             labels = saved.layout.labels.get(name, column.categories)
             fields.append(_field(saved, name, "input", "text", labels, needed=True))
         else:
-            fields.append(_field(saved, name, "input", "number", (), needed=True))
+            number = _field(saved, name, "input", "number", (), needed=True)
+            fields.append(Record(number, derived=derived.get(name)))
     for name, model in zip(saved.targets, models, strict=True):
         kind = "text" if model.classes else "number"
         fields.append(_field(saved, name, "target", kind, model.classes, needed=False))
@@ -225,7 +252,6 @@ def _field(
     trained = saved.layout.trained(name)
     return Record(
         name=name,
-        label=with_unit(name, saved.layout.units),
         role=role,
         kind=kind,
         needed=needed,
@@ -262,6 +288,8 @@ def _rules(saved: SavedModel) -> dict[str, Any]:
         "far": FAR,
         "largestFraction": LARGEST_FRACTION,
         "unit": UNIT.pattern,
+        "unitFactor": FACTOR.pattern,
+        "unitSizes": SIZES,
         "chainage": positions.CHAINAGE.pattern.replace("(?P<", "(?<"),
         "ring": positions.RING.pattern,
         "sides": positions.SIDES,

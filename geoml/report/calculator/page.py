@@ -8,13 +8,15 @@ from importlib.resources import files
 from pathlib import Path
 
 from geoml.apply.limits import limits_of
-from geoml.messages import InputError, Note
+from geoml.messages import LANGUAGES, InputError, Note
+from geoml.report.answer import plain_answer
 from geoml.report.calculator.contents import Export, contents
 from geoml.report.calculator.words import WORDS
-from geoml.report.formatting import SYNTHETIC, score
-from geoml.report.language import LANGUAGES, catalog, speaker
+from geoml.report.formatting import SYNTHETIC
+from geoml.report.labels import Labels
+from geoml.report.language import catalog, speaker
 from geoml.report.page import render
-from geoml.report.target_results import TargetResults, results_by_target
+from geoml.report.target_results import results_by_target
 from geoml.store.files import write_page
 from geoml.store.results import Run
 from geoml.store.updates import load_model, updates
@@ -22,7 +24,8 @@ from geoml.tracking.saved import SavedModel
 
 # In the order in which they run.
 SCRIPTS = """numbers stored predictors calibration models drives assessment cells judge
-    pasted predict elements curve results page"""
+    pasted predict elements setting curve results page"""
+UNOPENED = Note("If no form appears, open this file in a web browser.")
 
 
 def write_calculator(
@@ -30,7 +33,7 @@ def write_calculator(
 ) -> list[Note]:
     """Export a run's latest model. Without `lang`, the page opens in the reader's language.
 
-    Returns what the user should know before passing the file on.
+    Returns what the user should know before sharing the file.
     """
     if out.suffix.lower() not in (".html", ".htm"):
         raise InputError(f"cannot write {out}: end its name in .html.")
@@ -40,31 +43,29 @@ def write_calculator(
             "this is a model of a series, which goes on from each point's latest readings, and a "
             "calculator keeps none. Use `geoml forecast` with it."
         )
-    speakers = {each: speaker(each) for each in LANGUAGES}
-    catalogs = {each: catalog(each) for each in LANGUAGES}
-
-    def in_each_language(notes: list[Note]) -> list[dict[str, str]]:
-        return [{each: say(note) for each, say in speakers.items()} for note in notes]
-
-    given = contents(saved, limits_of(saved, limits), export) | {
+    catalogs, labels = (
+        {each: catalog(each) for each in LANGUAGES},
+        Labels.of(run, saved.layout.units),
+    )
+    given = contents(saved, limits_of(saved, limits), labels, export) | {
         "lang": lang,
-        "facts": in_each_language(_facts(stored)),
-        "cautions": in_each_language(_cautions(saved)),
+        "facts": export(_facts(stored)),
+        "cautions": export([*map(labels.within, _cautions(saved))]),
         "words": {
             key: {each: own.get(note.template, note.template) for each, own in catalogs.items()}
             for key, note in WORDS.items()
         },
     }
+    # Without a "<", no text of the user's can end the element that holds it.
+    text = json.dumps(given, ensure_ascii=False, allow_nan=False).replace("<", "\\u003c")
     code = script()
     page = render(
         "calculator.html",
         lang or "en",
         title=stored.info["name"],
-        unopened=in_each_language([Note("If no form appears, open this file in a web browser.")])[
-            0
-        ],
-        # Without a "<", no text of the user's can end the element that holds it.
-        contents=json.dumps(given, ensure_ascii=False, allow_nan=False).replace("<", "\\u003c"),
+        unopened=[speaker(each)(UNOPENED) for each in LANGUAGES],
+        contents=text,
+        checksum=sha256(text.encode()).hexdigest(),
         script=code,
         script_hash=b64encode(sha256(code.encode()).digest()).decode(),
     )
@@ -79,7 +80,7 @@ def script() -> str:
 
 
 def _facts(run: Run) -> list[Note]:
-    """What stands at the top of the page: the model's age, its data and its scores."""
+    """What the page says of the model: its age, its data and its error."""
     asked = results_by_target(run)
     told = [
         Note(
@@ -97,7 +98,7 @@ def _facts(run: Run) -> list[Note]:
         )
     if credit := run.info["data"]["credit"]:
         told.append(Note("Source: {credit}", credit=credit))
-    return told + [_scores(results).about(results.label) for results in asked]
+    return told + [sentence for results in asked for sentence in plain_answer(results)]
 
 
 def _cautions(saved: SavedModel) -> list[Note]:
@@ -125,25 +126,4 @@ def _disclosure(export: Export) -> Note:
         )
     return Note(
         "The file holds no training rows: only the model, its errors and the inputs' ranges."
-    )
-
-
-def _scores(results: TargetResults) -> Note:
-    shown = {
-        metric: str(score(metric, found["mean"]))
-        for (model, metric), found in results.scores.items()
-        if model == results.main
-    }
-    if results.metric not in shown:
-        return Note("no rows were held out, so the model has no score.")
-    if results.classes:
-        return Note("on held-out rows, accuracy {accuracy}.", accuracy=shown["accuracy"])
-    rmse, r2 = shown["rmse"], shown.get("r2", "-")
-    if "coverage" not in shown:
-        return Note("on held-out rows, RMSE {rmse} and R2 {r2}.", rmse=rmse, r2=r2)
-    return Note(
-        "on held-out rows, RMSE {rmse} and R2 {r2}; the intervals held {coverage}.",
-        rmse=rmse,
-        r2=r2,
-        coverage=shown["coverage"],
     )

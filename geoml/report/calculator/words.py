@@ -1,5 +1,6 @@
 """All that the calculator can say, under the keys by which its scripts ask for it."""
 
+from geoml.apply.judge import BREACHES
 from geoml.messages import Note
 
 WORDS = {
@@ -12,18 +13,32 @@ WORDS = {
     "newDrive": Note("A new drive"),
     "clearAll": Note("Empty all"),
     "limitOf": Note("Limit of {target}"),
-    "limitHint": Note("30 means 30 either way. For a range, write -30 to 10, or +10/-30."),
+    "limitHint": Note("30 means 30 either way. Or write: at most 30, at least 5, -30 to 10."),
     "classLimitHint": Note("This class, or a more severe one."),
     "pasteHint": Note(
         "Copy rows from Excel, with their column names, and paste them here: {columns}"
     ),
     "start": Note("Type the inputs to get a prediction."),
+    "workedOut": Note("Worked out as {formula}, unless you type it."),
+    "aboutModel": Note("About this model"),
     # Results
+    "list": Note("{first}, {second}"),
+    "neverBroken": Note(
+        "No training row was seen to {breach} this limit, so the model has never met such a case. "
+        "Check the limit's sign and unit, and do not rely on 'clear' alone."
+    ),
+    "clearAt": Note("Clear with {input} at {settings}."),
+    "neverClear": Note("No value of {input} in the training range keeps the case clear."),
+    "clearStretch": Note("Clear"),
+    "addedColumns": Note("These columns were worked out from the others: {columns}."),
     "fromTo": Note("{low} to {high}"),
     "interval": Note("{level} interval"),
     "notRuledOut": Note("Not ruled out"),
     "chanceOf": Note("Probability of {name}"),
-    "chanceBeyond": Note("Probability beyond the limit"),
+    "chanceBeyond": Note("Probability that it will {breach} the limit"),
+    "exceed": Note("exceed"),
+    "fallBelow": Note("fall below"),
+    "exceedOrFallBelow": Note("exceed or fall below"),
     "outsideInputs": Note(
         "Outside the training range: {inputs}. Trust neither the prediction nor its interval."
     ),
@@ -36,7 +51,7 @@ WORDS = {
     "takenInOrder": Note("The rows have no column names, so they were read as: {columns}."),
     "about": Note("{subject}: {text}"),
     "tally": Note(
-        "Of {rows} rows, {beyond} may lie beyond the limit ({limit}), for {unknown} geoml "
+        "Of {rows} rows, {beyond} may {breach} the limit ({limit}), for {unknown} geoml "
         "cannot tell, and {clear} are clear."
     ),
     "atLeast": Note("at least {value}"),
@@ -44,19 +59,22 @@ WORDS = {
     "eitherWay": Note("{value} either way"),
     "milderThan": Note("milder than {name}"),
     "limitLine": Note("Limit"),
-    "against": Note("Prediction against"),
+    "against": Note("Setting to vary"),
     "curveHint": Note(
-        "The other inputs stay as typed. This is what the model learned from records, which need "
-        "not be cause and effect."
+        "The other inputs stay as typed. The model learned this from records, which need not show "
+        "cause and effect: check that the curve goes the way that you expect."
     ),
     # The limit check, in the words of geoml.apply
     "clear": Note("clear of the limit"),
     "mayExceed": Note("may exceed: {reason}"),
     "mayFallBelow": Note("may fall below: {reason}"),
     "cannotTell": Note("cannot tell: {reason}"),
-    "measurementPast": Note("the measurement is past the limit"),
-    "predictionPast": Note("the prediction is past the limit"),
-    "intervalPast": Note("the interval reaches past the limit"),
+    "measuredAbove": BREACHES["measured"][0],
+    "measuredBelow": BREACHES["measured"][1],
+    "predictedAbove": BREACHES["predicted"][0],
+    "predictedBelow": BREACHES["predicted"][1],
+    "intervalAbove": BREACHES["interval"][0],
+    "intervalBelow": BREACHES["interval"][1],
     "bandBroken": Note("the latest measurements have broken the model's band"),
     "held": Note("the latest measurements are held"),
     "blankInput": Note("'{column}' is blank"),
@@ -81,7 +99,7 @@ WORDS = {
     "whichDrive": Note("It is not clear which drive this is. Choose it in the form."),
     "notPosition": Note("'{text}' is neither a ring number nor a chainage like K12+345.6."),
     "inCell": Note("{where}: {fault}"),
-    "rowAndColumn": Note("Row {row}, column '{column}'"),
+    "rowAndColumn": Note("Row {row}, column '{heading}'"),
     "needed": Note("it is blank. Fill it in."),
     "notNumber": Note("'{text}' is not a number. Correct it or leave it blank."),
     "notDate": Note("'{text}' is not a date written as 2020-02-01."),
@@ -96,16 +114,16 @@ WORDS = {
         "'{text}' may be a per cent or a fraction. The training values ran from {low} to {high}: "
         "write it on that scale, without a per cent sign."
     ),
-    "badLimit": Note("The limit is '{text}'. Give a number, such as 30, or LOW:HIGH."),
+    "badLimit": Note("'{text}' is not a limit. Write 30, at most 30, at least 5, or -30 to 10."),
     "limitInPerCent": Note("This limit is in per cent. Write the sign too, as in 5%."),
-    "overflow": Note("Some inputs are far beyond the training range. Check their units."),
+    "overflow": Note("Some inputs are far outside the training range. Check their units."),
     "noRows": Note("There are no rows under the column names."),
     "tooManyRows": Note("The calculator takes at most {most} rows at once. Paste fewer."),
     "noNames": Note(
         "Copy the column names with the rows. Or copy just these columns, in this order: {columns}."
     ),
     "lacksColumns": Note("The rows lack these columns: {columns}."),
-    "columnTwice": Note("Several columns could be '{column}'. Keep one of them."),
-    "columnUnit": Note("Column '{column}' must be in {unit}. Convert it, and correct its unit."),
+    "columnTwice": Note("Several columns could be '{heading}'. Keep one of them."),
+    "columnUnit": Note("Column '{heading}' must be in {unit}. Convert it, and correct its unit."),
     "longRow": Note("Row {row} has more cells than there are column names."),
 }

@@ -2,8 +2,6 @@
 "'{column}' is not known": "“{column}”未知"
 "'{column}' is outside the training range": "“{column}”超出训练范围"
 "Nothing is new, so the model stays as it is.": "没有新数据，模型保持不变。"
-"Of {rows} rows, {beyond} may lie beyond the limit ({limit}), for {unknown} geoml cannot tell, and {clear} are clear.":
-  "共 {rows} 行：{beyond} 行可能超限（限值：{limit}），{unknown} 行无法判断，{clear} 行未超限。"
 "Recent errors are clearly worse than the run promised: a mean of {error:.3g} over the last {count} checks, against {promised:.3g}. Look for a change on site.":
   "近期误差明显大于训练时的评估：最近 {count} 次校核的平均误差为 {error:.3g}，而评估值为 {promised:.3g}。请检查现场情况是否有变化。"
 "Recent errors are clearly worse than the run promised: {wrong} of the last {count} classes were wrong, against {promised:.0%}. Look for a change on site.":
@@ -19,11 +17,7 @@
 "milder than {name}": "轻于 {name}"
 "every input is blank": "所有输入均为空"
 "a cell holds a gap code, such as -9999": "有单元格为缺测代码（如 -9999）"
-"readings are past the limit: {readings}": "读数已超限：{readings}"
-"the interval reaches past the limit": "预测区间超过限值"
 "the latest measurements have broken the model's band": "最近的实测值已突破模型的预测区间"
-"the measurement is past the limit": "实测值已超限"
-"the prediction is past the limit": "预测值超过限值"
 "the rings in its window do not follow on: give them all, in order of driving": "窗口内的环不连续：请按掘进顺序给出所有环"
 "the window lacks rows ahead: add them, or train with `after: 0`": "窗口缺少前方各行：请补充，或以 `after: 0` 训练"
 "there is no interval": "没有预测区间"

@@ -4,8 +4,6 @@
 "95% interval": "95% 置信区间"
 "A class is tested in a fold that has no training rows of it.":
   "某一折的测试集中含有训练集中没有的类别。"
-"A gain is the fall in RMSE, in the units of {target}.":
-  "增益指 RMSE 的降低量，单位同 {target}。"
 "A gain is the rise in accuracy, in percentage points.": "增益指准确率的提高量，单位为百分点。"
 "Abnormal readings at {point}: {times}. Check them, since forecasts build on them.":
   "{point} 有异常读数：{times}。预测以这些读数为基础，请核查。"
@@ -161,8 +159,6 @@
 "Rise in RMSE of {target}": "{target} 的 RMSE 增量"
 "RMSE by point": "各测点的 RMSE"
 "RMSE by steps ahead": "各预测步数的 RMSE"
-"RMSE of {model} minus the other's, in the units of {target}: negative favours it.":
-  "差值为 {model} 的 RMSE 减去对比模型的 RMSE，单位同 {target}；负值表示前者误差较小。"
 "RMSE of {target}": "{target} 的 RMSE"
 "RMSE on contiguous blocks": "连续分块下的 RMSE"
 "Role": "用途"
@@ -240,7 +236,6 @@
   "线性 HST 模型的水压、温度和时效分量，按全部读数拟合。"
 "The {shown} worst of {count} points.":
   "{count} 个测点中误差最大的 {shown} 个。"
-"There are no test predictions to compare.": "没有可供比较的测试预测值。"
 "These test rows cannot tell {model} from {others}.":
   "现有测试样本无法区分 {model} 与 {others} 的优劣。"
 "This holds only if no model was fitted or tuned on these rows.":

@@ -1,6 +1,4 @@
 # Scores, verdicts and comparisons over several data sets.
-"Baselines apart, intervals allow for {count} comparisons (Bonferroni).":
-  "除基线模型外，置信区间已按 {count} 项比较作 Bonferroni 校正。"
 "Critical difference in mean rank: {value:.2f} (Nemenyi, 5%).":
   "平均秩的临界差：{value:.2f}（Nemenyi 检验，显著性水平 5%）。"
 "Critical difference {value:.2f}": "临界差 {value:.2f}"
@@ -27,8 +25,6 @@
 "On shared rows, against the first": "共同样本上（本模型 : 第一名）"
 "Paired tests on {count} test rows and on their contiguous folds.":
   "基于 {count} 个测试样本及其所在连续分块的配对检验。"
-"Paired tests on {count} test rows, allowing for errors that drift.":
-  "基于 {count} 个测试样本的配对检验，已考虑误差的自相关。"
 "Paired tests on {count} test rows, allowing for splits that overlap.":
   "基于 {count} 个测试样本的配对检验，已考虑各次划分的重叠。"
 "Runs of one model on one data set are averaged: {models}. To rank them apart, give each its own label.":
@@ -43,9 +39,73 @@
 "Test scores on the rows of {models}": "{models} 所预测样本上的测试指标"
 "The test score of each seed.": "每个随机种子的测试指标。"
 "These data sets cannot tell any of the models apart.": "现有数据集无法区分各模型的优劣。"
-"Too close to settle even with {times} times as many rows: {models}.":
-  "差异过小，即使样本增至 {times} 倍也难以区分：{models}。"
-"If the difference is real, about this many more test rows would show it: {rows}.":
-  "若差异确实存在，大约再增加以下数量的测试样本即可区分：{rows}。"
 "{data} counts once: ranks on its {count} targets, horizons or splits are averaged.":
   "{data} 只计为一个数据集：其 {count} 个目标、预测步长或划分上的秩已取平均。"
+"{target}: the class is right in {share} of cases.": "{target}：判别正确率为 {share}。"
+"{target}: predictions are off by {mae} on average, and by no more than {most} nine times in ten. The RMSE is {rmse}.":
+  "{target}：预测值平均相差 {mae}，九成的误差不超过 {most}。均方根误差（RMSE）为 {rmse}。"
+"No rows were held out for testing, so the model's error is not known.":
+  "没有留出测试数据，因此模型的误差未知。"
+"This was measured on {count} of the {used} rows, {how}.": "以上结果由 {used} 个样本中的 {count} 个测得，{how}。"
+"drawn at random and hidden from the model in training": "这些样本随机抽取，预测它们的模型在训练时未见过它们"
+"in unbroken stretches that were hidden from the model in turn": "这些样本分成连续的区段，轮流留出，不参与训练"
+"which were set apart for testing": "这些样本是事先留出的测试集"
+"which come after the rows that the model learned from": "这些样本都在模型所学的样本之后"
+"They run from {first} to {last}.": "测试时段为 {first} 至 {last}。"
+"Each forecast looked one step ahead.": "每次向前预测 1 步。"
+"Each forecast looked {steps} steps ahead.": "每次向前预测 {steps} 步。"
+"Neighbouring rows are alike, which flatters that figure. On new ground, expect {expected}.":
+  "相邻样本彼此相似，因此上述结果偏于乐观。在新的地段，预计{expected}。"
+"an accuracy of {share}": "正确率为 {share}"
+"an RMSE of {rmse}": "均方根误差为 {rmse}"
+"it always predicts the average of the training rows.": "总是以训练样本的平均值作为预测。"
+"it always predicts the commonest class.": "总是判为最常见的类别。"
+"it fits a straight line to the same inputs.": "用同样的输入作线性拟合。"
+"it draws straight borders between the classes.": "用线性边界划分各类别。"
+"it predicts that the latest reading will not change.": "认为最新读数保持不变。"
+"it repeats the latest measurement along the drive.": "沿用掘进方向上最近一次的实测值。"
+"it is the customary linear formula for such data.": "此类数据常用的线性公式。"
+"the {count} kinds in the data": "数据中的 {count} 类"
+"The error is known only for cases like these. Outside them it may be far larger.":
+  "上述误差只适用于此范围内的情形，范围之外误差可能大得多。"
+"The range that it holds for": "适用范围"
+"Range in the data": "数据范围"
+"A model is worth using only if it beats these simple ones:": "模型须优于以下简单模型，才值得采用："
+"The run's folder has each figure, and the numbers behind it, in {folder}.":
+  "各图及其数据保存在运行文件夹的 {folder} 中。"
+"The config and versions with which this run can be repeated": "重复本次运行所需的配置与版本"
+"About {rows} more test rows would be needed to tell it from {other}.": "大约还需 {rows} 个测试样本，才能与 {other} 分出优劣。"
+"Paired tests on {count} test rows, allowing for neighbouring errors being alike.":
+  "基于 {count} 个测试样本的配对检验，已考虑误差的自相关。"
+"Even {times} times as many test rows would not tell it from {models}.":
+  "即使测试样本增至 {times} 倍，也难以与 {models} 分出优劣。"
+"The intervals are widened for {count} comparisons (Bonferroni), except those against the simple models.":
+  "除简单模型外，置信区间已按 {count} 项比较作 Bonferroni 校正。"
+"The difference is the RMSE of {model} minus the other's, so a negative one favours {model}.":
+  "差值为 {model} 的 RMSE 减去对比模型的 RMSE，负值表示 {model} 更好。"
+"A gain is the fall in RMSE.": "收益指 RMSE 的降低量。"
+"{name} ({unit})": "{name} ({unit})"
+"{first}, {second}": "{first}、{second}"
+"auto": "自动模型"
+"mean": "均值"
+"majority": "多数类"
+"persistence": "持续法"
+"last value": "前值法"
+"linear": "线性回归"
+"ridge": "岭回归"
+"logistic": "逻辑回归"
+"stepwise": "逐步回归"
+"linear HST": "线性 HST"
+"random_forest": "随机森林"
+"extra_trees": "极端随机树"
+"gradient_boosting": "梯度提升"
+"formula": "公式"
+"thresholds": "阈值判据"
+"hyperbolic": "双曲线法"
+"exponential": "指数曲线法"
+"grey": "灰色模型"
+"no reducer": "不降维"
+"no optimizer": "不寻优"
+"(baseline)": "（基线）"
+"without monotone": "（无单调约束）"
+"without other drives": "（不用其他区间）"

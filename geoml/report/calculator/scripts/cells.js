@@ -33,7 +33,7 @@ function usualMark(texts) {
   return point === comma ? null : point ? "point" : "comma";
 }
 
-// A column of cells, typed. `refuse(i, key, values)` throws for the cell at a position.
+// A column of cells, typed. `refuse(i, key, values)` notes a cell's fault, and returns NaN.
 function readColumn(field, texts, mark, refuse) {
   const read = { number: readNumbers, text: readLabels, time: readTimes, position: readPositions }[
     field.kind
@@ -46,7 +46,7 @@ function readNumbers(field, texts, refuse, mark) {
     if (field.zeroIfBlank && /^[-/]*$/.test(plain(text))) return { value: 0, unit: "" };
     if (isBlank(text) || rules.noNumber.includes(text.trim().toLowerCase())) return { value: NaN };
     const [point, comma] = [asWritten(text, "point"), asWritten(text, "comma")];
-    if (!point && !comma) refuse(i, "notNumber");
+    if (!point && !comma) return { value: refuse(i, "notNumber") };
     if (point && comma && !mark && plain(text).includes(",")) refuse(i, "unclearMark");
     const number = mark === "comma" ? (comma ?? point) : (point ?? comma);
     if (number.unit !== "%" && conflicts(number.unit, field))
@@ -59,13 +59,26 @@ function readNumbers(field, texts, refuse, mark) {
   );
   const counted = range(texts.length).filter((i) => values[i] && !Number.isNaN(values[i]));
   const marked = counted.filter((i) => written[i].unit === "%");
-  const unmarked = counted.find((i) => written[i].unit !== "%");
-  if (marked.length && unmarked !== undefined) refuse(unmarked, "perCentOfSome");
+  for (const i of marked.length ? counted : [])
+    if (written[i].unit !== "%") refuse(i, "perCentOfSome");
   return asTrained(field, values, marked.length > 0, refuse);
 }
 
+// geoml/reading/units.py: one number for a unit's dimension and scale, or NaN if it is unknown.
+function sizeOf(unit) {
+  const text = plain(unit).toLowerCase().replace(/每/g, "/");
+  const factor = new RegExp(rules.unitFactor, "g");
+  const sizes = [...text.matchAll(factor)].map(
+    ([, per, word, power = 1]) => rules.unitSizes[word] ** (per ? -power : power),
+  );
+  return text.replace(factor, "") ? NaN : sizes.reduce((a, b) => a * b, 1);
+}
+
+// Two spellings count as one unit only if both are understood, as kN·m and kN m, or m and 米.
 const conflicts = (unit, field) =>
-  Boolean(unit && field.unit) && folded(unit) !== folded(field.unit);
+  Boolean(unit && field.unit) &&
+  folded(unit) !== folded(field.unit) &&
+  !(Math.abs(sizeOf(unit) / sizeOf(field.unit) - 1) < 1e-3);
 
 // Numbers such as -9999, which loggers write where they have no reading, become blanks.
 function withoutGapCodes(values, span) {
@@ -129,7 +142,7 @@ function readPositions(field, texts, refuse, mark) {
     }
     const ring = new RegExp(rules.ring, "i").exec(plain(text));
     if (!ring && !isBlank(text) && !asWritten(text) && !asWritten(text, "comma"))
-      refuse(i, "notPosition");
+      return refuse(i, "notPosition");
     return readNumbers(field, [ring?.[1] ?? text], (_, ...fault) => refuse(i, ...fault), mark)[0];
   });
 }
@@ -137,9 +150,10 @@ function readPositions(field, texts, refuse, mark) {
 // Days: since 1970 for dates, which must be written with the year first.
 function readTimes({ daysAUnit }, texts, refuse, mark) {
   return texts.map((text, i) => {
-    if (isBlank(text)) refuse(i, "needed");
-    if (daysAUnit) return (asWritten(text, mark) ?? refuse(i, "notNumber")).value * daysAUnit;
-    const parts = DATE.exec(plain(text)) ?? refuse(i, "notDate");
+    if (isBlank(text)) return refuse(i, "needed");
+    if (daysAUnit) return (asWritten(text, mark)?.value ?? refuse(i, "notNumber")) * daysAUnit;
+    const parts = DATE.exec(plain(text));
+    if (!parts) return refuse(i, "notDate");
     const [year, month, day, ...clock] = parts.slice(1).map((part) => Number(part ?? 0));
     const date = new Date(Date.UTC(year, month - 1, day, ...clock));
     if (date.getUTCMonth() !== month - 1 || date.getUTCDate() !== day) refuse(i, "notDate");

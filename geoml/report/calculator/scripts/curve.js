@@ -10,7 +10,7 @@ function ticks(low, high, count) {
   const power = 10 ** Math.floor(Math.log10(rough));
   const step = power * [1, 2, 5, 10].find((multiple) => multiple * power >= 0.999 * rough);
   const first = Math.ceil(low / step);
-  return range(Math.floor(high / step) - first + 1).map((k) => (first + k) * step);
+  return range(Math.floor(high / step) - first + 1).map((k) => Number(((first + k) * step).toPrecision(12)));
 }
 
 // The ends of an axis that holds some values, with a margin.
@@ -21,24 +21,15 @@ function axisEnds(values, margin) {
   return [low - room, high + room];
 }
 
-// From a drive's first measurement to a tenth of its length past the latest.
-function stretchOf(model, drive) {
-  const [start, end] = model.ends(drive);
-  const reach = [start, end + (end - start) / 10];
-  return start === end ? null : { low: least(reach), high: most(reach) };
-}
-
-function curve(target, row, field, limit, width) {
+// `clear` holds the stretches of the input in which the case is clear.
+function curve(target, row, field, limit, clear, width) {
   const { model } = target;
-  const column =
-    field.role === "position"
-      ? stretchOf(model, row.point)
-      : model.inputs(row.point).get(field.name);
+  const column = spanOf(model, row, field);
   if (!column) return null;
   const { categories, low, high } = column;
   const values =
     categories ?? range(CURVE_POINTS).map((k) => low + ((high - low) * k) / (CURVE_POINTS - 1));
-  const at = (value) => predictTarget(target, [withCells(row, [[field.name, value]])])[0];
+  const at = (value) => predictTarget(target, [withSetting(row, field, value)])[0];
   const results = values.map(at);
   const lines = linesOf(model, results);
   const given = row.cells.get(field.name);
@@ -94,20 +85,24 @@ function curve(target, row, field, limit, width) {
   const slant = categories && (right - left) / values.length < CHART.labelWidth / 2;
   const xLabel = (place) => {
     const text = categories
-      ? shortened(categories[place], slant ? 6 : (right - left) / values.length / 9)
+      ? shortened(nameOf(categories[place]), slant ? 6 : (right - left) / values.length / 9)
       : shownValue(place, field, 6);
     const turned = slant && `rotate(-40 ${x(place)} ${bottom + 14})`;
     return label({ x: x(place), y: bottom + 17, transform: turned || false }, text);
   };
   const yField = isNumeric ? target.field : { perCent: true };
+  const shaded = categories ? [] : clear;
 
   const chart = svg(
     "svg",
     {
       viewBox: `0 0 ${width} ${CHART.height}`,
       role: "img",
-      "aria-label": `${target.field.label}, ${field.label}`,
+      "aria-label": joined([target.field.label, field.label]),
     },
+    shaded.map(([from, to]) =>
+      svg("path", { class: "stretch", d: `M${x(from)},${top}H${x(to)}V${bottom}H${x(from)}Z` }),
+    ),
     ticks(y0, y1, 6).map((height) => [
       across(height, "grid"),
       label({ x: left - 6, y: y(height) + 4, "text-anchor": "end" }, shownValue(height, yField, 6)),
@@ -130,6 +125,7 @@ function curve(target, row, field, limit, width) {
     lines.map(({ name, colour }) => name && keyEntry(name, colour)),
     sure.length && keyEntry(intervalHeading(target), "#cfe3f0"),
     nearest.length && keyEntry(note("limitLine"), "#c0272d"),
+    shaded.length && keyEntry(note("clearStretch"), "#d5efdc"),
   ];
   const caption = html("figcaption", {}, html("b", {}, target.field.label), key);
   return html("figure", {}, caption, chart);
@@ -142,7 +138,7 @@ function linesOf({ classes }, results) {
   const chance = (row, k) =>
     row.probabilities?.[k] ?? (Number.isNaN(row.predicted) ? NaN : Number(row.predicted === k));
   return classes.map((name, k) => ({
-    name,
+    name: nameOf(name),
     colour: COLOURS[k % COLOURS.length],
     heights: results.map((row) => chance(row, k)),
   }));
@@ -151,5 +147,7 @@ function linesOf({ classes }, results) {
 const keyEntry = (name, colour) =>
   html("span", { class: "key" }, html("i", { style: `background: ${colour}` }), name);
 
-const shortened = (text, room) =>
-  text.length > room ? `${text.slice(0, Math.max(1, room - 1))}…` : text;
+function shortened(name, room) {
+  const text = told(name);
+  return text.length > room ? `${text.slice(0, Math.max(1, room - 1))}…` : text;
+}

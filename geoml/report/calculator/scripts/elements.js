@@ -8,10 +8,35 @@ const state = {
   ),
   pasted: "",
   limits: targets.map((target) => target.limit),
-  varied: null,
+  varied: null, // the position of the setting in its menu
 };
 
-const told = (text) => say(text, state.lang);
+// The entries outlast a reload, but not the tab: yesterday's ring should not greet today's shift.
+// They are kept under the model's checksum, so a new export starts empty.
+const STORAGE_KEY = document.getElementById("contents").dataset.checksum;
+
+// A browser may forbid storage, and the page works without it.
+function withStorage(use) {
+  try {
+    use(sessionStorage);
+  } catch (error) {
+    if (!(error instanceof DOMException)) throw error;
+  }
+}
+
+const keepState = () =>
+  withStorage((storage) =>
+    storage.setItem(STORAGE_KEY, JSON.stringify({ ...state, typed: [...state.typed.values()] })),
+  );
+
+withStorage((storage) => {
+  const kept = JSON.parse(storage.getItem(STORAGE_KEY));
+  if (!kept) return;
+  const typed = new Map([...state.typed.keys()].map((field, n) => [field, kept.typed[n]]));
+  Object.assign(state, kept, { typed });
+});
+
+const told = (text) => say(text, state.lang, nameOf);
 
 // Children are elements, texts or notes, in any nesting of arrays. Those that are false are left out.
 function fill(parent, attributes, children) {
@@ -39,15 +64,22 @@ function menu(attributes, options, chosen, choose) {
   return html("select", { ...attributes, onchange: (event) => choose(event.target.value) }, items);
 }
 
-// What `build` makes, or why it cannot.
-function orRefusal(build) {
+// What `build` makes, or else what `refused` makes of its faults.
+function orRefusal(build, refused = faultList) {
   try {
     return build();
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
-    return html("p", { class: "refusal", role: "alert" }, error.note);
+    return refused(error.faults);
   }
 }
+
+const faultList = (faults) =>
+  html(
+    "div",
+    { class: "refusal", role: "alert" },
+    faults.map(({ text }) => html("div", {}, text)),
+  );
 
 // A value of a field, on the scale that the user's files have.
 function shownValue(value, field, digits = 4) {

@@ -4,7 +4,7 @@
 function readLimit(text, { model: { classes }, field }) {
   if (!text.trim()) return null;
   if (classes.length) {
-    const words = note("milderThan", { name: text });
+    const words = note("milderThan", { name: nameOf(text) });
     return { words, low: -Infinity, high: classes.indexOf(text) - 0.5 };
   }
   const { low, high, unit } = parseLimit(text);
@@ -21,12 +21,12 @@ function parseLimit(text) {
     const match = new RegExp(`^${pattern}$`, "i").exec(plain(text).replace(/\s+/g, " "));
     if (!match) continue;
     const [, first, firstUnit, second, secondUnit] = match;
-    let [low, high] = [Number(first ?? -Infinity), Number(second ?? Infinity)];
+    let [low, high] = [Number(first || -Infinity), Number(second || Infinity)];
     if (form === "size") [low, high] = [-Math.abs(low), Math.abs(low)];
     if (form === "sides") [low, high] = ascending([low, high]);
     const oneUnit = !firstUnit || !secondUnit || firstUnit === secondUnit;
     if (low <= high && [low, high].some(Number.isFinite) && oneUnit)
-      return { low, high, unit: firstUnit ?? secondUnit ?? "" };
+      return { low, high, unit: firstUnit || secondUnit || "" };
   }
   throw new Refusal("badLimit", { text });
 }
@@ -39,8 +39,21 @@ function limitInWords(low, high, unit) {
   return note("fromTo", { low, high: shown(high) });
 }
 
+// The verb for breaking a limit. A lower end under zero caps a size, and so is exceeded.
+const breachOf = ({ low, high }) =>
+  note(high === Infinity ? "fallBelow" : low >= 0 ? "exceedOrFallBelow" : "exceed");
+
+// Whether every training measurement kept to a limit.
+const neverBroken = ({ measured }, limit) =>
+  measured.length > 0 && measured[0] >= limit.low && measured[1] <= limit.high;
+
 function judge(target, assessed, limit) {
   const passed = (lower, upper) => lower < limit.low || upper > limit.high;
+  const hasFloor = limit.high === Infinity || limit.low >= 0;
+  const breach = (lower, upper, above, below) =>
+    hasFloor && lower < limit.low && upper <= limit.high
+      ? ["mayExceed", note(below), true, "mayFallBelow"]
+      : ["mayExceed", note(above), passed(lower, upper)];
   const broken = bandIsBroken(target, assessed);
   return assessed.map((row, i) => {
     const doubts = contradictedRatios(row.cells).map((column) => note("contradicted", { column }));
@@ -48,17 +61,16 @@ function judge(target, assessed, limit) {
     if (target.held.includes(row.point)) doubts.unshift(note("held"));
     // Outside the training range an interval proves nothing either way, so that doubt comes first.
     const grounds = [
-      ["mayExceed", note("measurementPast"), passed(row.measured, row.measured)],
+      breach(row.measured, row.measured, "measuredAbove", "measuredBelow"),
       ...row.doubts.map((reason) => ["cannotTell", reason, true]),
-      ["mayExceed", note("predictionPast"), passed(row.predicted, row.predicted)],
-      ["mayExceed", note("intervalPast"), passed(row.lower, row.upper)],
+      breach(row.predicted, row.predicted, "predictedAbove", "predictedBelow"),
+      breach(row.lower, row.upper, "intervalAbove", "intervalBelow"),
       ...row.blank.map((column) => ["cannotTell", note("blankInput", { column }), true]),
       ["cannotTell", note("bandBroken"), broken[i]],
       ...doubts.map((reason) => ["cannotTell", reason, true]),
     ];
-    const [finding, reason] = grounds.find(([, , holds]) => holds) ?? ["clear", null];
-    const below = finding === "mayExceed" && limit.high === Infinity;
-    const verdict = note(below ? "mayFallBelow" : finding, { reason });
+    const [finding, reason, , wording] = grounds.find(([, , holds]) => holds) ?? ["clear", null];
+    const verdict = note(wording ?? finding, { reason });
     // Where geoml cannot tell, a small probability would read as a promise.
     const unsure = finding === "cannotTell" || row.blank.length || doubts.length;
     const chance = unsure ? NaN : target.model.chanceBeyond(row, limit);

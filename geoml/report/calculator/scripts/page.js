@@ -3,7 +3,7 @@
 const PAUSE_MILLISECONDS = 200; // after a key, before a curve is drawn or pasted rows are read
 const [pointField, driveField] = [fieldFor("point"), fieldFor("drive")];
 const inputFields = fields.filter((field) => field.role === "input");
-const curveFields = [...inputFields, fieldFor("position")].filter(Boolean);
+const curveFields = [...inputFields, fieldFor("position")].filter((each) => each && !each.derived);
 
 // What the training rows held in an input: at the point that is chosen, or else at the first.
 function trainedColumn(field) {
@@ -32,7 +32,7 @@ function inputBox(field, n) {
     else showResults();
   };
   if (field.kind === "text") {
-    const options = ["", ...(column?.categories ?? field.labels)].map((label) => [label, label]);
+    const options = ["", ...(column?.categories ?? field.labels)].map((own) => [own, nameOf(own)]);
     if (field === driveField) options.push([NEW_DRIVE, note("newDrive")]);
     const label = field === driveField ? note("drive") : field.label;
     return labelled(id, label, menu({ id }, options, value, change));
@@ -48,6 +48,10 @@ function inputBox(field, n) {
 }
 
 function hintOf(field, column) {
+  if (field.derived) {
+    const [formula, a, b] = field.derived;
+    return note("workedOut", { formula: formula.replace(/[ab]/g, (part) => ({ a, b })[part]) });
+  }
   if (column) {
     const [low, high] = [column.low, column.high].map((end) => shownValue(end, field));
     return note("trainedOn", { low, high });
@@ -69,7 +73,7 @@ function limitBox(target, t) {
   const label = note("limitOf", { target: target.field.label });
   if (!classes.length)
     return labelled(id, label, textBox({ id }, state.limits[t], change), note("limitHint"));
-  const options = ["", ...classes].map((name) => [name, name]);
+  const options = ["", ...classes].map((name) => [name, nameOf(name)]);
   return labelled(
     id,
     label,
@@ -106,7 +110,10 @@ function typingForm() {
 }
 
 function pastingForm() {
-  const columns = neededFields.map((field) => field.name).join(", ");
+  const columns = neededFields
+    .filter((field) => !field.derived)
+    .map((field) => field.name)
+    .join(", ");
   const oninput = (event) => {
     state.pasted = event.target.value;
     showResults();
@@ -135,9 +142,9 @@ function showPage() {
   );
   show(
     "main",
-    contents.facts.map((fact) => html("p", { class: "quiet" }, fact)),
-    contents.cautions.map((caution) => html("p", { class: "banner" }, caution)),
+    revive(contents.cautions).map((caution) => html("p", { class: "banner" }, caution)),
     html("nav", {}, tab("typeRow", false), tab("pasteRows", true)),
+    !state.pasting && html("div", { id: "glance", "aria-hidden": "true" }),
     html(
       "div",
       { class: state.pasting ? "" : "beside" },
@@ -149,10 +156,16 @@ function showPage() {
       ),
       html(
         "section",
-        {},
+        { class: "answer" },
         html("div", { id: "results", "aria-live": "polite" }),
         html("div", { id: "curves" }),
       ),
+    ),
+    html(
+      "footer",
+      {},
+      html("h3", {}, note("aboutModel")),
+      revive(contents.facts).map((fact) => html("p", { class: "quiet" }, fact)),
     ),
   );
   showResults();
@@ -161,50 +174,91 @@ function showPage() {
 let waiting;
 
 // What is slow waits for a pause in the typing. What it replaces goes at once, so is never stale.
+function afterPause(id, build) {
+  waiting = setTimeout(() => show(id, orRefusal(build)), PAUSE_MILLISECONDS);
+}
+
 function showResults() {
+  keepState();
   clearTimeout(waiting);
-  const later = (id, build) =>
-    (waiting = setTimeout(() => show(id, orRefusal(build)), PAUSE_MILLISECONDS));
   const curves = document.getElementById("curves");
   curves.style.minHeight = `${curves.offsetHeight}px`; // or the page would jump at each key
   show("curves");
-  show("results");
-  const build = () => {
-    const limits = targets.map((target, t) => readLimit(state.limits[t], target));
-    if (state.pasting) {
-      if (state.pasted.trim())
-        later("results", () =>
-          resultsTable(predictPasted(state.pasted, limits, state.typed.get(driveField))),
-        );
-      return null;
-    }
-    if (![...state.typed.values()].some((text) => text.trim()))
-      return html("p", { class: "quiet" }, note("start"));
-    const texts = new Map(neededFields.map((field) => [field, [state.typed.get(field)]]));
-    const [row] = readRows(texts, (field) => field.label, state.typed.get(driveField));
-    const results = targets.map((target, t) => predictTarget(target, [row], limits[t]));
-    markOutside(flagged(results, 0, "outside"));
-    later("curves", () => curvesOf(row, limits));
-    return targets.map((target, t) => resultCard(target, results[t][0]));
+  markBoxes({});
+  const refused = (faults) => {
+    markBoxes({ refused: faults.map(({ field }) => field) });
+    if (!state.pasting) show("glance", html("div", { class: "mayExceed" }, faults[0].text));
+    return faultList(faults);
   };
-  markOutside([]);
-  show("results", orRefusal(build));
+  show("results", orRefusal(state.pasting ? pastedResults : typedResults, refused));
 }
 
-function markOutside(names) {
-  [...state.typed.keys()].forEach((field, n) => {
-    document
-      .getElementById(`input-${n}`)
-      ?.parentNode.classList.toggle("outside", names.includes(field.name));
-  });
+// What `read` gives. If it is refused, its faults join the others.
+const attempt = (read, faults, field) =>
+  orRefusal(read, (own) => void faults.push(...own.map((fault) => ({ field, ...fault }))));
+
+const readLimits = (faults) =>
+  targets.map((target, t) =>
+    attempt(() => readLimit(told(state.limits[t]), target), faults, target.field),
+  );
+
+function pastedResults() {
+  const faults = [];
+  const limits = readLimits(faults);
+  Refusal.ofAny(faults);
+  const drive = state.typed.get(driveField);
+  if (state.pasted.trim())
+    afterPause("results", () => resultsTable(predictPasted(state.pasted, limits, drive)));
+}
+
+function typedResults() {
+  const faults = [];
+  const texts = new Map(neededFields.map((field) => [field, [state.typed.get(field)]]));
+  const read = () => readRows(texts, (field) => field.label, state.typed.get(driveField))[0];
+  const typed = [...state.typed.values()].some((text) => text.trim()) && attempt(read, faults);
+  const limits = readLimits(faults);
+  Refusal.ofAny(faults);
+  if (!typed) {
+    show("glance", html("div", {}, note("start")));
+    return html("p", { class: "quiet start" }, note("start"));
+  }
+  const untyped = derivedFields.filter((field) => !state.typed.get(field).trim());
+  const row = withDerived(typed, untyped);
+  const results = targets.map((target, t) => predictTarget(target, [row], limits[t]));
+  markBoxes({ outside: flagged(results, 0, "outside"), row });
+  show("glance", ...targets.map((target, t) => glanceAt(target, results[t][0])));
+  afterPause("curves", () => curvesOf(row, limits));
+  return targets.map((target, t) => resultCard(target, results[t][0]));
+}
+
+// Mark the boxes that are refused or outside the training range, and show what was worked out.
+function markBoxes({ refused = [], outside = [], row }) {
+  const boxes = [
+    ...[...state.typed.keys()].map((field, n) => [field, `input-${n}`]),
+    ...targets.map(({ field }, t) => [field, `limit-${t}`]),
+  ];
+  for (const [field, id] of boxes) {
+    const box = document.getElementById(id);
+    if (!box) continue;
+    box.setAttribute("aria-invalid", refused.includes(field));
+    box.parentNode.classList.toggle("outside", outside.includes(field.name));
+    if (field.derived) box.placeholder = row ? shownValue(row.cells.get(field.name), field) : "";
+  }
+}
+
+// The setting starts as the one number that is left blank, as if to ask for it, or else the first.
+function variedIn(row) {
+  const numbers = curveFields.filter((field) => field.kind === "number");
+  const blank = numbers.filter((field) => isGap(row.cells.get(field.name)));
+  return curveFields[state.varied] ?? (blank.length === 1 ? blank : [...numbers, ...curveFields])[0];
 }
 
 function curvesOf(row, limits) {
-  const varied =
-    state.varied ?? inputFields.find((field) => field.kind === "number") ?? inputFields[0];
+  const varied = variedIn(row);
   if (!varied) return null;
   const choose = (n) => {
-    state.varied = curveFields[n];
+    state.varied = Number(n);
+    keepState();
     show(
       "curves",
       orRefusal(() => curvesOf(row, limits)),
@@ -213,13 +267,17 @@ function curvesOf(row, limits) {
   };
   const options = curveFields.map((field, n) => [n, field.label]);
   const width = document.getElementById("curves").clientWidth;
+  const clear = clearSettings(row, varied, limits);
   return [
     labelled(
       "varied",
       note("against"),
       menu({ id: "varied" }, options, curveFields.indexOf(varied), choose),
     ),
-    targets.map((target, t) => curve(target, row, varied, limits[t], width)),
+    clear && settingCard(clear, varied),
+    targets.map((target, t) =>
+      curve(target, row, varied, limits[t], clear?.stretches ?? [], width),
+    ),
     html("p", { class: "quiet" }, note("curveHint")),
   ];
 }

@@ -69,11 +69,11 @@ function inOrder(lines) {
 function underNames([{ cells: names }, ...lines]) {
   const found = fields.map((field) => [field, meaning(field, names)]);
   const lacking = found
-    .filter(([field, at]) => field.needed && !at.length)
+    .filter(([field, at]) => field.needed && !field.derived && !at.length)
     .map(([field]) => field.name);
   if (lacking.length) throw new Refusal("lacksColumns", { columns: lacking.join(", ") });
   const twice = found.find(([, at]) => at.length > 1);
-  if (twice) throw new Refusal("columnTwice", { column: twice[0].name });
+  if (twice) throw new Refusal("columnTwice", { heading: twice[0].name });
   const long = lines.find(({ cells }) => cells.slice(names.length).some(Boolean));
   if (long) throw new Refusal("longRow", { row: long.number });
 
@@ -85,14 +85,16 @@ function underNames([{ cells: names }, ...lines]) {
     .filter(([field]) => field.kind === "number")
     .map(([, j]) => unitBelow(j));
   const hasUnits = below.some((unit) => UNIT.test(unit)) && !below.some((unit) => asWritten(unit));
+  const faults = [];
   for (const [field, j] of positions) {
     const units = [
       splitUnit(names[j]).unit,
       hasUnits && UNIT.test(unitBelow(j)) ? unitBelow(j) : "",
     ];
     if (units.some((unit) => conflicts(unit, field))) {
-      throw new Refusal("columnUnit", { column: names[j], unit: field.unit });
+      faults.push({ text: note("columnUnit", { heading: names[j], unit: field.unit }) });
     }
   }
+  Refusal.ofAny(faults);
   return { names, lines: lines.slice(hasUnits ? 1 : 0), positions };
 }

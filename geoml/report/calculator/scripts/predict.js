@@ -8,25 +8,48 @@ const targets = revive(contents.targets).map((target) => ({
 const neededFields = fields.filter((field) => field.needed);
 const fieldFor = (role) => fields.find((field) => field.role === role);
 
+// derived.py: the inputs that follow from two others. A field's `derived` is [formula, a, b].
+const derivedFields = fields.filter((field) => field.derived);
+const FORMULAS = {
+  "a / b": (a, b) => a / b,
+  "a − b": (a, b) => a - b,
+  "a × b": (a, b) => a * b,
+  "(a − b) / (a + b)": (a, b) => (a - b) / (a + b),
+};
+
+function withDerived(row, wanted) {
+  const workedOut = ({ name, derived: [formula, a, b] }) => {
+    const value = FORMULAS[formula](row.cells.get(a), row.cells.get(b));
+    return [name, Number.isFinite(value) ? value : NaN];
+  };
+  return withCells(row, wanted.map(workedOut));
+}
+
 // `texts` maps fields to their cells. `where` names a cell, from its field and its position.
 // `chosenDrive` is that of the rows that name none.
 function readRows(texts, where, chosenDrive) {
   const numbers = [...texts].filter(([field]) => field.kind === "number");
   const mark = contents.decimal ?? usualMark(numbers.flatMap(([, own]) => own));
+  const faults = [];
   const columns = [...texts].map(([field, own]) => {
+    const refused = new Set();
     const refuse = (i, key, values) => {
-      throw new Refusal("inCell", {
-        where: where(field, i),
-        fault: note(key, { text: own[i], ...values }),
-      });
+      const fault = note(key, { text: own[i], ...values });
+      if (!refused.has(i))
+        faults.push({ field, i, text: note("inCell", { where: where(field, i), fault }) });
+      refused.add(i);
+      return NaN;
     };
     const cells = readColumn(field, own, mark, refuse);
-    const stray = cells.findIndex((cell) => cell !== "" && !field.labels.includes(cell));
-    if (field.role === "target" && field.kind === "text" && stray >= 0) {
-      refuse(stray, "notClass", { classes: field.labels.join(", ") });
+    if (field.role === "target" && field.kind === "text") {
+      const classes = field.labels.join(", ");
+      cells.forEach((cell, i) => {
+        if (cell !== "" && !field.labels.includes(cell)) refuse(i, "notClass", { classes });
+      });
     }
     return [field.name, cells];
   });
+  Refusal.ofAny(faults.sort((one, other) => one.i - other.i));
   const [point, drive] = [fieldFor("point"), fieldFor("drive")];
   return range(columns[0][1].length).map((i) => {
     const cells = new Map(columns.map(([name, own]) => [name, own[i]]));
@@ -105,17 +128,22 @@ function predictPasted(text, limits, chosenDrive) {
   const measured = targets.some(({ field }) => texts.has(field));
   if (!measured && !fieldFor("time")?.needed) texts.delete(fieldFor("time"));
   const where = (field, i) =>
-    note("rowAndColumn", { row: table.lines[i].number, column: field.name });
-  const rows = readRows(texts, where, chosenDrive);
-  return { ...table, results: targets.map((target, t) => predictTarget(target, rows, limits[t])) };
+    note("rowAndColumn", { row: table.lines[i].number, heading: field.name });
+  const lacking = derivedFields.filter((field) => !texts.has(field));
+  const rows = readRows(texts, where, chosenDrive).map((row) => withDerived(row, lacking));
+  return {
+    ...table,
+    workedOut: lacking.map(({ name }) => [name, rows.map((row) => row.cells.get(name))]),
+    results: targets.map((target, t) => predictTarget(target, rows, limits[t])),
+  };
 }
 
 // The pasted columns, less those of an earlier output, and then the predictions.
-function asCsv({ names, lines, results }, lang) {
+function asCsv({ names, lines, workedOut, results }, lang) {
   const added = predictionColumns(results);
   const isStale = (name) => [...rules.stale, ...added.map(([own]) => own)].includes(name);
   const given = names.map((name, j) => [name, lines.map(({ cells }) => cells[j] ?? "")]);
-  const columns = [...given.filter(([name]) => !isStale(name)), ...added];
+  const columns = [...given.filter(([name]) => !isStale(name)), ...workedOut, ...added];
   const written = (cell) => {
     if (typeof cell === "number") return Number.isNaN(cell) ? "" : cell;
     if (typeof cell === "boolean") return cell ? "True" : "False";

@@ -1,12 +1,31 @@
 // What is said of one typed row, and of pasted rows.
 
 const shownPrediction = (row, { model, field }) =>
-  model.classes.length ? (model.classes[row.predicted] ?? "–") : shownResult(row.predicted, field);
+  model.classes.length
+    ? nameOf(model.classes[row.predicted] ?? "–")
+    : shownResult(row.predicted, field);
+
+const listed = (headings) => (headings.length ? joined(headings.map(nameOf)) : "");
+const chanceHeading = (limit) => note("chanceBeyond", { breach: breachOf(limit) });
+
+const limitWarning = (target, limit) =>
+  limit &&
+  neverBroken(target, limit) &&
+  html("p", { class: "banner" }, note("neverBroken", { breach: breachOf(limit) }));
+
+// One line that stays in view on a phone, where the card lies under the form.
+const glanceAt = (target, row) =>
+  html(
+    "div",
+    { class: row.finding ?? (row.doubts.length || row.blank.length ? "cannotTell" : "") },
+    note("about", { subject: target.field.label, text: shownPrediction(row, target) }),
+    html("b", {}, row.verdict ?? row.doubts[0]),
+  );
 
 // The interval, or the classes that cannot be ruled out.
 function shownInterval(row, { model, field }) {
   if (model.classes.length)
-    return model.classes.filter((_, k) => row.possible?.[k]).join(", ") || "–";
+    return listed(model.classes.filter((_, k) => row.possible?.[k])) || "–";
   const [low, high] = [row.lower, row.upper].map((end) => shownResult(end, field));
   return Number.isNaN(row.upper) ? "–" : note("fromTo", { low, high });
 }
@@ -32,21 +51,22 @@ function resultCard(target, row) {
       {},
       model.level && pair(intervalHeading(target), shownInterval(row, target)),
       row.probabilities?.map((chance, k) =>
-        pair(note("chanceOf", { name: model.classes[k] }), shownChance(chance)),
+        pair(note("chanceOf", { name: nameOf(model.classes[k]) }), shownChance(chance)),
       ),
-      row.finding && pair(note("chanceBeyond"), shownChance(row.chance)),
+      row.finding && pair(chanceHeading(row.limit), shownChance(row.chance)),
     ),
     row.finding && html("p", { class: `finding ${row.finding}` }, row.verdict),
+    limitWarning(target, row.limit),
     outside.length &&
-      html("p", { class: "banner" }, note("outsideInputs", { inputs: outside.join(", ") })),
+      html("p", { class: "banner" }, note("outsideInputs", { inputs: listed(outside) })),
     blank.length &&
-      html("p", { class: "banner" }, note("blankInputs", { inputs: blank.join(", ") })),
+      html("p", { class: "banner" }, note("blankInputs", { inputs: listed(blank) })),
     doubts.map((doubt) => html("p", { class: "banner" }, doubt)),
   );
 }
 
 function resultsTable(predicted) {
-  const { names, lines, results, unnamed } = predicted;
+  const { names, lines, results, unnamed, workedOut } = predicted;
   const cell = (kind, text) => html("td", { class: kind }, text);
   const columns = targets.flatMap((target, t) => {
     const rows = results[t];
@@ -58,22 +78,27 @@ function resultsTable(predicted) {
         (i) => cell("", shownInterval(rows[i], target)),
       ],
       judged && [note("limit"), (i) => cell(`words ${rows[i].finding}`, rows[i].verdict)],
-      judged && [note("chanceBeyond"), (i) => cell("", shownChance(rows[i].chance))],
+      judged && [chanceHeading(rows[0].limit), (i) => cell("", shownChance(rows[i].chance))],
     ].filter(Boolean);
   });
   for (const key of ["outside", "blank"]) {
-    const inputs = (i) => flagged(results, i, key).join(", ");
+    const inputs = (i) => listed(flagged(results, i, key));
     if (lines.some((_, i) => inputs(i)))
       columns.push([note(key), (i) => cell(inputs(i) && "words cannotTell", inputs(i))]);
   }
   const given = names.map((name, j) => [name, (i) => cell("given", lines[i].cells[j])]);
-  const all = [[note("row"), (i) => cell("given", String(lines[i].number))], ...columns, ...given];
+  const ids = given.filter((_, j) => identifies(predicted, j));
+  const numbers = [note("row"), (i) => cell("given", String(lines[i].number))];
+  const rest = given.filter((column) => !ids.includes(column));
+  const all = [...(ids.length ? ids : [numbers]), ...columns, ...rest];
+  const added = listed(workedOut.map(([name]) => name));
   return [
     unnamed && html("p", { class: "banner" }, note("takenInOrder", { columns: names.join(", ") })),
-    targets.map(
-      (target, t) =>
-        results[t][0].finding && html("p", {}, tally(target, results[t])),
-    ),
+    added && html("p", { class: "quiet" }, note("addedColumns", { columns: added })),
+    targets.map((target, t) => [
+      results[t][0].finding && html("p", {}, tally(target, results[t])),
+      limitWarning(target, results[t][0].limit),
+    ]),
     html(
       "p",
       {},
@@ -106,12 +131,21 @@ function resultsTable(predicted) {
   ];
 }
 
+// Whether a pasted column tells the rows apart: the config's id, a place or a time, or else a first
+// column that the model does not read.
+function identifies({ names, positions }, j) {
+  const role = [...positions].find(([, at]) => at === j)?.[0].role;
+  if (contents.ids.some((id) => folded(id) === folded(names[j]))) return true;
+  return role ? !["input", "target"].includes(role) : j === 0;
+}
+
 function tally(target, rows) {
   const count = (finding) => rows.filter((row) => row.finding === finding).length;
   const counts = {
     beyond: count("mayExceed"),
     unknown: count("cannotTell"),
     clear: count("clear"),
+    breach: breachOf(rows[0].limit),
   };
   return note("about", {
     subject: target.field.label,

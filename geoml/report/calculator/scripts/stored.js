@@ -31,18 +31,32 @@ function revive(item) {
 // Something to tell the user: a key of words.py, and the values that its sentence takes.
 const note = (key, values = {}) => ({ key, values });
 
-// A sentence of ours in a language. Anything else is the user's own text, and stays as it is.
-function say(text, lang) {
+const joined = (texts) => texts.reduce((first, second) => note("list", { first, second }));
+
+// What the config's `labels` call a column, a class or a category.
+const names = revive(contents.names);
+const nameOf = (heading) => names.get(heading) ?? heading;
+
+// A sentence of ours, or a label, in a language. A string is the user's text, and stays as it is.
+// The page gives `rename` for the columns that a sentence names; a saved file keeps their headings.
+function say(text, lang, rename = (heading) => heading) {
   if (typeof text !== "object") return String(text);
   if (!text.key) return text[lang];
+  const valueOf = (name) => (name === "column" ? rename(text.values[name]) : text.values[name]);
   const template = contents.words[text.key][lang];
-  return template.replace(/\{(\w+)\}/g, (_, name) => say(text.values[name], lang));
+  return template.replace(/\{(\w+)\}/g, (_, name) => say(valueOf(name), lang, rename));
 }
 
-// Thrown where what the user gave cannot be used.
+// Thrown where what the user gave cannot be used. Each fault is {text}, with the `field` whose box
+// is to be marked.
 class Refusal extends Error {
   constructor(key, values) {
-    super(say(note(key, values), "en"));
-    this.note = note(key, values);
+    super(key);
+    this.faults = key ? [{ text: note(key, values) }] : [];
+  }
+
+  // All faults are named at once, so that the user need not find them one by one.
+  static ofAny(faults) {
+    if (faults.length) throw Object.assign(new Refusal(), { faults });
   }
 }
