@@ -12,6 +12,7 @@ from geoml.apply.events import Event, read_events, record_events
 from geoml.apply.forecast import Reach, outlook
 from geoml.apply.given import Source
 from geoml.apply.predict import predict
+from geoml.apply.status.period import period_start, with_period
 from geoml.apply.status.site import site_status, status_table
 from geoml.apply.status.triggers import Options
 from geoml.apply.update import undo, update
@@ -57,15 +58,15 @@ class LoadedModel:
         red_rate: Limits = (),
         triggers: Source | None = None,
         as_of: str | float | date | None = None,
+        since: str | float | date | None = None,
     ) -> pd.DataFrame:
         """A row for each point and target, the worst first."""
         values = {"amber": amber, "red": red, "amber_rate": amber_rate, "red_rate": red_rate}
         given = {level: texts for level, own in values.items() if (texts := _as_texts(own))}
         moment = None if as_of is None else str(as_of)
         site = site_status(self.run, self.saved, Options(given, triggers), moment)
-        return _with_notes(
-            status_table(site), [*self.saved.provenance(), *site.assumptions, *site.notes]
-        )
+        table = with_period(status_table(site), site, period_start(site, since))
+        return _with_notes(table, [*self.saved.provenance(), *site.assumptions, *site.notes])
 
     def advise(
         self,

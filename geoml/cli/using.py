@@ -1,6 +1,5 @@
 """Commands that use a trained model: predict, forecast, update, event, status, advise, export."""
 
-from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -129,7 +128,7 @@ def status(
     ],
     out: Annotated[
         list[Path] | None,
-        Option(metavar="FILE", help="A .html, .xlsx or .csv file to write. May be repeated."),
+        Option(metavar="FILE", help="A .html, .docx, .xlsx or .csv file. May be repeated."),
     ] = None,
     amber: Annotated[
         list[str] | None, Option(metavar="A", help="A value such as 20 or LOW:HIGH; or TARGET=20.")
@@ -144,22 +143,27 @@ def status(
         str | None,
         Option(metavar="DATE", help="A date, `latest` or `today`, the default."),
     ] = None,
+    since: Annotated[
+        str | None, Option(metavar="DATE", help="Report on the period from this date.")
+    ] = None,
     title: Annotated[
-        str | None, Option(help="The report's title. Default: the run's name.")
+        str | None, Option(help="The report's title. Default: the project's name.")
     ] = None,
     lang: Lang = "en",
 ) -> None:
     """Show which monitoring points need attention, and write a report."""
     from geoml.apply.status.site import site_status
     from geoml.apply.status.triggers import Options
-    from geoml.report.status.outputs import print_status, write_status
+    from geoml.report.status.cells import Cells
+    from geoml.report.status.outputs import check_names, print_status, write_status
 
+    check_names(out or [])
     values = {"amber": amber, "red": red, "amber_rate": amber_rate, "red_rate": red_rate}
     options = Options({level: texts for level, texts in values.items() if texts}, triggers)
     site = site_status(run, geoml.load(run).saved, options, as_of)
-    site = replace(site, name=title or site.name)
-    write_status(site, out or [], lang)
-    print_status(site, terminal(), lang)
+    cells = Cells.of(run, site, title, since, lang)
+    write_status(cells, out or [])
+    print_status(cells, terminal())
     announce(*out or [])
 
 

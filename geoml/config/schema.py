@@ -76,6 +76,19 @@ def label_settings(block: Any) -> dict[str, dict[str, str]]:
     return labels
 
 
+def report_fields(block: Any) -> dict[str, str]:
+    """Validate the `report` key. A list gives a line for each item."""
+    if not isinstance(block or {}, dict):
+        raise fault("give each field a text: {project: North shaft, number: 17}.")
+    fields = {}
+    for name, text in (block or {}).items():
+        lines = text if isinstance(text, list) else ["" if text is None else text]
+        if any(isinstance(line, dict | list) for line in lines):
+            raise fault("give a text. If it holds a colon, put it in quotes.", name)
+        fields[str(name)] = "\n".join(map(str, lines))
+    return fields
+
+
 def _comparators(value: Any) -> Any:
     items = value if isinstance(value, list) else [] if value is None else [value]
     return [v if isinstance(v, dict) and "name" not in v else {"learner": v} for v in items]
@@ -171,6 +184,11 @@ class Config(ModelSettings):
         PlainValidator(label_settings),
         "What reports call a column or a class: `{MSS: {en: Settlement, zh: 沉降}, '3': Strong}`",
     ] = {}  # noqa: RUF012
+    report: Annotated[
+        dict[str, str],
+        PlainValidator(report_fields),
+        "The head and foot of a [client's report](reports.md): `{project: Shaft 2, number: 17}`",
+    ] = {}  # noqa: RUF012
     ahead: Annotated[
         int, Ge(1), Le(1000), "A drive's ring is scored from the rows at least so many behind it"
     ] = 1
@@ -211,6 +229,7 @@ class Config(ModelSettings):
                 "horizon": self.horizon,
                 "triggers": self.triggers and written_triggers(self.triggers),
                 "labels": self.labels,
+                "report": self.report,
                 "ahead": self.ahead,
                 "ablation": self.ablation,
                 "learning_curve": self.learning_curve == () or self.learning_curve,

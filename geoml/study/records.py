@@ -34,7 +34,7 @@ def manifest(plan: Plan) -> dict[str, Any]:
     config = plan.config
     settings = config.written()
     del settings["dataset"]["path"]  # the data may move; its own checksum vouches for it
-    del settings["labels"]  # reports read them anew each time
+    del settings["labels"], settings["report"]  # reports read them anew each time
     del settings["triggers"]  # they have no part in training, and may change at any time
     return {
         "status": "running",

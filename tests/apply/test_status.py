@@ -204,7 +204,7 @@ def test_the_command_writes_all_three_files_and_names_stay_text(run, status, tmp
     assert "=1+1" in set(table["point"])
     page = files[2].read_text("utf-8")
     assert "&lt;b&gt;007" in page
-    assert page.count("<svg") == ((status["status"] != "green") | (status["alarm"] != "")).sum()
+    assert page.count("<figure") == len(status)
     assert (
         invoke("status", run, "--as-of", "latest", "--out", files[2], "--lang", "zh").exit_code == 0
     )

@@ -10,7 +10,6 @@ import pytest
 
 from geoml.report.page import write_report
 from tests.browser import FLAGS, find_chromium
-from tests.support import invoke
 
 
 @pytest.fixture(scope="module")
@@ -39,9 +38,6 @@ def test_no_label_overlaps_or_is_clipped_and_nothing_is_fetched(
         for run in runs:
             write_report(run, lang)
     pages = "".join((run.path / "report.html").read_text("utf-8") for run in runs)
-    for run in series_run, dam_run:
-        invoke("status", run.path, "--red", 1, "--lang", lang, "--out", tmp_path / "status.html")
-        pages += (tmp_path / "status.html").read_text("utf-8")
     found = measure(chromium, pages, tmp_path)
     assert found["faults"] == []
     assert found["labels"] > 400

@@ -107,8 +107,8 @@ def next_rings(
                 grounds.append(Ground(status, verdict.reasons[k]))
             if limit is NO_LIMIT:
                 grounds.append(Ground(UNKNOWN, Note("it has no triggers")))
-            course = Course(*(np.array([said[name]]) for name in ("place", *values)))
-            yield drive, course, tuple(grounds)
+            place, centre, lower, upper = np.array([[said[name]] for name in ("place", *values)])
+            yield drive, Course(place, centre, lower, upper), tuple(grounds)
 
 
 def _findings(assessment: Assessment, limits: Mapping[str, Limit]) -> list[tuple[str, str, Note]]:

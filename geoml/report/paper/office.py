@@ -39,7 +39,7 @@ EXCEL_THIN, EXCEL_THICK = 1, 2  # styles of border
 
 
 def word(paper: Paper) -> bytes:
-    document, say, keys = _blank(), paper.say, cited(paper.methods)
+    document, say, keys = blank((A4[0] - PAGE_MM) / 2), paper.say, cited(paper.methods)
     document.core_properties.title = paper.title[:255]
     document.add_heading(paper.title, 1)
     document.add_heading(say(Note("Methods")), 2)
@@ -53,7 +53,7 @@ def word(paper: Paper) -> bytes:
     for number, table in enumerate(paper.tables, 1):
         title = say(Note("Table {number}. {caption}", number=number, caption=table.caption))
         document.add_paragraph(title, "Caption").paragraph_format.keep_with_next = True
-        _add_table(document, table)
+        add_table(document, table, [PAGE_MM * share for share in table.shares()])
     if paper.figures:
         document.add_heading(say(Note("Figures")), 2)
     for number, figure in enumerate(paper.figures, 1):
@@ -101,13 +101,13 @@ def excel(paper: Paper) -> bytes:
     return content.getvalue()
 
 
-def _blank() -> Any:
+def blank(margin: float) -> Any:
+    """An A4 document with our styles, and margins of so many millimetres."""
     document = Document()
     document.core_properties.author = document.core_properties.comments = ""
     page = document.sections[0]
     page.page_width, page.page_height = map(Mm, A4)
-    margin = Mm((A4[0] - PAGE_MM) / 2)
-    page.left_margin = page.right_margin = page.top_margin = page.bottom_margin = margin
+    page.left_margin = page.right_margin = page.top_margin = page.bottom_margin = Mm(margin)
     styles: Any = document.styles
     for name, (size, before, after) in STYLES.items():
         style = styles[name] if name in styles else styles.add_style(name, WD_STYLE_TYPE.PARAGRAPH)
@@ -122,11 +122,12 @@ def _blank() -> Any:
     return document
 
 
-def _add_table(document: Any, table: PrintedTable) -> None:
+def add_table(document: Any, table: PrintedTable, millimetres: list[float]) -> Any:
+    """Add a three-line table whose columns have these widths, and return it."""
     lines = [table.header, *table.rows]
     grid = document.add_table(len(lines), len(table.header))
     grid.autofit = False
-    widths = [Mm(PAGE_MM * share) for share in table.shares()]
+    widths = list(map(Mm, millimetres))
     for column, width in zip(grid.columns, widths, strict=True):
         column.width = width
     rules = _borders("tblBorders", top=THICK, bottom=THICK)
@@ -148,6 +149,7 @@ def _add_table(document: Any, table: PrintedTable) -> None:
                 cell._tc.get_or_add_tcPr().append(_borders("tcBorders", bottom=THIN))
     if table.remarks:
         document.add_paragraph(" ".join(table.remarks), "Table Note")
+    return grid
 
 
 def _add_picture(document: Any, figure: Picture) -> None:
@@ -162,11 +164,16 @@ def _add_picture(document: Any, figure: Picture) -> None:
 def _borders(tag: str, **sides: int) -> Any:
     borders = OxmlElement(f"w:{tag}")
     for side, weight in sides.items():
-        borders.append(rule := OxmlElement(f"w:{side}"))
-        _set(rule, val="single", sz=str(weight), space="0", color="000000")
+        borders.append(element(side, val="single", sz=str(weight), space="0", color="000000"))
     return borders
 
 
-def _set(element: Any, **attributes: str) -> None:
+def element(tag: str, **attributes: str) -> Any:
+    """A piece of Word's XML that python-docx does not offer."""
+    _set(made := OxmlElement(f"w:{tag}"), **attributes)
+    return made
+
+
+def _set(node: Any, **attributes: str) -> None:
     for name, value in attributes.items():
-        element.set(qn(f"w:{name}"), value)
+        node.set(qn(f"w:{name}"), value)

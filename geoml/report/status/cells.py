@@ -1,16 +1,26 @@
-"""One point's figures and reasons, as text."""
+"""A site's names, figures and reasons, as a reader sees them."""
 
 import math
+from collections import Counter
 from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Self
 
 import numpy as np
 
+from geoml.apply.status.period import period_start
 from geoml.apply.status.site import Site
 from geoml.apply.status.standing import Standing
+from geoml.config.load import stored_setting
+from geoml.config.schema import report_fields
+from geoml.data.limit import Limit
 from geoml.data.series import show_time
 from geoml.messages import Note
-from geoml.report.formatting import Text, with_unit
-from geoml.report.language import Say
+from geoml.reading.units import split_unit
+from geoml.report.labels import Labels
+from geoml.report.language import Say, speaker
 
 NAMES = {
     "red": Note("Red"),
@@ -20,130 +30,207 @@ NAMES = {
     "green": Note("Green"),
     "retired": Note("Retired"),
 }
-COLOURS = {
-    "red": "#c0272d",
-    "amber": "#e69f00",
-    "unknown": "#6b7280",
-    "green": "#1a7f37",
-    "orange": "#d55e00",
-    "retired": "#9ca3af",
-}
-LEVELS = {
-    "amber": Note("Amber at"),
-    "orange": Note("Orange at"),
-    "red": Note("Red at"),
-    "amber_rate": Note("Amber rate"),
-    "orange_rate": Note("Orange rate"),
-    "red_rate": Note("Red rate"),
-}
-COLUMNS = {
-    "point": Note("Point"),
-    "status": Note("Status"),
-    "time": Note("Last read"),
-    "latest": Note("Latest"),
-    "rate": Note("Rate"),
-    **LEVELS,
-    "expected": Note("Red expected"),
-    "earliest": Note("Red earliest"),
-}
 NOTHING = "–"
 SHOWN_DIGITS, MOST_DECIMALS = 4, 12
+# A date of reaching red is near enough to act on within so many days, or so many readings.
+NEAR_DAYS, NEAR_READINGS = 30, 3
 
 
-def columns(site: Site) -> list[str]:
-    """All but the triggers that no point has."""
-    used = {level for standing in site.standings for level in standing.limits}
-    return [column for column in COLUMNS if column not in LEVELS or column in used]
+@dataclass(frozen=True)
+class Kind:
+    """Instruments that share a table, and so a unit and a number of decimals."""
+
+    name: str
+    unit: str
+    points: list[int]  # their places among the site's standings, the worst first
+    decimals: int
+    rate_decimals: int
+    spacing: float  # the days between readings of the one that is read most often
+
+    def amount(self, value: float, sign: str = "") -> str:
+        return NOTHING if math.isnan(value) else f"{value:{sign}z.{self.decimals}f}"
+
+    def rate(self, value: float) -> str:
+        return NOTHING if math.isnan(value) else f"{value:+z.{self.rate_decimals}f}"
+
+    def with_unit(self, value: float) -> str:
+        return NOTHING if math.isnan(value) else f"{self.amount(value)} {self.unit}".strip()
 
 
-def headings(site: Site, shown: Sequence[str], say: Say) -> dict[str, str]:
-    """Headings of numbers carry the unit, if all points share one."""
-    unit = _shared_unit(site)
-    units = dict.fromkeys(("latest", "amber", "orange", "red"), unit)
-    a_day = say(Note("{unit}/day", unit=unit) if unit else Note("a day"))
-    units |= dict.fromkeys(("rate", "amber_rate", "orange_rate", "red_rate"), a_day)
-    return {c: say(COLUMNS[c]) + (f" ({units[c]})" if units.get(c) else "") for c in shown}
+@dataclass(frozen=True)
+class Cells:
+    """Puts one site into the words of one language."""
+
+    site: Site
+    title: str
+    lang: str
+    labels: Labels
+    fields: dict[str, str]  # of the config's `report`
+    since: float | None  # the start of the period, if the report is of one
+
+    @classmethod
+    def of(cls, run: Path, site: Site, title: str | None, since: str | None, lang: str) -> Self:
+        fields = stored_setting(run, "report", report_fields)
+        labels = Labels.of(run, site.saved.layout.units)
+        title = speaker(lang)(title or fields.get("project") or site.name)
+        return cls(site, title, lang, labels, fields, period_start(site, since))
+
+    @cached_property
+    def say(self) -> Say:
+        return speaker(self.lang)
+
+    @property
+    def is_drive(self) -> bool:
+        return self.site.saved.axis == "position"
+
+    @property
+    def along(self) -> str:
+        """What a position on a drive is called, such as "Ring"."""
+        return self.label(self.site.saved.layout.along or "")
+
+    @property
+    def dated(self) -> bool:
+        return self.site.saved.dated and not self.is_drive
+
+    @cached_property
+    def kinds(self) -> list[Kind]:
+        """The kind with the worst point first."""
+        places: dict[tuple[str, str], list[int]] = {}
+        for place, standing in enumerate(self.site.standings):
+            places.setdefault(self._kind_and_unit(standing), []).append(place)
+        return [
+            Kind(name, unit, own, *_precision([self.site.standings[k] for k in own]))
+            for (name, unit), own in places.items()
+        ]
+
+    def kind(self, standing: Standing) -> Kind:
+        return self._kind_of[standing.target, standing.point]
+
+    def label(self, heading: str) -> str:
+        return self.say(self.labels.name(heading))
+
+    def name(self, standing: Standing) -> str:
+        if standing.point and self._targets_at[standing.point] > 1:
+            return f"{self.label(standing.point)} · {self.label(standing.target)}"
+        return self.label(standing.name)
+
+    def a_day(self, unit: str) -> str:
+        return self.say(Note("{unit}/day", unit=unit) if unit else Note("a day"))
+
+    def when(self, day: float, of: Standing | None = None) -> str:
+        """To the day, or as finely as the kind `of` a point is read."""
+        if math.isnan(day):
+            return NOTHING
+        if not self.dated:
+            return f"{day:.7g}"
+        spacing = self.kind(of).spacing if of else 1
+        return show_time(day, True)[: 10 if spacing > 0.8 else 16 if spacing > 1 / 1500 else 19]
+
+    def moment(self, day: float, of: Standing | None = None) -> str:
+        """The same for a sentence, in which a bare number would mean nothing."""
+        time = self.when(day, of)
+        if self.is_drive:
+            return f"{self.along} {time}"
+        return time if self.dated else self.say(Note("day {number}", number=time))
+
+    def reason(self, standing: Standing, most: int | None = None) -> str:
+        text = self.joined([self.labels.within(reason) for reason in standing.reasons[:most]])
+        return text[:1].upper() + text[1:]
+
+    def joined(self, notes: Sequence[Note | str]) -> str:
+        text, *others = map(self.say, notes)
+        for other in others:
+            text = self.say(Note("{first}; {second}", first=text, second=other))
+        return text
+
+    def by_when(self, standing: Standing) -> str:
+        """When red is or may be reached; nothing if that is too far off to act on."""
+        expected, earliest = standing.reaches_red, standing.reaches_red_earliest
+        if standing.status == "retired":
+            return ""
+        if standing.has_reached_red and not self.is_drive:
+            return self.say(
+                Note("Now: red exceeded since {time}", time=self.moment(expected, standing))
+            )
+        if standing.status == "red":
+            return self.say(Note("Now"))
+        near = self.site.today + max(NEAR_DAYS, NEAR_READINGS * self.kind(standing).spacing)
+        dates = [
+            Note(note.template, time=self.moment(day, standing))
+            for day, note in (
+                (earliest, Note("Red at the earliest {time}")),
+                (expected, Note("expected {time}")),
+            )
+            if day <= near
+        ]
+        return self.joined(dates) if dates else ""
+
+    def failure(self, standing: Standing) -> str:
+        if not (failure := standing.failure):
+            return ""
+        days = {name: getattr(failure, name) for name in ("earliest", "expected", "latest")}
+        times = {k: self.moment(day, standing) for k, day in days.items() if math.isfinite(day)}
+        span = Note("between {earliest} and {latest}", **times)
+        note = Note(
+            "{point} is accelerating. If that goes on, it would fail {span}, most likely about "
+            "{expected}. This holds only if the acceleration goes on.",
+            point=self.name(standing),
+            span=span if "latest" in times else Note("at {earliest} or later", **times),
+            expected=times["expected"],
+        )
+        return self.say(note)
+
+    def trigger(self, limit: Limit | None) -> str:
+        if not limit:
+            return NOTHING
+        if limit.low == -limit.high:
+            return f"±{limit.high:.10g}"
+        if math.isinf(limit.low) or math.isinf(limit.high):
+            return f">{limit.high:.10g}" if math.isinf(limit.low) else f"<{limit.low:.10g}"
+        return self.say(Note("{low} to {high}", low=f"{limit.low:.10g}", high=f"{limit.high:.10g}"))
+
+    @cached_property
+    def _kind_of(self) -> dict[tuple[str, str], Kind]:
+        every = self.site.standings
+        return {(every[k].target, every[k].point): own for own in self.kinds for k in own.points}
+
+    @cached_property
+    def _targets_at(self) -> Counter[str]:
+        return Counter(standing.point for standing in self.site.standings)
+
+    def _kind_and_unit(self, standing: Standing) -> tuple[str, str]:
+        """Without a register, a kind is a column. Points that have a column each share a kind."""
+        saved, instrument = self.site.saved, standing.instrument
+        column = standing.point if saved.column_a_point else standing.target
+        unit = instrument.unit or saved.layout.units.get(column, "")
+        is_shared = standing.point and not saved.column_a_point
+        return split_unit(self.label(instrument.kind or (column if is_shared else "")))[0], unit
 
 
-def cells(site: Site, standing: Standing, say: Say) -> dict[str, str]:
-    """A point's entry under each of the COLUMNS, and its `reason`."""
-    unit = "" if _shared_unit(site) else site.saved.layout.units.get(_column(site, standing), "")
+def titled(name: str, unit: str) -> str:
+    return f"{name} ({unit})" if name and unit else name or unit
 
-    def amount(value: float, places: int, sign: str = "") -> str:
-        return NOTHING if math.isnan(value) else f"{value:{sign}z.{places}f} {unit}".strip()
 
-    expected: Text = when(site, standing.reaches_red, standing)
-    earliest = when(site, standing.reaches_red_earliest, standing)
-    if standing.has_reached_red:
-        expected, earliest = Note("passed {time}", time=str(expected)), NOTHING
-    places = _decimals(standing)
+def _precision(standings: list[Standing]) -> tuple[int, int, float]:
+    """The decimals of values and of rates, and the days between readings.
+
+    Values keep the decimals that they were written with. Computed ones show their usual range.
+    """
+    read = [standing.readings for standing in standings if len(standing.readings)]
+    if not read:
+        return 0, 0, 1.0
+    values = np.concatenate([own.values[-20:] for own in read])
+    size = np.median([np.ptp(own.values) for own in read]) or np.abs(values).max() or 1
+    enough = int(np.clip(SHOWN_DIGITS - 1 - math.floor(math.log10(size)), 0, MOST_DECIMALS))
+    written = (
+        places
+        for places in range(SHOWN_DIGITS + 1)
+        if np.allclose(values.round(places), values, rtol=1e-9, atol=0)
+    )
+    decimals = next(written, enough)
+    gaps = (
+        (own.days[-1] - own.days[-6:][0]) / min(len(own) - 1, 5) for own in read if len(own) > 1
+    )
+    spacing = min(gaps, default=1.0)
     # A rate takes one more decimal for each tenfold of the days between readings.
-    more = math.ceil(math.log10(max(np.diff(standing.readings.days[-2:]).sum() - 0.5, 1)))
-    found: dict[str, Text] = {
-        "point": name(site, standing),
-        "status": NAMES[standing.status],
-        "time": when(site, standing.day, standing),
-        "latest": amount(standing.latest, places),
-        "rate": amount(standing.rate, places + more, "+"),
-        **{level: _trigger(standing, level) for level in LEVELS},
-        "expected": expected,
-        "earliest": earliest,
-        "reason": _reason(standing, say),
-    }
-    return {column: say(text) for column, text in found.items()}
-
-
-def name(site: Site, standing: Standing) -> str:
-    several = len(site.saved.targets) > 1 and standing.point and standing.target
-    return f"{standing.point} · {standing.target}" if several else standing.name
-
-
-def quantity(site: Site, standing: Standing) -> str:
-    """What was measured, with its unit."""
-    return with_unit(_column(site, standing), site.saved.layout.units)
-
-
-def when(site: Site, day: float, of: Standing | None = None) -> str:
-    """To the day; to the minute `of` a point that is read several times a day."""
-    if math.isnan(day):
-        return NOTHING
-    if not site.saved.dated:
-        return f"{day:g}"
-    return show_time(day, True)[: 16 if of and of.readings.recent_spacing() < 1 else 10]
-
-
-def _reason(standing: Standing, say: Say) -> str:
-    text, *others = map(say, standing.reasons)
-    for other in others:
-        text = say(Note("{first}; {second}", first=text, second=other))
-    return text[:1].upper() + text[1:]
-
-
-def _trigger(standing: Standing, level: str) -> Text:
-    if not (limit := standing.limits.get(level)):
-        return NOTHING
-    if limit.low == -limit.high:
-        return f"±{limit.high:.10g}"
-    if math.isinf(limit.low) or math.isinf(limit.high):
-        return f"> {limit.high:.10g}" if math.isinf(limit.low) else f"< {limit.low:.10g}"
-    return Note("{low} to {high}", low=f"{limit.low:.10g}", high=f"{limit.high:.10g}")
-
-
-def _decimals(standing: Standing) -> int:
-    """As many as the readings were written with; for computed ones, enough to show their range."""
-    values = standing.readings.values[-50:]
-    for places in range(SHOWN_DIGITS + 1):
-        if np.allclose(values.round(places), values, rtol=1e-12, atol=0):
-            return places
-    size = np.ptp(standing.readings.values) or abs(standing.latest)
-    return int(np.clip(SHOWN_DIGITS - 1 - math.floor(math.log10(size)), 0, MOST_DECIMALS))
-
-
-def _column(site: Site, standing: Standing) -> str:
-    return standing.point if site.saved.column_a_point else standing.target
-
-
-def _shared_unit(site: Site) -> str:
-    layout = site.saved.layout
-    units = {layout.units.get(column, "") for column in layout.targets}
-    return units.pop() if len(units) == 1 else ""
+    return decimals, decimals + math.ceil(math.log10(max(spacing - 0.5, 1))), spacing

@@ -1,5 +1,6 @@
 """Where a site's status goes: the terminal, and the files that the user named."""
 
+import math
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -8,60 +9,85 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from geoml.apply.status.site import Site, status_table
-from geoml.messages import InputError
-from geoml.report.language import speaker
-from geoml.report.status.cells import NAMES, cells, headings
-from geoml.report.status.summary import counts, subtitle
+from geoml.apply.status.period import with_period
+from geoml.apply.status.site import status_table
+from geoml.messages import InputError, Note, listing
+from geoml.report.status.cells import NAMES, Cells
+from geoml.report.status.document import counts, document
+from geoml.report.status.tables import LATEST, POINT, STATUS
 from geoml.store.files import write_file, write_page, write_table
 
 STYLES = {
     "red": "bold red",
+    "orange": "bold dark_orange",
     "amber": "bold yellow",
     "unknown": "bold",
     "green": "green",
-    "orange": "bold dark_orange",
     "retired": "dim",
 }
-SHOWN = ("point", "status", "latest", "rate", "expected", "earliest")
-FEWEST_ROWS = 10  # points that need no attention are shown only to fill so many
+MOST_ROWS, MOST_REASONS = 6, 2  # so that the summary fits a screen
 
 
-def write_status(site: Site, paths: Sequence[Path], lang: str) -> None:
-    """Figures and workbooks are slow to import, so each waits until it is asked for."""
+def check_names(paths: Sequence[Path]) -> None:
     for path in paths:
-        if path.suffix.lower() not in (".html", ".htm", ".xlsx", ".csv"):
-            raise InputError(f"cannot write {path}: end its name in .html, .xlsx or .csv.")
-    for path in paths:
-        if path.suffix.lower() == ".csv":
-            write_table(status_table(site, speaker(lang)), path)
-        elif path.suffix.lower() == ".xlsx":
+        if path.suffix.lower() not in (".html", ".htm", ".docx", ".xlsx", ".csv"):
+            raise InputError(f"cannot write {path}: end its name in .html, .docx, .xlsx or .csv.")
+
+
+def write_status(cells: Cells, paths: Sequence[Path]) -> None:
+    """The writers are slow to import, so each waits until it is asked for."""
+    suffixes = [path.suffix.lower() for path in paths]
+    blocks = document(cells) if set(suffixes) - {".csv"} else []
+    table = with_period(status_table(cells.site, cells.say), cells.site, cells.since)
+    for path, suffix in zip(paths, suffixes, strict=True):
+        if suffix == ".csv":
+            write_table(table, path)
+        elif suffix == ".xlsx":
             from geoml.report.status.workbook import status_workbook
 
-            write_file(status_workbook(site, speaker(lang)), path)
+            write_file(status_workbook(cells, blocks, table), path)
+        elif suffix == ".docx":
+            from geoml.report.status.word import status_word
+
+            write_file(status_word(cells, blocks), path)
         else:
             from geoml.report.status.page import status_page
 
-            write_page(status_page(site, lang), path)
+            write_page(status_page(cells, blocks), path)
 
 
-def print_status(site: Site, console: Console, lang: str) -> None:
-    """The worst points first: their figures, then their reasons."""
-    say = speaker(lang)
-    shown = [s for k, s in enumerate(site.standings) if s.needs_attention or k < FEWEST_ROWS]
+def print_status(cells: Cells, console: Console) -> None:
+    """The worst points first: their figures, then their reasons. The others are only named."""
+    site, say = cells.site, cells.say
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
-    for column, heading in headings(site, SHOWN, say).items():
-        side = "right" if column in ("latest", "rate") else "left"
-        table.add_column(Text(heading.replace(" (", "\n(")), justify=side, overflow="fold")  # type: ignore[arg-type]
-    reasons = []
-    for standing in shown:
-        own, style = cells(site, standing, say), STYLES[standing.status]
-        table.add_row(*(Text(own[c], style if c == "status" else "") for c in SHOWN))
-        if standing.needs_attention:
-            reasons.append(Text.assemble((own["point"], style), f": {own['reason']}"))
+    for heading in POINT, STATUS, LATEST, Note("Rate"):
+        table.add_column(say(heading), overflow="fold")
+    reasons: dict[tuple[str, str], list[str]] = {}
+    for own in site.standings[:MOST_ROWS]:
+        kind, name = cells.kind(own), cells.name(own)
+        rate = f"{kind.rate(own.rate)} {cells.a_day(kind.unit)}" * (not math.isnan(own.rate))
+        status = Text(say(NAMES[own.status]), STYLES[own.status])
+        figures = map(Text, (kind.with_unit(own.latest), rate))
+        table.add_row(Text(name), status, *figures)
+        soon = cells.by_when(own) * (own.status != "red")
+        if own.needs_attention or soon:
+            reason = cells.joined(list(filter(None, [cells.reason(own, MOST_REASONS), soon])))
+            reasons.setdefault((own.status, reason), []).append(name)
+    lines = [
+        Text.assemble((listing(names), STYLES[status]), f": {reason}")
+        for (status, reason), names in reasons.items()
+    ]
+    lines += (Text(cells.failure(own), "bold") for own in site.standings[:MOST_ROWS] if own.failure)
+    if more := [cells.name(own) for own in site.standings[MOST_ROWS:] if own.needs_attention]:
+        note = Note(
+            "{count} more need attention: {points}", count=len(more), points=listing(more, 5)
+        )
+        lines.append(Text(say(note)))
+    totals = ", ".join(f"{say(NAMES[status])} {n}" for status, n in counts(site.standings).items())
+    lines.append(Text(f"{say(Note('As of'))} {cells.moment(site.today)}: {totals}", "bold"))
+    lines += (
+        Text(say(note)) for note in [*site.saved.provenance(), *site.assumptions, *site.notes]
+    )
     console.print(table)
-    totals = ", ".join(f"{say(NAMES[status])} {n}" for status, n in counts(site).items())
-    notes = [*site.saved.provenance(), *site.assumptions, *site.notes]
-    last_lines = [Text(f"{say(subtitle(site))}: {totals}", "bold"), *map(Text, map(say, notes))]
-    for line in [Text(), *reasons, *last_lines]:
+    for line in lines:
         console.print(line, soft_wrap=True)

@@ -1,55 +1,101 @@
-"""A site's status as one HTML page."""
+"""A client's report as one HTML page. The browser draws its charts, at the width that it has."""
 
+import json
+import re
+from base64 import b64encode
+from collections.abc import Sequence
+from functools import lru_cache
+from hashlib import sha256
+from importlib.resources import files
 from typing import Any
 
-from geoml.apply.status.site import Site
+import numpy as np
+from markupsafe import Markup, escape
+
 from geoml.apply.status.standing import Standing
-from geoml.report.figures.saving import as_svg
-from geoml.report.figures.series import settlement_curves
-from geoml.report.figures.style import Style, page_style
-from geoml.report.language import speaker
+from geoml.arrays import Floats
+from geoml.messages import Note
 from geoml.report.page import render
-from geoml.report.status import settlement, summary
-from geoml.report.status.cells import NAMES, cells, columns, headings
-from geoml.report.status.history import history_figure
+from geoml.report.status import charts
+from geoml.report.status.blocks import PAINTS, Block, Chart, Figures
+from geoml.report.status.cells import Cells
+
+# A place on a chart is sent as two bytes: so many steps along its axis, and up to 8 axes beyond.
+STEPS, FARTHEST = 4000, 32000
+WORDS = {
+    "find": Note("Find a point"),
+    "none": Note("No point has such a name."),
+    "close": Note("Close"),
+    "no_script": Note("To see the charts and find a point, open this file in a web browser."),
+}
 
 
-def status_page(site: Site, lang: str) -> str:
-    say, shown = speaker(lang), columns(site)
-    found = settlement.settlements(site)
-    with (style := page_style(say)).applied():
-        plots = [settlement_curves(each, point, style) for each in found for point in each.points()]
-        curves = [(plot.caption, as_svg(plot.canvas)) for plot in plots]
-        sections = {
-            part: [_section(site, each, style) for each in own]
-            for part, own in summary.in_detail(site).items()
-        }
+def status_page(cells: Cells, blocks: Sequence[Block]) -> str:
+    shared: dict[Any, int] = {}  # words and coordinates that charts repeat are sent once
+    printed = [chart for block in blocks if isinstance(block, Figures) for chart in block.charts]
+    contents = {
+        "steps": STEPS,
+        "printed": [_packed(chart, shared) for chart in printed],
+        "points": [_point(cells, standing, shared) for standing in cells.site.standings],
+        "shared": list(shared),
+    }
+    script = (files(__package__) / "page.js").read_text("utf-8")
+    text = json.dumps(contents, ensure_ascii=False, allow_nan=False, separators=(",", ":"))
     return render(
         "status.html",
-        lang,
-        title=site.name,
-        kind=summary.TITLE,
-        subtitle=summary.subtitle(site),
-        synthetic=site.saved.provenance(),
-        headings=summary.HEADINGS,
-        names=NAMES,
-        counts=summary.counts(site),
-        findings=summary.findings(site),
-        columns=headings(site, shown, say),
-        overview=[column for column in shown if not column.endswith("_rate")],
-        facts=shown[2:],
-        sections=sections,
-        points=[{"status": s.status, "cells": cells(site, s, say)} for s in site.standings],
-        settlement_warnings=settlement.warnings(found),
-        settlement_tables=settlement.tables(found),
-        curves=curves,
-        method=summary.method(site),
+        cells.lang,
+        title=cells.title,
+        blocks=[(type(block).__name__, block) for block in blocks],
+        paints=PAINTS,
+        words=WORDS,
+        unbroken=_unbroken,
+        contents=text.replace("<", "\\u003c"),  # so that no user's text can end its element
+        script=script,
+        script_hash=b64encode(sha256(script.encode()).digest()).decode(),
     )
 
 
-def _section(site: Site, standing: Standing, style: Style) -> dict[str, Any]:
+@lru_cache(maxsize=10_000)
+def _unbroken(text: str) -> Markup:
+    """A text whose dates are not broken at their hyphens."""
+    return Markup(re.sub(r"\d{4}-\d\d-\d\d", r"<time>\g<0></time>", str(escape(text))))
+
+
+def _point(cells: Cells, standing: Standing, shared: dict[Any, int]) -> dict[str, Any]:
+    """What the page shows of a point that is looked for, beside its row of figures."""
+    own = []
+    if len(standing.readings) and not cells.is_drive:
+        own.append(charts.history(cells, standing))
+        if standing.readings.days[0] < own[0].x_span[0]:
+            own.append(charts.whole_record(cells, standing))
+        if standing.profile:
+            own.append(charts.profile(cells, standing))
+        if standing.failure:
+            own.append(charts.inverse_velocity(cells, standing))
+    description, failure = standing.instrument.description, cells.failure(standing)
+    texts = description, cells.reason(standing), cells.by_when(standing), failure
     return {
-        "status": standing.status,
-        "cells": cells(site, standing, style.say),
-        "svg": as_svg(history_figure(site, standing, style)) if len(standing.readings) else "",
+        "name": cells.name(standing),
+        "texts": [shared.setdefault(text, len(shared)) for text in texts if text],
+        "charts": [_packed(chart, shared) for chart in own],
     }
+
+
+def _packed(chart: Chart, shared: dict[Any, int]) -> list[Any]:
+    """The order is that in which `draw` in page.js takes a chart apart."""
+
+    def once(value: Any) -> int:
+        return shared.setdefault(value, len(shared))
+
+    def coded(values: Floats, span: tuple[float, float]) -> int:
+        steps = ((values - span[0]) * (STEPS / (span[1] - span[0]))).round()
+        steps = np.minimum(np.maximum(steps, -FARTHEST), FARTHEST)
+        return once(b64encode(steps.astype("<i2").tobytes()).decode())
+
+    lines = [
+        [once((name, colour, style)), coded(x, chart.x_span), coded(y, chart.y_span)]
+        for name, x, y, colour, style in chart.lines
+    ]
+    marks = [[x, y, status, round(size, 1), *rest] for x, y, status, size, *rest in chart.marks]
+    look = once((chart.x_label, chart.y_label, chart.dated, chart.shape))
+    return [chart.title, look, once(chart.x_span), chart.y_span, lines, marks]

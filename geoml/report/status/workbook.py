@@ -1,172 +1,218 @@
-"""A site's status as an Excel workbook: the table, a report to print, and its charts' numbers."""
+"""A client's report as an Excel workbook: the table, a report to print, and its charts' numbers."""
 
 import math
+import re
+from collections.abc import Sequence
 from io import BytesIO
+from itertools import accumulate
 from typing import Any
 
+import numpy as np
+import pandas as pd
 from rich.cells import cell_len
 from xlsxwriter import Workbook
 
-from geoml.apply.status.site import Site, status_table
-from geoml.apply.status.standing import Standing
+from geoml.arrays import Floats
 from geoml.messages import Note
 from geoml.reading.column import Label
-from geoml.report.formatting import Table
-from geoml.report.language import Say
-from geoml.report.status import settlement, summary
-from geoml.report.status.cells import COLOURS, NAMES, NOTHING, cells, columns, headings
-from geoml.report.status.charts import Charts
+from geoml.report.status.blocks import (
+    PAINTS,
+    Block,
+    Boxes,
+    Chart,
+    Figures,
+    Grid,
+    Heading,
+    Paragraph,
+)
+from geoml.report.status.cells import Cells
 from geoml.store.workbook import add_table
 
-WIDTH, REASON_WIDTH = 132, 60  # of the report and of the table's reasons, in characters
-LINE = 15  # points
-CHART_ROWS, POINTS_A_PAGE = 15, 4
-A4 = 9
-CELL = {"align": "center", "valign": "vcenter", "bottom": 1, "bottom_color": "#d0d4d9"}
-HEADING, QUIET = {"bold": True, "bg_color": "#f1f2f4"}, "#57606a"
+COLUMNS, COLUMN_WIDTH, COLUMN_PIXELS = 13, 10.7, 80  # of the report; a width is in characters
+REASON_WIDTH = 60
+LINE, LINE_PIXELS, PAGE = 15, 20, 1090  # a row's height in points and pixels; a page's in points
+A4, EXCEL_1970 = 9, 25569
+CELL = {"valign": "vcenter", "bottom": 1, "bottom_color": "#d0d4d9"}
+TONES: dict[str, dict] = {"": {}, "quiet": {"font_color": "#57606a"}, "banner": {"bold": True}}
+DASHES = {"solid": "solid", "dashed": "dash", "band": "square_dot"}
+_NUMBER = re.compile(r"[+-]?\d+(\.\d+)?", re.ASCII)
 
 
-def status_workbook(site: Site, say: Say) -> bytes:
+def status_workbook(cells: Cells, blocks: Sequence[Block], table: pd.DataFrame) -> bytes:
     """The table comes first, where programs look for it. The workbook opens at the report."""
-    content = BytesIO()
-    with Workbook(content, {"in_memory": True}) as book:
-        table = status_table(site, say)
+    with Workbook(content := BytesIO(), {"in_memory": True}) as book:
         names = {column: [*map(Label, table[column])] for column in ("point", "target")}
-        sheet = add_table(
-            book, table.astype(dict.fromkeys(names, object)).assign(**names), "status"
-        )
-        sheet.set_column("G:G", REASON_WIDTH, book.add_format({"text_wrap": True}))
-        sheet.set_paper(A4)
+        table = table.astype(dict.fromkeys(names, object)).assign(**names)
+        sheet, reasons = add_table(book, table, "status"), list(table).index("reason")
+        sheet.set_column(reasons, reasons, REASON_WIDTH, book.add_format({"text_wrap": True}))
         sheet.set_landscape()
-        sheet.fit_to_pages(1, 0)
-        _Report(book, site, say).write()
+        report = _Report(book, cells)
+        report.write(blocks)
+        for each in sheet, report.sheet:
+            each.set_paper(A4)
+            each.set_margins(0.5, 0.5, 0.6, 0.7)
+            each.fit_to_pages(1, 0)
+            each.set_footer("&R&P / &N")
     return content.getvalue()
 
 
 class _Report:
     """Writes the report's sheet from the top down."""
 
-    def __init__(self, book: Workbook, site: Site, say: Say) -> None:
-        self.book, self.site, self.say, self.row = book, site, say, 0
-        self.sheet = book.add_worksheet(say(Note("Report")))
-        self.charts = Charts(book, site, say)
-        self.headings = headings(site, columns(site), say)
-        self.formats: dict[str, Any] = {}
+    def __init__(self, book: Workbook, cells: Cells) -> None:
+        self.book, self.formats = book, dict[str, Any]()
+        self.row, self.filled, self.breaks = 0, 0.0, list[int]()
+        self.sheet = book.add_worksheet(cells.say(Note("Report")))
+        self.sheet.activate()
+        self.sheet.hide_gridlines(2)
+        self.sheet.set_column(0, COLUMNS - 1, COLUMN_WIDTH)
+        self.numbers, self.numbers_used = book.add_worksheet(cells.say(Note("Chart data"))), 0
+        self.numbers.hide()  # or printing the workbook would take a hundred pages
+        self._line([cells.title], [COLUMNS], [{"bold": True, "font_size": 18}])
 
-    def write(self) -> None:
-        self._set_up()
-        self._summary()
-        self._heading("all")
-        self._table(self.site.standings)
-        self._settlement()
-        self._heading("method")
-        for note in summary.method(self.site):
-            self._line(note, font_color=QUIET)
-        breaks = []
-        for part, own in summary.in_detail(self.site).items():
-            for k, standing in enumerate(own):
-                breaks += [self.row] * (k % POINTS_A_PAGE == 0)
-                if not k:
-                    self._heading(part)
-                self._point(standing)
-        self.sheet.set_h_pagebreaks(breaks)
+    def write(self, blocks: Sequence[Block]) -> None:
+        for block in blocks:
+            match block:
+                case Heading(text, new_page):
+                    self._line([""], [1], [{}])
+                    self._make_room(PAGE if new_page else 6 * LINE)
+                    self._line([text], [COLUMNS], [{"bold": True, "font_size": 14, "bottom": 2}])
+                case Paragraph(text, tone):
+                    self._line([text], [COLUMNS], [TONES[tone]])
+                case Boxes():
+                    self._boxes(block)
+                case Grid(folded=""):
+                    self._grid(block)
+                case Figures(charts):
+                    self._figures(charts)
+        self.sheet.set_h_pagebreaks(self.breaks)
 
-    def _set_up(self) -> None:
-        sheet = self.sheet
-        sheet.activate()
-        sheet.hide_gridlines(2)
-        sheet.set_column(0, len(self.headings) - 1, WIDTH / len(self.headings))
-        sheet.set_paper(A4)
-        sheet.set_margins(0.5, 0.5, 0.6, 0.7)
-        sheet.fit_to_pages(1, 0)
-        sheet.set_footer("&R&P / &N")
+    def _boxes(self, boxes: Boxes) -> None:
+        self._line([""], [1], [{}])
+        texts = [f"{label}   {text}" for label, text in boxes.entries]
+        looks = [_paint(status) for status in boxes.statuses] or [{"border": 1}] * len(texts)
+        for start in range(0, len(texts), boxes.across):
+            spans = _spans([1] * boxes.across)
+            self._line(texts[start : start + boxes.across], spans, looks[start:], boxes.lines)
 
-    def _summary(self) -> None:
-        site, say = self.site, self.say
-        self._line(site.name, bold=True, font_size=18)
-        self._line(f"{say(summary.TITLE)} · {say(summary.subtitle(site))}")
-        for note in site.saved.provenance():
-            self._line(note, bold=True)
-        self._heading("summary")
-        for column, (status, count) in enumerate(summary.counts(site).items()):
-            text = f"{say(NAMES[status])} {count}"
-            self.sheet.write_string(self.row, column, text, self._badge(status))
-        self.row += 1
-        for finding in summary.findings(site):
-            self._line(finding)
-
-    def _settlement(self) -> None:
-        if found := settlement.settlements(self.site):
-            self._heading("settlement")
-        for warning in settlement.warnings(found):
-            self._line(warning)
-        for table in settlement.tables(found):
-            self._plain_table(table)
-
-    def _plain_table(self, table: Table) -> None:
-        self._line(table.title, bold=True)
-        for k, row in enumerate([table.header, *table.rows]):
-            look = self._format(**CELL, shrink=True, **({} if k else HEADING))
-            for column, cell in enumerate(row):
-                self.sheet.write_string(self.row, column, self.say(cell), look)
-            self.row += 1
-        for remark in table.remarks:
-            self._line(remark, font_color=QUIET)
-
-    def _point(self, standing: Standing) -> None:
-        self.row += 1
-        self._table([standing])
-        self._line(cells(self.site, standing, self.say)["reason"])
-        if len(standing.readings):
-            self.sheet.insert_chart(self.row, 0, self.charts.of(standing))
-            self.row += CHART_ROWS
-
-    def _table(self, standings: list[Standing]) -> None:
-        sheet, heading = self.sheet, self._format(**CELL, **HEADING, text_wrap=True)
-        for column, text in enumerate(self.headings.values()):
-            sheet.write_string(self.row, column, text, heading)
-        sheet.set_row(self.row, 3 * LINE)
-        for standing in standings:
-            self.row += 1
-            own = cells(self.site, standing, self.say)
-            for column, name in enumerate(self.headings):
-                if name in ("latest", "rate") and own[name] != NOTHING:
-                    look = self._format(**CELL, num_format=_number_format(own[name]))
-                    sheet.write_number(self.row, column, getattr(standing, name), look)
-                elif name == "status":
-                    sheet.write_string(self.row, column, own[name], self._badge(standing.status))
-                else:
-                    look = self._format(**CELL, shrink=True, bold=name == "point")
-                    sheet.write_string(self.row, column, own[name], look)
-        self.row += 1
-
-    def _heading(self, part: str) -> None:
-        self.row += 1
-        self._line(summary.HEADINGS[part], bold=True, font_size=14, bottom=2)
-
-    def _line(self, text: Note | str, **look: Any) -> None:
-        """Across the whole sheet. Excel does not fit the height of merged cells by itself."""
-        said, size = self.say(text), look.get("font_size", 11) / 11
-        wrapped = self._format(text_wrap=True, valign="top", **look)
-        self.sheet.merge_range(self.row, 0, self.row, len(self.headings) - 1, "", wrapped)
-        self.sheet.write_string(self.row, 0, said, wrapped)
-        self.sheet.set_row(
-            self.row, LINE * size * math.ceil(cell_len(said) * size / (0.9 * WIDTH)) + 2
+    def _grid(self, grid: Grid) -> None:
+        spans = _spans(grid.needs(int(COLUMNS * COLUMN_WIDTH)))
+        looks = [CELL | {"align": "left" if k < grid.names else "right"} for k in range(len(spans))]
+        self._line(
+            grid.header, spans, [own | {"bold": True, "bg_color": "#f1f2f4"} for own in looks]
         )
-        self.row += 1
+        for cells, status, _ in grid.rows:
+            self._line(cells, spans, [looks[0], _paint(status), *looks[2:]] if status else looks)
 
-    def _badge(self, status: str) -> Any:
-        ink = "#1d2329" if status == "amber" else "#ffffff"
-        colours = {"bg_color": COLOURS[status], "font_color": ink, "border_color": "#ffffff"}
-        return self._format(**colours, bold=True, align="center", border=1)
+    def _line(
+        self, texts: Sequence[str], spans: list[int], looks: Sequence[dict], lines: float = 1
+    ) -> None:
+        """A row of texts, each across so many columns. Excel does not fit such a row's height."""
+        size = looks[0].get("font_size", 11) / 11
+        for text, span in zip(texts, spans, strict=False):
+            wrapped = (cell_len(part) * size / (span * COLUMN_WIDTH) for part in text.split("\n"))
+            lines = max(lines, sum(map(math.ceil, wrapped)))
+        self._make_room(height := LINE * size * lines + 2)
+        for text, span, look, end in zip(texts, spans, looks, accumulate(spans), strict=False):
+            look = {"text_wrap": True, "valign": "top"} | look
+            if number := look.get("align") == "right" and _NUMBER.fullmatch(text):
+                look["num_format"] = "0" + re.sub(r"\d", "0", number[1] or "")
+            if (key := repr(look)) not in self.formats:
+                self.formats[key] = self.book.add_format(look)
+            if span > 1:
+                self.sheet.merge_range(
+                    self.row, end - span, self.row, end - 1, "", self.formats[key]
+                )
+            write = self.sheet.write_number if number else self.sheet.write_string
+            write(self.row, end - span, float(text) if number else text, self.formats[key])
+        self.sheet.set_row(self.row, height)
+        self.row, self.filled = self.row + 1, self.filled + height
 
-    def _format(self, **look: Any) -> Any:
-        if (key := repr(look)) not in self.formats:
-            self.formats[key] = self.book.add_format(look)
-        return self.formats[key]
+    def _make_room(self, height: float) -> None:
+        """Start a new page unless so many points are left. Excel would cut through a chart."""
+        if self.filled + height > PAGE:
+            self.breaks, self.filled = [*self.breaks, self.row], 0
+
+    def _figures(self, charts: list[Chart]) -> None:
+        for start in range(0, len(charts), across := charts[0].across):
+            width = COLUMNS * COLUMN_PIXELS // across
+            rows = math.ceil(charts[0].shape * (width - 90) / LINE_PIXELS) + 6
+            self._make_room(rows * LINE)
+            for place, chart in enumerate(charts[start : start + across]):
+                drawn = self._chart(chart)
+                drawn.set_size({"width": width - 4, "height": rows * LINE_PIXELS - 4})
+                self.sheet.insert_chart(self.row, 0, drawn, {"x_offset": place * width})
+            self.row, self.filled = self.row + rows, self.filled + rows * LINE
+
+    def _chart(self, chart: Chart) -> Any:
+        """A chart of Excel's own. A leading space keeps a title from being taken for a formula."""
+        drawn = self.book.add_chart({"type": "scatter", "subtype": "straight_with_markers"})
+        origin = EXCEL_1970 * chart.dated
+        for name, x, y, colour, style in chart.lines:
+            line = {"color": colour, "width": 1.25, "dash_type": DASHES.get(style)}
+            look = (
+                _dots(colour, 4) if style == "dots" else {"line": line, "marker": {"type": "none"}}
+            )
+            drawn.add_series(self._stored(name, x + origin, y) | look)
+        groups: dict[tuple[str, int], list] = {}  # a series has one colour and one size
+        for mark in chart.marks:
+            groups.setdefault((mark.status, round(mark.size)), []).append(mark)
+        for (status, size), marks in groups.items():
+            x, y = np.array([mark[:2] for mark in marks]).T
+            names = [{"value": f" {own.label}"} if own.label else {"delete": True} for own in marks]
+            labels = {"data_labels": {"value": True, "position": "right", "custom": names}}
+            look = _dots(PAINTS[status][0], size) | labels
+            drawn.add_series(self._stored(status, x + origin, y) | look)
+        for set_axis, label, span, dated in (
+            (drawn.set_x_axis, chart.x_label, np.add(chart.x_span, origin), chart.dated),
+            (drawn.set_y_axis, chart.y_label, chart.y_span, False),
+        ):
+            times = "yyyy-mm-dd" if np.ptp(span) > 3 else "mm-dd hh:mm"
+            set_axis(
+                _round_scale(min(span), max(span))
+                | {"name": label and f" {label}", "name_font": {"bold": False}}
+                | {"num_format": times if dated else "General", "reverse": bool(span[0] > span[1])}
+                | {"line": {"none": True}, "major_tick_mark": "none", "label_position": "low"}
+                | {"major_gridlines": {"visible": True, "line": {"color": "#e3e6e9"}}}
+            )
+        unnamed = list(range(len(chart.lines), len(chart.lines) + len(groups)))
+        drawn.set_legend({"position": "bottom", "delete_series": unnamed, "none": not chart.lines})
+        drawn.set_title({"name": f" {chart.title}", "name_font": {"size": 11}})
+        drawn.set_chartarea({"border": {"none": True}})
+        return drawn
+
+    def _stored(self, name: str, x: Floats, y: Floats) -> dict[str, Any]:
+        """Write a line's numbers below the last, and return where a chart finds them."""
+        first, self.numbers_used = self.numbers_used, self.numbers_used + len(x)
+        self.numbers.write_string(first, 0, name)
+        self.numbers.write_column(first, 1, x.tolist())
+        self.numbers.write_column(first, 2, y.tolist())
+        across, up = ([self.numbers.name, first, k, self.numbers_used - 1, k] for k in (1, 2))
+        return {"name": f" {name}", "categories": across, "values": up}
 
 
-def _number_format(shown: str) -> str:
-    """Excel's format for a number that is to look like this text."""
-    digits, _, unit = shown.partition(" ")
-    return f"{0:.{len(digits.partition('.')[2])}f}" + f' "{unit}"' * bool(unit)
+def _spans(needs: list[float]) -> list[int]:
+    """The sheet's columns for each of a table's: one each, and the rest to those most cramped."""
+    spans = np.ones(len(needs), int)
+    for _ in range(COLUMNS - len(needs)):
+        spans[np.argmax(needs / spans)] += 1
+    return spans.tolist()
+
+
+def _paint(status: str) -> dict[str, Any]:
+    colour, ink = PAINTS[status]
+    look = {"bold": True, "align": "center", "valign": "vcenter", "border": 1}
+    return look | {"bg_color": colour, "font_color": ink, "border_color": "#ffffff"}
+
+
+def _dots(colour: str, size: int) -> dict[str, Any]:
+    marker = {"type": "circle", "size": size, "fill": {"color": colour}, "border": {"none": True}}
+    return {"line": {"none": True}, "marker": marker}
+
+
+def _round_scale(low: float, high: float) -> dict[str, float]:
+    """Excel counts its ticks from the lower end, so that must be a round number."""
+    decade = 10.0 ** math.floor(math.log10((high - low) / 6))
+    unit = next(decade * k for k in (1, 2, 5, 10) if 6 * decade * k >= high - low)
+    ends = {"min": math.floor(low / unit) * unit, "max": math.ceil(high / unit) * unit}
+    return ends | {"major_unit": unit}

@@ -1,0 +1,85 @@
+"""What each point did from some time on: its change, its maximum and its exceedances."""
+
+import math
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from geoml.apply.status.site import Site
+from geoml.apply.status.standing import Standing
+from geoml.arrays import Floats
+from geoml.data.dataset import read_moment
+from geoml.messages import InputError
+from geoml.tracking.exceedances import COLOURS, conditions_of
+
+
+class Exceedance(NamedTuple):
+    """Readings in a row that were beyond a trigger."""
+
+    level: str  # the gravest that they reached
+    first: float
+    last: float
+    readings: int
+    value: float  # the farthest from zero, as is the rate
+    rate: float
+
+
+def period_start(site: Site, since: object) -> float | None:
+    """Read `--since`."""
+    if since is None:
+        return None
+    start = read_moment(str(since), site.saved.dated and site.saved.axis == "time", "--since")
+    if math.floor(start) > site.today:
+        raise InputError(f"--since {since} is after the day of the report. Give an earlier one.")
+    return start
+
+
+def with_period(table: pd.DataFrame, site: Site, since: float | None) -> pd.DataFrame:
+    """The status table, with the period's columns if there is a period."""
+    if since is None:
+        return table
+    return table.assign(
+        period_change=[period_change(standing, since) for standing in site.standings],
+        period_max=[period_max(standing, since) for standing in site.standings],
+    )
+
+
+def period_change(standing: Standing, since: float) -> float:
+    """From the last reading by the start of the period, or else from the first one within it."""
+    readings = standing.readings
+    start = max(int(readings.latest(np.array(since))), 0)
+    is_read_again = start < len(readings) - 1
+    return round(standing.latest - readings.values[start], 9) if is_read_again else math.nan
+
+
+def period_max(standing: Standing, since: float) -> float:
+    """The accepted reading farthest from zero, with its sign; of a profile, at any depth."""
+    every = standing.profile.values() or [standing.readings]
+    return _farthest(np.concatenate([own.values[own.days >= since] for own in every]))
+
+
+def exceedances(standing: Standing, since: float) -> Iterator[Exceedance]:
+    """Held readings count, and so do those that a person has answered for."""
+    if not standing.records:
+        return
+    columns = []
+    for record in standing.records:
+        tripped = [record.tripped(conditions_of(standing.triggers, own)) for own in COLOURS]
+        level = np.select(tripped, range(len(COLOURS)), len(COLOURS))
+        columns.append(np.array([record.days, level, record.values, record.rates]))
+    days, level, values, rates = np.hstack(columns)
+    is_beyond = (level < len(COLOURS)) & (days >= since)
+    # Exceedances that follow the same number of quiet times belong together.
+    spell = np.digitize(days, np.setdiff1d(days, days[is_beyond]))
+    for number in np.unique(spell[is_beyond]):
+        own = is_beyond & (spell == number)
+        times, gravest = np.unique(days[own]), COLOURS[int(level[own].min())]
+        peaks = _farthest(values[own]), _farthest(rates[own])
+        yield Exceedance(gravest, times[0], times[-1], len(times), *peaks)
+
+
+def _farthest(values: Floats) -> float:
+    known = values[np.isfinite(values)]
+    return float(known[np.abs(known).argmax()]) if len(known) else math.nan
