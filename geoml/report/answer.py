@@ -61,14 +61,10 @@ def _tested_rows(results: TargetResults) -> list[Note]:
         "fixed": Note("which were set apart for testing"),
         "forward": Note("which come after the rows that the model learned from"),
     }[results.design]
-    notes = [
-        Note(
-            "This was measured on {count} of the {used} rows, {how}.",
-            count=count,
-            used=used,
-            how=how,
-        )
-    ]
+    rows = Note("{count} of the {used} rows", count=count, used=used)
+    if count == used:
+        rows = Note("all {count} rows", count=count)
+    notes = [Note("This was measured on {rows}, {how}.", rows=rows, how=how)]
     if results.timed:
         times = where(results.tested, model=results.main)["time"]
         first, last = (str(time).removesuffix(" 00:00:00") for time in (times.min(), times.max()))
@@ -117,7 +113,7 @@ def valid_range(run: Run, labels: Labels) -> Table:
         )
         span = Note("{low} to {high}", low=low, high=high)
         if column["min"] is None:
-            span = Note("the {count} kinds in the data", count=column["distinct"])
+            span = Note("{count} categories", count=column["distinct"])
         rows.append([labels.column(column["name"]), span])
     remark = Note(
         "The error is known only for cases like these. Outside them it may be far larger."

@@ -46,7 +46,6 @@
   "{target}：预测值平均相差 {mae}，九成的误差不超过 {most}。均方根误差（RMSE）为 {rmse}。"
 "No rows were held out for testing, so the model's error is not known.":
   "没有留出测试数据，因此模型的误差未知。"
-"This was measured on {count} of the {used} rows, {how}.": "以上结果由 {used} 个样本中的 {count} 个测得，{how}。"
 "drawn at random and hidden from the model in training": "这些样本随机抽取，预测它们的模型在训练时未见过它们"
 "in unbroken stretches that were hidden from the model in turn": "这些样本分成连续的区段，轮流留出，不参与训练"
 "which were set apart for testing": "这些样本是事先留出的测试集"
@@ -65,7 +64,6 @@
 "it predicts that the latest reading will not change.": "认为最新读数保持不变。"
 "it repeats the latest measurement along the drive.": "沿用掘进方向上最近一次的实测值。"
 "it is the customary linear formula for such data.": "此类数据常用的线性公式。"
-"the {count} kinds in the data": "数据中的 {count} 类"
 "The error is known only for cases like these. Outside them it may be far larger.":
   "上述误差只适用于此范围内的情形，范围之外误差可能大得多。"
 "The range that it holds for": "适用范围"
@@ -109,3 +107,7 @@
 "(baseline)": "（基线）"
 "without monotone": "（无单调约束）"
 "without other drives": "（不用其他区间）"
+"{count} of the {used} rows": "{used} 个样本中的 {count} 个"
+"all {count} rows": "全部 {count} 个样本"
+"This was measured on {rows}, {how}.": "以上结果由{rows}测得，{how}。"
+"{count} categories": "{count} 类"

@@ -91,7 +91,7 @@ function curve(target, row, field, limit, clear, width) {
     return label({ x: x(place), y: bottom + 17, transform: turned || false }, text);
   };
   const yField = isNumeric ? target.field : { perCent: true };
-  const shaded = categories ? [] : clear;
+  const marked = categories ? [] : clear;
 
   const chart = svg(
     "svg",
@@ -100,9 +100,7 @@ function curve(target, row, field, limit, clear, width) {
       role: "img",
       "aria-label": joined([target.field.label, field.label]),
     },
-    shaded.map(([from, to]) =>
-      svg("path", { class: "stretch", d: `M${x(from)},${top}H${x(to)}V${bottom}H${x(from)}Z` }),
-    ),
+    marked.map(([from, to]) => svg("path", { class: "stretch", d: `M${x(from)},${bottom}H${x(to)}` })),
     ticks(y0, y1, 6).map((height) => [
       across(height, "grid"),
       label({ x: left - 6, y: y(height) + 4, "text-anchor": "end" }, shownValue(height, yField, 6)),
@@ -125,7 +123,7 @@ function curve(target, row, field, limit, clear, width) {
     lines.map(({ name, colour }) => name && keyEntry(name, colour)),
     sure.length && keyEntry(intervalHeading(target), "#cfe3f0"),
     nearest.length && keyEntry(note("limitLine"), "#c0272d"),
-    shaded.length && keyEntry(note("clearStretch"), "#d5efdc"),
+    marked.length && keyEntry(note("clearStretch"), "#1a7f37"),
   ];
   const caption = html("figcaption", {}, html("b", {}, target.field.label), key);
   return html("figure", {}, caption, chart);

@@ -268,13 +268,17 @@ function curvesOf(row, limits) {
   const options = curveFields.map((field, n) => [n, field.label]);
   const width = document.getElementById("curves").clientWidth;
   const clear = clearSettings(row, varied, limits);
+  const [finding, words] = clear ? rangeInWords(clear, varied) : [];
+  // Whoever leaves the setting blank is asking for its range.
+  if (clear && !clear.doubt && isGap(row.cells.get(varied.name)))
+    show("glance", html("div", { class: finding }, html("b", {}, words)));
   return [
     labelled(
       "varied",
       note("against"),
       menu({ id: "varied" }, options, curveFields.indexOf(varied), choose),
     ),
-    clear && settingCard(clear, varied),
+    clear && html("p", { id: "setting", class: `finding ${finding}` }, words),
     targets.map((target, t) =>
       curve(target, row, varied, limits[t], clear?.stretches ?? [], width),
     ),

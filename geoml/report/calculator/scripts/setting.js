@@ -46,15 +46,15 @@ function clearSettings(row, field, limits) {
   return { stretches, doubt: undecided && objections[0].reason };
 }
 
-function settingCard({ stretches, doubt }, field) {
+// The range in words, with the finding that gives it its colour.
+function rangeInWords({ stretches, doubt }, field) {
   const shown = (value) => nameOf(shownValue(value, field, 10));
   const settings = stretches.map(([low, high]) =>
     low === high ? shown(low) : note("fromTo", { low: shown(low), high: shown(high) }),
   );
-  const [finding, text] = doubt
+  return doubt
     ? ["cannotTell", note("cannotTell", { reason: doubt })]
     : settings.length
       ? ["clear", note("clearAt", { input: field.label, settings: joined(settings) })]
       : ["mayExceed", note("neverClear", { input: field.label })];
-  return html("p", { id: "setting", class: `finding ${finding}` }, text);
 }
