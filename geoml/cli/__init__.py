@@ -10,6 +10,7 @@ import typer
 
 from geoml.cli import results, training, using
 from geoml.cli.console import guarded, report_unexpected
+from geoml.cli.options import with_plugins
 
 app = typer.Typer(
     help="Machine-learning experiments for geotechnical data.",
@@ -37,8 +38,8 @@ for _command in (
     training.sweep,
     training.resume,
 ):
-    app.command()(guarded(_command))
-app.command("list")(guarded(training.list_))
+    app.command()(guarded(with_plugins(_command)))
+app.command("list")(guarded(with_plugins(training.list_)))
 
 
 def main() -> None:

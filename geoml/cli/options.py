@@ -1,7 +1,10 @@
 """Arguments that several commands share."""
 
+import inspect
+from collections.abc import Callable
+from functools import wraps
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 import typer
 
@@ -26,3 +29,26 @@ DateFormat = Annotated[str | None, typer.Option(help="Such as %d/%m/%Y.")]
 Decimal = Annotated[
     Literal["point", "comma"] | None, typer.Option(help="The decimal mark, if unclear.")
 ]
+Plugins = Annotated[
+    list[Path] | None,
+    typer.Option(metavar="FILE", help="A Python file with components of your own."),
+]
+
+
+def with_plugins(command: Callable[..., None]) -> Callable[..., None]:
+    """Give a command the option --plugin. The files are loaded before it starts."""
+
+    @wraps(command)
+    def call(plugin: list[Path] | None = None, **arguments: Any) -> None:
+        if plugin:
+            from geoml import registry
+
+            registry.use(plugin)
+        command(**arguments)
+
+    option = inspect.Parameter(
+        "plugin", inspect.Parameter.KEYWORD_ONLY, default=None, annotation=Plugins
+    )
+    parameters = [*inspect.signature(command).parameters.values(), option]
+    call.__dict__["__signature__"] = inspect.Signature(parameters)
+    return call

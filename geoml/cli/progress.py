@@ -8,6 +8,7 @@ from pathlib import Path
 import typer
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeElapsedColumn
 
+from geoml import registry
 from geoml.cli.console import keep_traceback, printable, say, terminal
 from geoml.messages import Note
 from geoml.report.compare_runs import print_ranking
@@ -15,6 +16,7 @@ from geoml.report.terminal import print_run
 from geoml.store.folder import ERROR_LOG
 from geoml.store.results import Run
 from geoml.store.sweeps import Sweep
+from geoml.study.recipes import not_saved
 from geoml.study.runner import Experiment, complete
 from geoml.study.workers import WorkerLost, Workers
 
@@ -23,6 +25,7 @@ INTERRUPTED = 130
 
 def train(experiments: list[Experiment], workers: Workers, folder: Path) -> list[Run]:
     """Run the experiments' remaining trials behind a progress bar."""
+    say({not_saved(each.plan.recipes[0]) for each in experiments if not each.plan.saves_a_model})
     columns = ("Trials", BarColumn(), MofNCompleteColumn(), TimeElapsedColumn())
     total = sum(len(experiment.plan.trials) for experiment in experiments)
     done = total - sum(experiment.remaining for experiment in experiments)
@@ -75,6 +78,7 @@ def _resumable(folder: Path, workers: Workers) -> Iterator[None]:
         if isinstance(error, WorkerLost):
             cause += f"\n{keep_traceback(error)}"
         again = f" --scheduler {workers.scheduler}" if workers.scheduler else ""
+        again += "".join(f' --plugin "{path}"' for path in registry.files_in_use())
         terminal(stderr=True).print(
             f'{cause}\nFinished trials are kept. To go on: geoml resume "{folder}"{again}',
             soft_wrap=True,

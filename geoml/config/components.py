@@ -63,7 +63,7 @@ def build(kind: str, block: Any, *, optional: bool = True) -> Any:
         cls = registry.get(kind, settings.pop("name"))
     except InputError as error:
         raise fault(str(error), "name") from None
-    checked = _schema(kind, block["name"]).model_validate(settings)
+    checked = _schema(cls).model_validate(settings)
     return cls(**{name: getattr(checked, name) for name in checked.model_fields_set})
 
 
@@ -113,9 +113,9 @@ def _number(value: Any, check: ValidatorFunctionWrapHandler) -> Any:
 
 
 @cache
-def _schema(kind: str, name: str) -> type[BaseModel]:
+def _schema(cls: type) -> type[BaseModel]:
     fields: dict[str, Any] = {
         p.name: (Annotated[p.annotation, WrapValidator(_number)], ... if p.required else p.default)
-        for p in registry.parameters(registry.get(kind, name)).values()
+        for p in registry.parameters(cls).values()
     }
-    return create_model(name, __base__=Strict, **fields)
+    return create_model(cls.__name__, __base__=Strict, **fields)

@@ -1,17 +1,54 @@
 """Fit models of scikit-learn, XGBoost and LightGBM, and convert them to saveable predictors."""
 
 import warnings
+from abc import abstractmethod
 from collections.abc import Sequence
-from typing import Any
+from dataclasses import dataclass
+from functools import partial
+from typing import Any, cast
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from geoml.arrays import Ints
+from geoml.arrays import Floats, Ints
+from geoml.learners.base import Learner, Solution, class_columns
+from geoml.learners.baselines import mean_of
 from geoml.predictors import Activation, Affine, Chain, Predictor, Trees
 from geoml.tuning.problem import Problem
 
 LEAF = -1  # in place of the input that a tree's node tests
+
+
+@dataclass(eq=False, repr=False, kw_only=True)
+class ScikitLearner(Learner):
+    """Any estimator with scikit-learn's `fit` and `predict`. It is scored, but cannot be saved."""
+
+    @abstractmethod
+    def estimator(self) -> Any:
+        """A new estimator for `self.task`. Its `random_state` is set, if it is left at None."""
+
+    def solve(self, problem: Problem) -> Solution:
+        model = self.estimator()
+        for key, value in getattr(model, "get_params", dict)().items():
+            if key.endswith("random_state") and value is None:
+                model.set_params(**{key: self.random_state})
+        if self.task == "regression":
+            fit_quietly(model, problem.X, problem.Y[:, 0])
+            return Solution(cast(Predictor, lambda X: np.reshape(model.predict(X), (-1, 1))))
+        if one_class(problem):
+            return Solution(mean_of(problem))
+        # Some libraries want the classes numbered without a gap.
+        present, labels = np.unique(labels_of(problem), return_inverse=True)
+        fit_quietly(model, problem.X, labels)
+        shares = cast(Predictor, partial(_shares, model, len(present)))
+        return Solution(from_shares(shares, present, problem))
+
+
+def _shares(model: Any, classes: int, X: Floats) -> Floats:
+    """A classifier's probabilities or, if it has none, 1 for the class that it predicts."""
+    if hasattr(model, "predict_proba"):
+        return model.predict_proba(X)
+    return (class_columns(np.ravel(model.predict(X)), classes) + 1) / 2
 
 
 def fit_quietly(model: Any, X: Any, y: Any) -> Any:

@@ -42,6 +42,12 @@ class Recipe:
         return is_series(self.features, self.learner)
 
     @property
+    def foreign_parts(self) -> list[Any]:
+        """The components from outside geoml that leave something in a fitted model."""
+        parts = (self.features, *self.reducers, self.learner)
+        return [p for p in parts if p and not type(p).__module__.startswith("geoml.")]
+
+    @property
     def row_learner(self) -> Learner:
         """The learner. Raises InputError if it is a forecaster, which takes no rows of inputs."""
         if isinstance(self.learner, Forecaster):

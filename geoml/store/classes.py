@@ -55,6 +55,9 @@ def _from_plugin(package: str, name: str) -> type:
             f"this model holds a '{name}', which the plug-ins {listing(found)} each define. "
             "Uninstall those that it was not trained with."
         )
+    if not found and package.startswith(registry.FILE_PREFIX):
+        file = f"{package.removeprefix(registry.FILE_PREFIX)}.py"
+        raise InputError(f"this model needs '{name}' from {file}. Give that file with --plugin.")
     if not found:
         plugin = "a plug-in" if package == ANY_PACKAGE else f"the plug-in '{package}'"
         raise InputError(

@@ -25,7 +25,7 @@ def save_model(model: Any, run: Path) -> dict[str, str]:
 def trained_model(run: Run) -> Any:
     """The model as the run left it. `updates.load_model` gives the latest."""
     if DOCUMENT not in run.files:
-        raise InputError(f"{run.path} holds no model. If its final fit failed, run.json says why.")
+        raise InputError(f"{run.path} holds no model. The warnings in its run.json say why.")
     document, arrays = (read_checked(run.path / f, run.files.get(f)) for f in (DOCUMENT, ARRAYS))
     try:
         return unpack(document, arrays)

@@ -38,7 +38,7 @@ def final_model(plan: Plan, results: Results) -> tuple[SavedModel | None, list[N
             notes.append(too_few_errors(level))
         elif level:
             notes += [note.about(target) for note in targets[target].cautions()]
-    return SavedModel.of(plan.data, targets), notes
+    return SavedModel.of(plan.data, targets) if targets else None, notes
 
 
 def tracker_of(

@@ -29,7 +29,7 @@ from geoml.models.series.method import SeriesMethod
 from geoml.models.table.method import TableMethod
 from geoml.models.validation import FEWEST_TRAINING_ROWS, wants_fine_folds
 from geoml.study import design
-from geoml.study.recipes import recipes
+from geoml.study.recipes import gives_a_saved_model, not_saved, recipes
 from geoml.study.trial import Purpose, Trial
 
 MOST_TRIALS = 100_000
@@ -53,6 +53,10 @@ class Plan:
     @property
     def series(self) -> bool:
         return is_series(self.config.features, self.config.learner)
+
+    @property
+    def saves_a_model(self) -> bool:
+        return any(trial.purpose == "final" for trial in self.trials)
 
 
 def make_plan(config: Config) -> Plan:
@@ -82,6 +86,9 @@ def make_plan(config: Config) -> Plan:
         notes += design.split_notes(sample, split.cut(sample, config.seeds[0]))
     if "blocks" in schemes.values():
         notes += _neighbour_notes(split)
+    if not gives_a_saved_model(models[0], data.task, len(data.inputs)):
+        trials = [trial for trial in trials if trial.purpose != "final"]
+        notes.append(not_saved(models[0]))
     numbered = [replace(trial, number=number) for number, trial in enumerate(trials)]
     independent = {*schemes.values()} == {"shuffled"} and split.design in ("resampled", "fixed")
     notes = list(dict.fromkeys(notes))

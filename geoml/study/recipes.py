@@ -1,15 +1,24 @@
 """The models of a run: the main one, its comparators and ablations, and the baselines."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
+
+import numpy as np
 
 from geoml import registry
 from geoml.arrays import Task
 from geoml.config.schema import Config, ModelSettings
 from geoml.features.base import Features
 from geoml.features.lags import Lags
-from geoml.messages import InputError
+from geoml.learners.base import Learner, class_columns
+from geoml.learners.library import ScikitLearner
+from geoml.messages import InputError, Note
 from geoml.models.recipe import Recipe, Role, SavedRecipe
+from geoml.store.codec import encode
+from geoml.tuning.problem import Problem, Validation
+
+PROBE_ROWS = 30
 
 
 def recipes(config: Config, task: Task) -> list[Recipe]:
@@ -44,6 +53,37 @@ def recipes(config: Config, task: Task) -> list[Recipe]:
         if model.label or not any(_same(recipe, other) for other in scored):
             scored.append(recipe)
     return _uniquely_labelled([main, *scored[1 + len(baselines) :], *ablations, *baselines])
+
+
+def can_be_saved(value: object) -> bool:
+    try:
+        encode(value, keep=lambda array: None)
+    except TypeError:
+        return False
+    return True
+
+
+def gives_a_saved_model(recipe: Recipe, task: Task, inputs: int) -> bool:
+    """Whether what the learner fits can be saved. A plug-in shows it on a few made-up rows."""
+    learner = recipe.learner
+    if isinstance(learner, ScikitLearner):
+        return False
+    if isinstance(learner, Learner) and learner in recipe.foreign_parts:
+        rows = np.arange(PROBE_ROWS)
+        X = np.random.default_rng(0).uniform(1, 2, (PROBE_ROWS, max(2, inputs)))
+        Y = X[:, :1] if task == "regression" else class_columns(rows % 2, 2)
+        with suppress(Exception):  # if it cannot fit these rows, its final fit will tell
+            fit = replace(learner, task=task).solve(Problem(X, Y, Validation.leaving_out(rows)))
+            return can_be_saved((fit.predictor, fit.deviation))
+    return True
+
+
+def not_saved(recipe: Recipe) -> Note:
+    return Note(
+        "{model} cannot be saved, as that would take a pickle, which can run code. The run gives "
+        "its scores, but no model to predict with.",
+        model=recipe.label,
+    )
 
 
 def _same(one: Recipe, other: Recipe) -> bool:

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from geoml import registry
 from geoml.config.components import describe, plain
 from geoml.data.profile import describe_columns, statistics
 from geoml.evaluation.metrics import why_undefined
@@ -40,7 +41,7 @@ def manifest(plan: Plan) -> dict[str, Any]:
         "status": "running",
         "name": config.name,
         "started": datetime.now().isoformat(timespec="seconds"),
-        "versions": versions.installed(),
+        "versions": versions.installed() | {p.name: v for p, v in registry.files_in_use().items()},
         "settings_checksum": sha256(repr(settings).encode()).hexdigest(),
         "data": _data(plan),
         "split": (describe(config.split) or {}) | {"design": config.split.design},

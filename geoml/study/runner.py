@@ -28,6 +28,7 @@ from geoml.store.sweeps import Sweep
 from geoml.study import versions
 from geoml.study.final_model import final_model, with_explanations
 from geoml.study.plan import Plan, make_plan
+from geoml.study.recipes import can_be_saved, not_saved
 from geoml.study.records import coverage_notes, manifest, run_notes, run_tables
 from geoml.study.trial import Outcome, Trial
 from geoml.study.workers import Workers
@@ -77,12 +78,12 @@ class Experiment:
                     f"cannot resume {run.path}: {what} has changed since it began. Put it back as "
                     "it was, or start a new run."
                 )
-        info |= {key: run.info.get(key) for key in ("started", "versions", "sweep")}
         note = Note(
             "It was resumed with other versions ({changes}), so the numbers may differ from those "
             "of an unbroken run.",
-            changes=versions.differences(versions.installed(), began),
+            changes=versions.differences(info["versions"], began),
         )
+        info |= {key: run.info.get(key) for key in ("started", "versions", "sweep")}
         experiment.resume_notes = [old for old in run.notes if old.template == note.template]
         if note.values["changes"] and note not in run.notes:
             experiment.resume_notes.append(note)
@@ -111,6 +112,8 @@ class Experiment:
 
     def record(self, trial: Trial, outcome: Outcome) -> None:
         """Keep a trial's outcome on disk, so that a stopped run can be resumed."""
+        if outcome.model and self.plan.recipes[0].foreign_parts and not can_be_saved(outcome.model):
+            outcome = Outcome(notes=(not_saved(self.plan.recipes[0]),))
         if outcome.error:
             self.folder.log_failure(str(trial), outcome.traceback)
         else:

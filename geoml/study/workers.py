@@ -18,6 +18,7 @@ from typing import Any, Self
 
 from joblib import Parallel, cpu_count, delayed, parallel_config
 
+from geoml import registry
 from geoml.messages import InputError, Note
 from geoml.study import versions
 from geoml.study.trial import Outcome, Trial, run_trial
@@ -69,7 +70,7 @@ class Workers:
         if self._jobs is None and not self.scheduler:
             tasks = yield from self._alone_while_short(tasks)
         if (self._jobs == 1 or len(tasks) <= 1) and not self.scheduler:
-            yield from map(_run_task, tasks)
+            yield from ((index, run_trial(trial)) for index, trial in tasks)
             return
         tasks.sort(key=lambda task: task[1].purpose != "final")  # the longest start first
         try:
@@ -109,7 +110,7 @@ class Workers:
                 initializer=_follow_parent,
                 initargs=(os.getpid(),),
             )
-        return pool(delayed(_run_task)(task) for task in tasks)
+        return pool(delayed(_run_task)(registry.for_workers(), task) for task in tasks)
 
 
 def _pace(seconds: list[float]) -> float:
@@ -117,7 +118,8 @@ def _pace(seconds: list[float]) -> float:
     return min(seconds) if len(seconds) > 1 or seconds[0] > WORTH_WORKERS_SECONDS else 0
 
 
-def _run_task(task: Task) -> Done:
+def _run_task(own_code: object, task: Task) -> Done:
+    """`own_code` did its work when it was unpickled, ahead of the task."""
     return task[0], run_trial(task[1])
 
 
@@ -174,7 +176,7 @@ def run_on_cluster(client: Any, tasks: list[tuple[int, Trial]]) -> Iterator[tupl
             raise ConnectionError(f"the cluster has had no workers for {PATIENCE_SECONDS} s.")
         room = max(1, QUEUED_PER_THREAD * threads) - len(running)
         for index, trial in islice(waiting, max(0, room)):
-            running[client.submit(_run_there, trial, pure=False)] = index
+            running[client.submit(_run_there, registry.for_workers(), trial, pure=False)] = index
         try:
             finished = wait(list(running), POLL_SECONDS, "FIRST_COMPLETED").done
         except TimeoutError:
@@ -190,7 +192,7 @@ def run_on_cluster(client: Any, tasks: list[tuple[int, Trial]]) -> Iterator[tupl
             yield running.pop(future), _with_versions(outcome, used)
 
 
-def _run_there(trial: Trial) -> tuple[Outcome, dict[str, str]]:
+def _run_there(own_code: object, trial: Trial) -> tuple[Outcome, dict[str, str]]:
     return run_trial(trial), versions.installed()
 
 
