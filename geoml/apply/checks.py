@@ -154,7 +154,7 @@ def _moved_together(alarms: pd.DataFrame, points: int, dated: bool) -> list[Note
 
 def worse_than_promised(run: Run, saved: SavedModel) -> list[Note]:
     """For each target, a warning if its latest checks are clearly worse than the run's scores."""
-    summary, notes = run.table("summary"), []
+    summary, notes = run.table_if_any("summary"), []
     for target, tracker in saved.targets.items() if len(summary) else ():
         scores = summary[(summary["role"] == "main") & (summary["target"] == target)]
         scores = scores[(scores["point"] == "") & (scores["class"] == "")]

@@ -8,7 +8,7 @@ Scalars stay text until a setting's type reads them. So `1e3` can be a number, w
 import json
 import re
 import unicodedata
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from copy import deepcopy
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -18,6 +18,7 @@ import yaml
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
+from geoml.config.components import plain
 from geoml.config.schema import Config
 from geoml.messages import InputError
 from geoml.reading.text import decode
@@ -158,8 +159,19 @@ def load_config(path: Path, overrides: Iterable[str] = ()) -> Config:
     return validate(read_document(path, overrides))
 
 
-def read_document(path: Path, overrides: Iterable[str] = ()) -> Document:
-    """Read a config and apply the overrides, without validating it yet."""
+def read_document(config: Path | Mapping[str, Any], overrides: Iterable[str] = ()) -> Document:
+    """Read a config file, or take a dict, and apply the overrides, without validating it yet."""
+    if isinstance(config, Path):
+        document = _from_file(config)
+    else:
+        document = Document(plain(dict(config)), {(): "the config"})
+    for override in overrides:
+        key, value = parse_assignment(override, "--set")
+        document = document.with_value(key, value, f"--set {override}")
+    return anchored(document, Path.cwd())
+
+
+def _from_file(path: Path) -> Document:
     try:
         if path.stat().st_size > MOST_BYTES:
             raise InputError(f"{path} is too large for a config: the limit is 1 MB.")
@@ -170,11 +182,7 @@ def read_document(path: Path, overrides: Iterable[str] = ()) -> Document:
     if not isinstance(document.tree, dict):
         raise InputError(f"{path} is not a config. It needs at least `dataset:` and `learner:`.")
     document.tree.setdefault("name", path.stem)
-    document = anchored(document, path.parent)
-    for override in overrides:
-        key, value = parse_assignment(override, "--set")
-        document = document.with_value(key, value, f"--set {override}")
-    return anchored(document, Path.cwd())
+    return anchored(document, path.parent)
 
 
 def stored_setting(run: Path, key: str, check: Callable[[Any], T]) -> T:
@@ -202,8 +210,9 @@ def anchored(document: Document, folder: Path) -> Document:
     dataset = document.tree.get("dataset")
     if isinstance(dataset, str):
         document.tree["dataset"] = {"name": dataset}
-    elif isinstance(dataset, dict) and isinstance(dataset.get("path"), str):
-        dataset["path"] = _within(folder, dataset["path"])
+    for block in (dataset, document.tree.get("split")):
+        if isinstance(block, dict) and isinstance(block.get("path"), str):
+            block["path"] = _within(folder, block["path"])
     if isinstance(document.tree.get("triggers"), str):
         document.tree["triggers"] = _within(folder, document.tree["triggers"])
     return document

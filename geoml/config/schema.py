@@ -122,6 +122,9 @@ class ModelSettings(Strict):
         BeforeValidator(partial(_switch, 3.5)),
         "Remove training rows this many robust deviations out; `true` is 3.5",
     ] = None
+    balance: Annotated[
+        bool, "Rare classes count as much as common ones, in predictions and the verdict"
+    ] = False
 
     def written(self) -> dict[str, Any]:
         """The settings as a config would give them."""
@@ -156,7 +159,7 @@ class Config(ModelSettings):
     compare_with: Annotated[
         tuple[ModelSettings, ...],
         BeforeValidator(_comparators),
-        "Learners' names, or blocks of the model keys. They inherit `dataset` and `features` alone",
+        "Learners' names, or blocks of the model keys. They inherit only `features` and `balance`",
     ] = ()
     monotone: Annotated[
         dict[str, Literal["increasing", "decreasing"]],
@@ -212,8 +215,8 @@ class Config(ModelSettings):
     def written(self) -> dict[str, Any]:
         comparators = [model.written() for model in self.compare_with]
         for model, block in zip(self.compare_with, comparators, strict=True):
-            if "features" not in model.model_fields_set:
-                del block["features"]
+            for inherited in {"features", "balance"} - model.model_fields_set:
+                del block[inherited]
         counted = self.seeds == tuple(range(len(self.seeds)))
         return plain(
             {

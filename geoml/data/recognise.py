@@ -11,6 +11,7 @@ import pandas as pd
 from geoml.data.columns import could_be_classes, may_be_zeros
 from geoml.data.dataset import Dataset
 from geoml.data.drives import newest_first
+from geoml.data.grades import in_order_of_severity
 from geoml.data.load import dataset_from
 from geoml.data.positions import drive_column, holds_several_cases, position_columns
 from geoml.data.profile import is_named_like_id, leaks, looks_like_id
@@ -35,12 +36,6 @@ MOST_IN_A_SURVEY = 3  # other columns of numbers, such as the ring, an offset an
 # A row's number starts again in the next file, so it does not identify a test.
 _ROW_NUMBER = re.compile(r"(?:no|nr|num|number|#|index|idx|row|serial|s/n|序号)\W*", re.I)
 _REMARKS = re.compile("(?:remark|note|comment|reference|source)s?|备注|说明|来源", re.I)
-_GRADES = [
-    "I II III IV V VI",
-    "N L M H",
-    "none no weak slight light low minor moderate medium high strong heavy severe violent extreme",
-    "无 无岩爆 轻微 轻微岩爆 弱 中 中等 中等岩爆 强 强烈 强烈岩爆",
-]
 
 
 @dataclass(frozen=True)
@@ -277,11 +272,7 @@ def _task(targets: list[Column]) -> dict[str, object]:
     """Tell classes from amounts. Whole numbers that count up from 0 or 1 are taken for grades."""
     if all(column.kind == "text" for column in targets):
         labels = {label for column in targets for label in column.labels().dropna()}
-        for grades in map(str.split, _GRADES):
-            if all(closest(label, grades) for label in labels):
-                ordered = sorted(labels, key=lambda label: grades.index(closest(label, grades)[0]))
-                return {"task": "classification", "classes": tuple(ordered)}
-        return {"task": "classification"}
+        return {"task": "classification", "classes": in_order_of_severity(labels) or None}
     if not any(map(could_be_classes, targets)):
         return {}
     values = sorted({value for column in targets for value in column.numbers().dropna()})

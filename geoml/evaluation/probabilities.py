@@ -4,9 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from geoml.arrays import Floats, Mask
+from geoml.arrays import Floats, Ints, Mask
 from geoml.evaluation.bands import Calibration, Predictions, conformal_quantile, rows_needed
 from geoml.messages import Note, listing
+from geoml.predictors import Rescale
 
 SMALLEST_SHARE = 0.01  # a forest in which no tree votes for a class does not make it impossible
 SUM_SLACK = 0.1  # outputs whose shares add up to 1 within this may be read as probabilities
@@ -28,8 +29,7 @@ class ClassCalibration(Calibration, saved_as="ClassCalibration"):
     ) -> "ClassCalibration":
         scores = _scores(held_out, len(classes))
         truth = np.asarray(held_out["measured"])[:, None] == np.arange(len(classes))
-        # As in Platt scaling, the labels are softened, so that few rows never claim certainty.
-        wanted = (truth * len(truth) + 1) / (len(truth) + len(classes))
+        wanted = _softened(truth)
         logits = {False: scores}
         if np.abs(_shares(scores).sum(axis=1) - 1).mean() < SUM_SLACK:
             logits[True] = _log_shares(scores)
@@ -48,23 +48,25 @@ class ClassCalibration(Calibration, saved_as="ClassCalibration"):
     def columns(self, predictions: Predictions, level: float) -> dict[str, Floats]:
         """Each class's probability; for ordered ones, the mildest and severest not ruled out."""
         names = [f"p_{name}" for name in self.classes]
-        found = dict(zip(names, self._probabilities(predictions).T, strict=True))
+        found = dict(zip(names, self.probabilities(predictions).T, strict=True))
         possible = self.possible(predictions, level)
         ends = np.array([possible.argmax(axis=1), (possible * np.arange(len(names))).max(axis=1)])
         lower, upper = ends * (1.0 if self.ordered else np.nan)
         return found | {"lower": lower, "upper": upper}
 
     def chance_below(self, predictions: Predictions, value: float) -> Floats:
-        return self._probabilities(predictions) @ (np.arange(len(self.classes)) < value)
+        return self.probabilities(predictions) @ (np.arange(len(self.classes)) < value)
 
     def possible(self, predictions: Predictions, level: float) -> Mask:
         """Each class is kept wherever it is likely, and for `level` of its cases, however rare."""
-        chances = self._probabilities(predictions)
+        chances = self.probabilities(predictions)
         floors = np.array([-conformal_quantile(-own, level) for own in self.chances])
         # Too few cases set no floor. Such a class must be less likely than each of them was.
         floors = np.where(np.isnan(floors), [own.min(initial=1) for own in self.chances], floors)
         floors = np.minimum(floors, 1 - level)
-        return (chances >= floors) | (chances == chances.max(axis=1, keepdims=True))
+        # With `balance`, the class that is predicted need not be the likeliest.
+        named = np.reshape(predictions.get("predicted", -1), (-1, 1)) == np.arange(len(floors))
+        return named | (chances >= floors) | (chances == chances.max(axis=1, keepdims=True))
 
     def cautions(self, level: float) -> list[Note]:
         own = zip(self.classes, self.chances, strict=True)
@@ -76,11 +78,47 @@ class ClassCalibration(Calibration, saved_as="ClassCalibration"):
         )
         return [note] if rare else []
 
-    def _probabilities(self, predictions: Predictions) -> Floats:
+    def probabilities(self, predictions: Predictions) -> Floats:
+        """As (rows, classes)."""
         scores = _scores(predictions, len(self.classes))
         return np.exp(
             _log_softmax(self.sharpness * (_log_shares(scores) if self.logged else scores))
         )
+
+
+def balancing(scores: Floats, labels: Ints) -> Rescale:
+    """How to change a learner's outputs so that the largest names the class, were all as common.
+
+    `scores` are (rows, classes) outputs for held-out rows. Each class's output is multiplied if
+    they are probabilities, and otherwise shifted.
+    """
+    if np.abs(_shares(scores).sum(axis=1) - 1).max() > SUM_SLACK:
+        return Rescale(offset=_balanced_shifts(scores, labels))
+    shifts = _balanced_shifts(np.log(_shares(scores).clip(0) + SMALLEST_SHARE), labels)
+    return Rescale(-1 - 2 * SMALLEST_SHARE, np.exp(shifts - shifts.max()))
+
+
+def _balanced_shifts(logits: Floats, labels: Ints) -> Floats:
+    """Fit softmax(sharpness (logits + shifts)), with the rows of each class weighing 1 in all."""
+    from scipy.optimize import minimize
+
+    truth = labels[:, None] == np.arange(logits.shape[1])
+    wanted = _softened(truth) / truth.sum(axis=0)[labels, None]
+    size = logits.std(axis=0).mean() or 1.0
+    centre = wanted.sum(axis=1) @ logits / wanted.sum()
+    standard = (logits - centre) / size
+
+    def loss(point: Floats) -> float:
+        return -np.sum(wanted * _log_softmax(point[0] * standard + point[1:]))
+
+    start, limits = np.eye(len(centre) + 1)[0], [(0.01, None)] + [(None, None)] * len(centre)
+    best = minimize(loss, start, bounds=limits).x
+    return size * best[1:] / best[0] - centre
+
+
+def _softened(truth: Mask) -> Floats:
+    """As in Platt scaling, the labels are softened, so that few rows never claim certainty."""
+    return (truth * len(truth) + 1) / (len(truth) + truth.shape[1])
 
 
 def _scores(predictions: Predictions, classes: int) -> Floats:

@@ -6,7 +6,8 @@ apart from each other, such as a group's, share one value. Where a further
 column `independent` is true, as for a table of tests, the sequence of `order` is not used.
 
 For classes the error is 1 for a wrong class and 0 for the right one. A score is the RMSE, or the
-share of wrong classes, over all of a seed's rows, averaged over seeds: as in summary.csv.
+share of wrong classes, over all of a seed's rows, averaged over seeds: as in summary.csv. A further
+column `worst` may mark the rows of the class that matters most.
 """
 
 from dataclasses import dataclass
@@ -37,7 +38,7 @@ WIDEST = 100  # a margin on the log of a ratio is cut here, before it overflows
 ROWS_FOR_POWER = 2
 
 Design = Literal["resampled", "blocks", "fixed", "forward"]
-Outcome = Literal["better", "worse", "cannot tell"]
+Outcome = Literal["better", "worse", "mixed", "cannot tell"]
 
 
 @dataclass(frozen=True)
@@ -50,6 +51,7 @@ class Comparison:
     rows: int  # each counted once, however many seeds tested it
     partial: bool = False  # one of the two models lacks some of the other's predictions
     more_rows: float = 0  # would settle a "cannot tell", if the difference is real
+    catches: int = 0  # 1 if ours clearly catches more of the worst class, and -1 if clearly fewer
 
     @property
     def difference(self) -> float:
@@ -59,6 +61,8 @@ class Comparison:
     def outcome(self) -> Outcome:
         if self.interval[0] <= 0 <= self.interval[1]:
             return "cannot tell"
+        if self.difference * self.catches > 0:  # the more accurate model misses more of the worst
+            return "mixed"
         return "better" if self.difference < 0 else "worse"
 
 
@@ -103,7 +107,26 @@ def compare(
     shortfall = (below if centre > 0 else above) / max(abs(centre), ROUNDING**2)
     more = len(cases) * (ROWS_FOR_POWER * shortfall**2 - 1) if shortfall >= 1 else 0
     interval = float(ends[0]), float(ends[1])
-    return Comparison(float(first), float(second), interval, len(cases), partial, more)
+    catches = _catches(*pair) if "worst" in ours and "worst" in theirs else 0
+    return Comparison(float(first), float(second), interval, len(cases), partial, more, catches)
+
+
+def caught(errors: pd.DataFrame) -> pd.Series:
+    """For each test row of the worst class, the share of seeds in which it was predicted so."""
+    worst = errors[errors["worst"]]
+    return (worst["error"] == 0).groupby([worst["point"], worst["row"]]).mean()
+
+
+def _catches(ours: pd.DataFrame, theirs: pd.DataFrame) -> int:
+    """A one-sided sign test on the cases that one model caught more often than the other.
+
+    It only withholds a verdict, so it asks for less evidence: five cases to none will do.
+    """
+    from scipy.special import bdtr
+
+    lead = caught(ours) - caught(theirs)
+    won, lost = int((lead > 0).sum()), int((lead < 0).sum())
+    return int(np.sign(won - lost)) if bdtr(min(won, lost), won + lost, 0.5) < ALPHA else 0
 
 
 def shared_rows(ours: pd.DataFrame, theirs: pd.DataFrame, design: Design) -> list[pd.DataFrame]:

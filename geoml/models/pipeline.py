@@ -10,6 +10,7 @@ import pandas as pd
 
 from geoml import registry
 from geoml.arrays import Floats, Task
+from geoml.evaluation.probabilities import balancing
 from geoml.extras import import_extra
 from geoml.learners.base import Learner
 from geoml.learners.linear import least_squares
@@ -20,7 +21,7 @@ from geoml.predictors import Activation, Affine, Chain, Predictor, Rescale, sum_
 from geoml.reducers.base import Reducer
 from geoml.saveable import Saveable
 from geoml.scaling import ROUNDING, fit_scaler
-from geoml.tuning.problem import Folds, Problem
+from geoml.tuning.problem import Folds, Problem, Validation
 from geoml.tuning.space import validation_error
 from geoml.tuning.tuner import Tuned, check_search, tune
 
@@ -52,6 +53,9 @@ class Pipeline:
     # Gives out-of-fold predictions. None if they can only be had by refitting the whole recipe.
     held_out: Callable[[Folds], list[Floats]] | None = None
     found: Found | None = None
+    # With `balance`, the class is the largest of the outputs after this step. Probabilities come
+    # from the outputs before it, so they stay true to how common each class is.
+    balance: Predictor | None = None
 
     def after(self, *steps: Predictor) -> "Pipeline":
         """The pipeline, on inputs that have first passed through these steps."""
@@ -131,9 +135,21 @@ def fit_pipeline(
         fitted = _fit_on_grades(recipe, problem, seed, kept)
     else:
         fitted = _fit_scaled(recipe, problem, seed, centre_target, kept)
+    if recipe.balance and not recipe.row_learner.naive:
+        fitted = replace(fitted, balance=_balance(fitted, problem))
     assert fitted.found
     fitted = replace(fitted, found=kept or replace(fitted.found, names=names, scaling=before))
     return (fitted.then(Activation("exp")) if recipe.log_target else fitted).after(*before)
+
+
+def _balance(fitted: Pipeline, problem: Problem) -> Predictor:
+    """Every row is held out once, also in timed data, as a rare class has no cases to spare."""
+    folds, count = problem.validation.folds, len(problem.X)
+    if len(folds) == 1:
+        folds = Validation.leaving_out(np.arange(count) * 5 // count).folds
+    assert fitted.held_out
+    labels = problem.Y[np.concatenate([held for _, held in folds])].argmax(axis=1)
+    return balancing(np.concatenate(fitted.held_out(folds)), labels)
 
 
 def _fit_on_grades(recipe: Recipe, problem: Problem, seed: int, kept: Found | None) -> Pipeline:

@@ -32,6 +32,7 @@ class Recipe:
     log_target: bool = False
     trend: bool = False  # the learner fits the residuals of a linear model
     outliers: float | None = None  # training rows this many robust deviations out are removed
+    balance: bool = False  # rare classes count as much as common ones
     # For some inputs, as the user wrote them: 1 if the prediction never falls with it, else -1.
     monotone: dict[str, int] = field(default_factory=dict)
     # For an ablation: the part of the main model that this one leaves out.

@@ -65,6 +65,8 @@ def _tested_rows(results: TargetResults) -> list[Note]:
     if count == used:
         rows = Note("all {count} rows", count=count)
     notes = [Note("This was measured on {rows}, {how}.", rows=rows, how=how)]
+    if results.run.info.get("test_checksum"):
+        notes = [Note("This was measured on the {count} rows of another file.", count=count)]
     if results.timed:
         times = where(results.tested, model=results.main)["time"]
         first, last = (str(time).removesuffix(" 00:00:00") for time in (times.min(), times.max()))
@@ -102,7 +104,7 @@ def valid_range(run: Run, labels: Labels) -> Table:
     """The range of each column in the data, outside which the scores say nothing."""
     rows: list[list[Text]] = []
     # Rows without a measurement taught the model nothing, and the statistics leave them out.
-    measured = {row["column"]: row for row in run.table("statistics").to_dict("records")}
+    measured = {row["column"]: row for row in run.table_if_any("statistics").to_dict("records")}
     for column in run.info["data"]["columns"]:
         if column["role"] not in ("target", "input", "time", "along"):
             continue

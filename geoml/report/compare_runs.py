@@ -132,6 +132,8 @@ def _against_first(
     rows = [side.run.info["data"]["rows_used"][side.target] for side in (ours, theirs)]
     if split | {"sort": None} != theirs.run.info["split"] | {"sort": None}:  # older runs lack it
         return None
+    if ours.run.info.get("test_checksum") != theirs.run.info.get("test_checksum"):
+        return None
     # Different folds share rows only by chance. A split by time always tests the later rows.
     if split["design"] in ("resampled", "blocks") and not _same_folds(ours, theirs):
         return None
@@ -219,6 +221,6 @@ def _open(path: Path) -> Run | Note:
         return Note("Skipped: {reason}", reason=str(error))
     if run.info["status"] == "running":
         return Note("Skipped {path}: unfinished. `geoml resume` finishes it.", path=str(path))
-    if run.table("summary").empty:
+    if run.table_if_any("summary").empty:
         return Note("Skipped {path}: it has no scores.", path=str(path))
     return run

@@ -61,7 +61,12 @@ SHARES = {"accuracy", "precision", "recall", "f1", "too_low", "coverage"}
 PER_CENTS = {"mape", "min_relative_error", "max_relative_error"}
 RATIOS = {"r2", "pearson_r", "kappa"}
 
-OUTCOMES = {"better": Note("better"), "worse": Note("worse"), "cannot tell": Note("cannot tell")}
+OUTCOMES = {
+    "better": Note("better"),
+    "worse": Note("worse"),
+    "mixed": Note("mixed"),
+    "cannot tell": Note("cannot tell"),
+}
 NEAR_ZERO = Note("Some measured values are near zero, where relative errors say little.")
 MODEL = Note("Model")
 UNDEFINED = Note("undefined")

@@ -123,7 +123,9 @@ def _banners(run: Run) -> list[Note]:
 
 def warnings_of(run: Run) -> list[Note]:
     """The run's warnings. Those on settlement are worked out anew, as an older run lacks them."""
-    return list(dict.fromkeys([*run.notes, *settlement_notes(run.table("final_settlement"))]))
+    return list(
+        dict.fromkeys([*run.notes, *settlement_notes(run.table_if_any("final_settlement"))])
+    )
 
 
 def _verdict(results: TargetResults) -> dict[str, Any]:

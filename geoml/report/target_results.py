@@ -39,6 +39,18 @@ class TargetResults:
     def class_names(self) -> list[str]:
         return self.run.info["data"]["classes"].get(self.target, [])
 
+    @cached_property
+    def worst_class(self) -> str:
+        """The most severe class or, if they have no order, the rarest."""
+        if self.run.info["data"]["ordered"]:
+            return self.class_names[-1]
+        return str(self.table("predictions")["measured"].value_counts().idxmin())
+
+    @property
+    def balanced(self) -> bool:
+        """Whether the main model counts rare classes as much as common ones."""
+        return bool(self.run.info["models"][0].get("settings", {}).get("balance"))
+
     @property
     def timed(self) -> bool:
         return any(column["role"] == "time" for column in self.run.info["data"]["columns"])
@@ -123,7 +135,7 @@ class TargetResults:
     def table(self, name: str, *, all_horizons: bool = False) -> pd.DataFrame:
         """A stored table's rows for this target and horizon; empty if the run has no such table."""
         if (name, all_horizons) not in self._cache:
-            table = where(self.run.table(name), target=self.target)
+            table = where(self.run.table_if_any(name), target=self.target)
             if self.horizon is not None and "horizon" in table and not all_horizons:
                 table = where(table, horizon=self.horizon)
             self._cache[name, all_horizons] = table
@@ -199,6 +211,9 @@ class TargetResults:
             order = errors.groupby(["fold", "point", "row"], sort=False).ngroup()
         if "group" in rows and not self.timed:
             order = order.groupby(rows["group"]).transform("min")
+        if self.classes:
+            errors = errors.assign(measured=rows["measured"])
+            errors["worst"] = rows["measured"] == self.worst_class
         errors["independent"] = self.run.info["data"].get("independent_rows", False)
         by_model = errors.assign(order=order).groupby(rows["model"], sort=False)
         return {str(model): own for model, own in by_model}

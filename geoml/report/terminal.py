@@ -12,10 +12,10 @@ from geoml.report.formatting import SYNTHETIC, Table, Text, tone
 from geoml.report.language import Say, speaker
 from geoml.report.tables import Medium, result_tables
 from geoml.report.target_results import results_by_target
-from geoml.report.verdict import compare_models, verdict_tables
+from geoml.report.verdict import compare_models, headline, verdict_tables
 from geoml.store.results import Run
 
-STYLES = {"better": "bold green", "worse": "bold red", "cannot tell": "yellow", "": ""}
+STYLES = {"better": "bold green", "worse": "bold red", "mixed": "yellow", "cannot tell": "yellow"}
 
 
 def print_run(run: Run, console: Console) -> None:
@@ -26,10 +26,12 @@ def print_run(run: Run, console: Console) -> None:
         print_lines([SYNTHETIC], console, say, "bold yellow")
     for results in results_by_target(run):
         print_lines(["", results.title], console, say, "bold underline")
-        verdicts = verdict_tables(results, compare_models(results))
+        comparisons = compare_models(results)
+        verdicts = verdict_tables(results, comparisons)
         for table in [*result_tables(results, Medium.TERMINAL), *verdicts]:
             print_table(table, console, say)
         print_lines(["", " ".join(map(say, plain_answer(results)))], console, say)
+        print_lines(headline(results, comparisons).values(), console, say, "bold")
     console.print()
 
 
@@ -47,7 +49,7 @@ def print_table(table: Table, console: Console, say: Say) -> None:
             RichText(say(name)), justify="left" if is_name else "right", overflow="fold"
         )
     for row in table.rows:
-        shown.add_row(*(RichText(say(cell), STYLES[tone(cell)]) for cell in row))
+        shown.add_row(*(RichText(say(cell), STYLES.get(tone(cell), "")) for cell in row))
     print_lines(["", table.title], console, say, "bold")
     console.print(shown)
     for remark in table.remarks:

@@ -2,7 +2,9 @@
 
 import math
 
-from geoml.evaluation.significance import Comparison, Design, compare
+import pandas as pd
+
+from geoml.evaluation.significance import Comparison, Design, caught, compare
 from geoml.messages import Note, listing
 from geoml.report.formatting import OUTCOMES, Table, Text, number
 from geoml.report.target_results import TargetResults
@@ -20,6 +22,8 @@ MOST_GROWTH = 100  # nobody will gather over this many times the test rows
 def compare_models(results: TargetResults, model: str | None = None) -> dict[str, Comparison]:
     """Compare one model, by default the main one, with each other that shares its test rows."""
     model, errors = model or results.main, results.errors
+    if results.balanced:
+        errors = {label: _weighted_by_class(own) for label, own in errors.items()}
     comparisons = {
         other: compare(
             errors[model],
@@ -33,6 +37,14 @@ def compare_models(results: TargetResults, model: str | None = None) -> dict[str
         if other != model and {model, other} <= errors.keys()
     }
     return {other: found for other, found in comparisons.items() if found}
+
+
+def _weighted_by_class(errors: pd.DataFrame) -> pd.DataFrame:
+    """Scale the misses so that their mean square is 1 less the mean of the classes' recalls."""
+    seeds = errors.groupby("seed")["measured"]
+    own = errors.groupby(["seed", "measured"])["measured"].transform("size")
+    weights = seeds.transform("size") / seeds.transform("nunique") / own
+    return errors.assign(error=errors["error"] * weights**0.5)
 
 
 def _comparison_count(results: TargetResults, label: str) -> int:
@@ -53,7 +65,14 @@ def verdict_tables(results: TargetResults, comparisons: dict[str, Comparison]) -
     parts = {model["label"]: model.get("ablates") for model in results.run.info["models"]}
     classes, model = results.classes, results.main
     unit = "%" if classes else results.labels.units.get(results.target)
-    if classes:
+    if results.balanced:
+        meaning = Note(
+            "Balanced accuracy (the mean recall of the classes) of {model} minus the other's, in "
+            "percentage points.",
+            model=model,
+        )
+        gain = Note("A gain is the rise in balanced accuracy, in percentage points.")
+    elif classes:
         meaning = Note("Accuracy of {model} minus the other's, in percentage points.", model=model)
         gain = Note("A gain is the rise in accuracy, in percentage points.")
     else:
@@ -98,13 +117,31 @@ def headline(results: TargetResults, comparisons: dict[str, Comparison]) -> dict
     sentences = {
         "better": Note("{model} is better than {others}.", model=model, others=others["better"]),
         "worse": Note("{model} is worse than {others}.", model=model, others=others["worse"]),
+        "mixed": Note(
+            "Neither {model} nor {others} is better: the more accurate catches clearly fewer "
+            "cases of the class that matters most.",
+            model=model,
+            others=others["mixed"],
+        ),
         "cannot tell": Note(
             "These test rows cannot tell {model} from {others}.",
             model=model,
             others=others["cannot tell"],
         ),
     }
-    return {outcome: sentence for outcome, sentence in sentences.items() if others[outcome]}
+    found = {outcome: sentence for outcome, sentence in sentences.items() if others[outcome]}
+    return {"caught": worst_caught(results)} | found if results.classes and found else found
+
+
+def worst_caught(results: TargetResults) -> Note:
+    """How many test cases of the worst class the main model caught, on average over the seeds."""
+    hits, name = caught(results.errors[results.main]), results.labels.name(results.worst_class)
+    if hits.empty:
+        return Note("No test row is of the class {name}, so it is untested.", name=name)
+    said = {"model": results.main, "caught": round(hits.sum()), "count": len(hits), "name": name}
+    if results.run.info["data"]["ordered"]:
+        return Note("{model} caught {caught} of {count} cases of the worst class, {name}.", **said)
+    return Note("{model} caught {caught} of {count} cases of the rarest class, {name}.", **said)
 
 
 def difference_cells(found: Comparison, classes: bool, gain: bool = False) -> list[Text]:
@@ -135,6 +172,8 @@ def method_notes(comparisons: list[tuple[str, Comparison]], design: Design) -> l
         notes.append(
             Note("Compared only where both have predictions: {models}.", models=listing(partial))
         )
+    if any(found.outcome == "mixed" for _, found in comparisons):
+        notes.append(Note("Mixed: the more accurate model catches fewer of the worst class."))
     undecided = [(name, found) for name, found in comparisons if found.outcome == "cannot tell"]
     undecided = [(name, found) for name, found in undecided if math.isfinite(found.interval[0])]
     near = [name for name, found in undecided if found.more_rows > MOST_GROWTH * found.rows]

@@ -4,11 +4,11 @@ import json
 from dataclasses import dataclass, field
 from io import BytesIO
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 import pandas as pd
 
-from geoml.messages import InputError, Note
+from geoml.messages import InputError, Note, listing
 from geoml.store.checksums import DamagedFile, read_checked
 from geoml.store.files import read_csv
 from geoml.store.migrations import FORMAT, current_info, current_table, model_blocks
@@ -54,7 +54,7 @@ class Run:
     _tables: dict[str, pd.DataFrame] = field(default_factory=dict, repr=False)
 
     @classmethod
-    def open(cls, path: Path, *, unfinished: bool = False) -> "Run":
+    def open(cls, path: Path, *, unfinished: bool = False) -> Self:
         file = path / "run.json"
         if not file.is_file():
             raise InputError(f"{path} is not a run folder: it has no run.json.")
@@ -99,8 +99,19 @@ class Run:
         """The settings of each of `info["models"]`, as a config would give them."""
         return model_blocks(self.path, self.info, lambda: self.config_text)
 
+    @property
+    def table_names(self) -> list[str]:
+        return [name.removesuffix(".csv") for name in self.files if name.endswith(".csv")]
+
     def table(self, name: str) -> pd.DataFrame:
-        """A stored table, empty if the run has none. Blank text is "", a blank number NaN."""
+        """A stored table. Blank text is "", and a blank number NaN."""
+        if name not in self.table_names:
+            known = listing(sorted(self.table_names), most=50)
+            raise InputError(f"{self.path} has no table '{name}'. It has: {known}.")
+        return self.table_if_any(name)
+
+    def table_if_any(self, name: str) -> pd.DataFrame:
+        """A stored table, which is empty if the run has none."""
         if name not in self._tables:
             table = pd.DataFrame()
             if f"{name}.csv" in self.files:

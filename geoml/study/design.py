@@ -21,6 +21,7 @@ SLOW, VERY_SLOW = 0.55, 0.75  # the likeness at which inputs let a model recogni
 STEADY = 0.25
 # An input with at most so many values, each used three times on average, was set by the tester.
 MOST_LEVELS = 30
+MOST_NAMED = 50  # rows in a note
 
 
 def natural_scheme(sample: Sample, rows: Ints) -> Scheme:
@@ -88,13 +89,18 @@ def split_notes(sample: Sample, folds: list[Fold]) -> list[Note]:
     notes = []
     if any(_sees_the_future(sample, fold) for fold in folds):
         notes.append(Note("The models train on later readings than they are tested on."))
-    if shared := sum(np.isin(sample.groups[f.test], sample.groups[f.train]).sum() for f in folds):
-        notes.append(
+    shared = [f.test[np.isin(sample.groups[f.test], sample.groups[f.train])] for f in folds]
+    if len(rows := np.concatenate(shared)):
+        notes += [
             Note(
                 "{count} test rows share their group, or all their inputs, with a training row.",
-                count=int(shared),
-            )
-        )
+                count=len(rows),
+            ),
+            Note(
+                "The test rows that repeat training rows flatter the scores: row(s) {rows}.",
+                rows=listing(sample.data.rows[rows], MOST_NAMED),
+            ),
+        ]
     if sample.classes and any(
         not np.isin(sample.y[f.test], sample.y[f.train]).all() for f in folds
     ):

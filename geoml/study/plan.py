@@ -15,6 +15,7 @@ from geoml.data.time_order import columns_as_points
 from geoml.evaluation.partition import shuffled_ranks
 from geoml.evaluation.splits import BlockSplit, KFoldSplit
 from geoml.evaluation.splits.base import Fold, Split, joined
+from geoml.evaluation.splits.file import FileSplit
 from geoml.features.base import Features
 from geoml.features.hst import Hst
 from geoml.features.rockburst import contradiction_notes
@@ -49,6 +50,7 @@ class Plan:
     trials: list[Trial]
     notes: list[Note]
     independent_rows: bool  # a table of tests, whose order in the file means nothing
+    test_checksum: str | None = None  # of the test rows, if they are not part of `data`
 
     @property
     def series(self) -> bool:
@@ -76,12 +78,18 @@ def make_plan(config: Config) -> Plan:
     split = config.split or design.default_split(data, list(schemes.values()))
     config = config.model_copy(update={"split": split})
     trials: list[Trial] = []
+    if (scored := _with_test_rows(config, data)) is not data:
+        notes += scored.notes
     for target, sample in samples.items():
         if isinstance(split, KFoldSplit) and split.sort:
             sample = sample.with_folds_by_value()
         methods[target] = [_method(config, recipe, sample) for recipe in models]
-        trials += _trials(config, methods[target], schemes[target])
-        notes += sample_notes(sample, dropped[target])
+        rivals, left_out = methods[target], dropped[target]
+        if scored is not data:
+            sample, left_out = sample_of(config, scored, target)
+            rivals = [_method(config, recipe, sample) for recipe in models]
+        trials += _trials(config, rivals, schemes[target], methods[target][0])
+        notes += sample_notes(sample, left_out)
         notes += [note for method in methods[target] for note in method.warnings()]
         notes += design.split_notes(sample, split.cut(sample, config.seeds[0]))
     if "blocks" in schemes.values():
@@ -92,13 +100,31 @@ def make_plan(config: Config) -> Plan:
     numbered = [replace(trial, number=number) for number, trial in enumerate(trials)]
     independent = {*schemes.values()} == {"shuffled"} and split.design in ("resampled", "fixed")
     notes = list(dict.fromkeys(notes))
-    return Plan(config, data, models, methods, dropped, numbered, notes, independent)
+    checksum = None if scored is data else scored.checksum
+    return Plan(config, data, models, methods, dropped, numbered, notes, independent, checksum)
+
+
+def _with_test_rows(config: Config, data: Dataset) -> Dataset:
+    """The data that is scored. Rows from elsewhere suit only models that predict each by itself."""
+    features = [config.features_of(model) for model in (config, *config.compare_with)]
+    windows = any(isinstance(each, Features) and each.uses_neighbours for each in features)
+    dam = any(isinstance(each, Hst) for each in features)
+    series = is_series(config.features, config.learner)
+    if isinstance(config.split, FileSplit) and (windows or dam or series or data.along):
+        raise InputError(
+            "split: 'file' is for rows that are each predicted from their own inputs, but this "
+            "model draws on the rows before. Give both files as one pattern in dataset.path, with "
+            "the split 'drives' or 'time'; or remove dataset.along and the features."
+        )
+    return config.split.with_test_rows(data)
 
 
 def _method(config: Config, recipe: Recipe, sample: Sample) -> Method:
     """Choose how a model is trained and tested: as a series, a drive, a dam or a table."""
     try:
         check_monotone(recipe, sample.data)
+        if recipe.balance and (sample.data.along or not sample.classes):
+            raise InputError("balance is for classes, in a table without dataset.along. Remove it.")
         if is_series(config.features, config.learner):
             return SeriesMethod(recipe, sample, config.step, config.horizon)
         needs_all_inputs = config.dataset.missing == "drop"
@@ -112,8 +138,10 @@ def _method(config: Config, recipe: Recipe, sample: Sample) -> Method:
         raise InputError(f"model '{recipe.label}': {error}") from None
 
 
-def _trials(config: Config, methods: list[Method], scheme: Scheme) -> Iterator[Trial]:
-    """All trials of one target. The last trains the final model on every row."""
+def _trials(
+    config: Config, methods: list[Method], scheme: Scheme, final: Method
+) -> Iterator[Trial]:
+    """All trials of one target. The last trains the `final` model on all of its rows."""
     main, sample, split = methods[0], methods[0].sample, config.split
     for seed in config.seeds:
         folds = design.checked_folds(split, sample, seed)
@@ -140,9 +168,9 @@ def _trials(config: Config, methods: list[Method], scheme: Scheme) -> Iterator[T
     # Where the folds test every row once, as calibration would, their errors serve the final model.
     reuse = split.folds_are == scheme
     seed = config.seeds[0]
-    training = Training(sample.usable, scheme, _model_seed(seed, 0), final=True)
+    training = Training(final.sample.usable, scheme, _model_seed(seed, 0), final=True)
     level = None if reuse and not wants_fine_folds(training) else config.interval
-    yield Trial(main, training, sample.usable[:0], seed, 0, "final", level)
+    yield Trial(final, training, sample.usable[:0], seed, 0, "final", level)
 
 
 def _fold_trials(

@@ -23,8 +23,7 @@ PROBE_ROWS = 30
 
 def recipes(config: Config, task: Task) -> list[Recipe]:
     """List a run's models: the main one first, then comparators, ablations and baselines."""
-    signs = {name: 1 if way == "increasing" else -1 for name, way in config.monotone.items()}
-    main = replace(_recipe(config, config, "main"), monotone=signs)
+    main = main_recipe(config)
     comparators = [_recipe(config, model, "comparator") for model in config.compare_with]
     given = [model.label for model in (config, *config.compare_with) if model.label]
     if repeated := next((label for label in given if given.count(label) > 1), None):
@@ -53,6 +52,11 @@ def recipes(config: Config, task: Task) -> list[Recipe]:
         if model.label or not any(_same(recipe, other) for other in scored):
             scored.append(recipe)
     return _uniquely_labelled([main, *scored[1 + len(baselines) :], *ablations, *baselines])
+
+
+def main_recipe(config: Config) -> Recipe:
+    signs = {name: 1 if way == "increasing" else -1 for name, way in config.monotone.items()}
+    return replace(_recipe(config, config, "main"), monotone=signs)
 
 
 def can_be_saved(value: object) -> bool:
@@ -104,6 +108,7 @@ def _recipe(config: Config, model: ModelSettings, role: Role) -> Recipe:
         log_target=model.log_target,
         trend=model.trend,
         outliers=model.outliers,
+        balance=(model if "balance" in model.model_fields_set else config).balance,
     )
 
 
@@ -126,7 +131,8 @@ def _baselines(main: Recipe, task: Task, on_drive: bool) -> Iterator[Recipe]:
         label: str, learner: str, features: Features | Lags | None = main.features
     ) -> Recipe:
         component = registry.get("learner", learner)()
-        return Recipe(label=label, role="baseline", learner=component, features=features)
+        recipe = Recipe(label=label, role="baseline", learner=component, features=features)
+        return replace(recipe, balance=main.balance and not component.naive)
 
     if on_drive:
         yield baseline("last value", "last_value")

@@ -36,6 +36,7 @@ def manifest(plan: Plan) -> dict[str, Any]:
     settings = config.written()
     del settings["dataset"]["path"]  # the data may move; its own checksum vouches for it
     del settings["labels"], settings["report"]  # reports read them anew each time
+    settings["split"].pop("path", None)
     del settings["triggers"]  # they have no part in training, and may change at any time
     return {
         "status": "running",
@@ -44,7 +45,8 @@ def manifest(plan: Plan) -> dict[str, Any]:
         "versions": versions.installed() | {p.name: v for p, v in registry.files_in_use().items()},
         "settings_checksum": sha256(repr(settings).encode()).hexdigest(),
         "data": _data(plan),
-        "split": (describe(config.split) or {}) | {"design": config.split.design},
+        "split": settings["split"] | {"design": config.split.design},
+        "test_checksum": plan.test_checksum,
         "seeds": list(config.seeds),
         "interval": config.interval,
         "horizon": config.horizon if plan.series else None,

@@ -1,14 +1,18 @@
 """Seeing a plan through to a finished run folder, alone or as one run of a sweep."""
 
 import math
+import shutil
 import traceback
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from copy import copy
 from dataclasses import replace
 from itertools import product
 from pathlib import Path
 from statistics import fmean
+from tempfile import TemporaryDirectory
 from typing import Any, Self
+
+import pandas as pd
 
 from geoml.config.load import (
     anchored,
@@ -27,6 +31,7 @@ from geoml.store.results import Run, require_keys
 from geoml.store.sweeps import Sweep
 from geoml.study import versions
 from geoml.study.final_model import final_model, with_explanations
+from geoml.study.frames import with_frame
 from geoml.study.plan import Plan, make_plan
 from geoml.study.recipes import can_be_saved, not_saved
 from geoml.study.records import coverage_notes, manifest, run_notes, run_tables
@@ -49,11 +54,21 @@ class Experiment:
         self.resume_notes: list[Note] = []
 
     @classmethod
-    def begin(cls, plan: Plan, out: Path, sweep: Path | None = None) -> Self:
-        """Make the run's folder in `out`. `sweep` is the folder of the sweep that it is part of."""
+    def begin(
+        cls, plan: Plan, out: Path, sweep: Path | None = None, data: Path | None = None
+    ) -> Self:
+        """Make the run's folder in `out`.
+
+        `sweep` is the folder of the sweep that it is part of. `data` is a file to keep in the run.
+        """
         experiment = cls(plan, RunFolder(claim(out, plan.config.name)))
         experiment.info["sweep"] = sweep and sweep.name
-        experiment.folder.write_config(config_text(plan.config))
+        config = plan.config
+        if data:
+            shutil.copy(data, experiment.folder.path)
+            dataset = config.dataset.model_copy(update={"path": data.name})
+            config = config.model_copy(update={"dataset": dataset})
+        experiment.folder.write_config(config_text(config))
         experiment._write_as_running()
         return experiment
 
@@ -71,6 +86,7 @@ class Experiment:
         info = experiment.info
         for what, changed in {
             "the data": info["data"]["checksum"] != run.info["data"]["checksum"],
+            "the test file": info["test_checksum"] != run.info.get("test_checksum"),
             "config.yaml": info["settings_checksum"] != run.info["settings_checksum"],
         }.items():
             if changed:
@@ -152,7 +168,7 @@ class Experiment:
 
     def _reported(self, run: Run, report: Reporter) -> Run:
         try:
-            if not run.table("summary").empty:
+            if not run.table_if_any("summary").empty:
                 report(run)
         except OSError:
             raise
@@ -161,6 +177,21 @@ class Experiment:
             failure = Note("Failed with {error}", error=repr(error)).about("report.html")
             return self.folder.as_run(self.info | {"status": "partial"}, [*run.notes, failure])
         return run
+
+
+def begin_from_python(
+    config: str | Path | Mapping[str, Any],
+    overrides: Iterable[str],
+    frame: pd.DataFrame | None,
+    out: Path,
+) -> Experiment:
+    """Plan a run from a config file or a dict, on a data frame if one is given."""
+    document = read_document(config if isinstance(config, Mapping) else Path(config), overrides)
+    with TemporaryDirectory() as scratch:  # no run folder is made until the plan holds
+        file = None
+        if frame is not None:
+            document, file = with_frame(document, frame, Path(scratch))
+        return Experiment.begin(make_plan(validate(document)), out, data=file)
 
 
 def unfinished(paths: Iterable[Path]) -> list[Experiment]:

@@ -8,6 +8,7 @@ import numpy as np
 from annotated_types import Gt, Lt
 
 from geoml.arrays import Ints
+from geoml.data.dataset import Dataset
 from geoml.data.sample import Sample
 from geoml.messages import InputError
 
@@ -38,6 +39,10 @@ class Split(ABC):
     @abstractmethod
     def cut(self, sample: Sample, seed: int) -> list[Fold]:
         """Part the sample's usable rows. The same seed must give the same folds."""
+
+    def with_test_rows(self, data: Dataset) -> Dataset:
+        """The data to cut. A split may add rows of its own, which the saved model never sees."""
+        return data
 
     def columns(self) -> tuple[str, ...]:
         """The columns of the data that the split reads. They are then no inputs."""

@@ -18,7 +18,7 @@ from geoml.models.monotone import monotone_signs
 from geoml.models.pipeline import Found, Pipeline, check_pipeline, fit_pipeline
 from geoml.models.recipe import Recipe, SavedRecipe
 from geoml.models.validation import FEWEST_TRAINING_ROWS, inner_validation
-from geoml.predictors import Predictor
+from geoml.predictors import Chain, Predictor
 from geoml.saveable import Saveable
 from geoml.scaling import MAD_TO_SD
 from geoml.tuning.problem import Problem
@@ -35,6 +35,12 @@ class RowModel(Saveable, saved_as="RowModel"):
     deviation: Predictor | None
     measured: Encoder  # of the inputs as measured, before any features: it knows their ranges
     found: Found | None = None  # what its optimizer's last search chose
+    balance: Predictor | None = None  # turns the outputs into those by which the class is named
+
+    @property
+    def deciding(self) -> Predictor:
+        """The predictor whose output, or whose largest output, is the prediction."""
+        return Chain((self.predictor, self.balance)) if self.balance else self.predictor
 
 
 class TableFitter:
@@ -130,6 +136,7 @@ class TableFitter:
         held_out = None if problem.timed or mixed or removed else pipeline.held_out
         found = pipeline.found if self.recipe.optimizer else None
         model = RowModel(encoder, pipeline.predictor, pipeline.deviation, measured, found)
+        model = replace(model, balance=pipeline.balance)
         return model, replace(pipeline, tables=tables | removed, held_out=held_out)
 
     def _abnormal(self, rows: Ints, deviations: float) -> pd.DataFrame:

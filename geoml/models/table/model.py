@@ -78,7 +78,7 @@ class TableModel(Model, saved_as="TableModel"):
 
     def row_functions(self) -> dict[str, RowFunction]:
         remarks = self.features.definitions() if self.features else ()
-        return {p: RowFunction(m.encoder, m.predictor, remarks) for p, m in self.points.items()}
+        return {p: RowFunction(m.encoder, m.deciding, remarks) for p, m in self.points.items()}
 
     def fit_band(self, checks: Predictions, level: float) -> Calibration:
         if self.classes:
@@ -108,6 +108,8 @@ class TableModel(Model, saved_as="TableModel"):
         X = model.encoder(inputs)
         outputs = model.predictor(X)
         columns = read_outputs(outputs, self.possible)
+        if model.balance:
+            columns["predicted"] = read_outputs(model.balance(outputs), self.possible)["predicted"]
         if model.deviation is None or self.classes:
             return columns
         return columns | {"sd": (model.deviation(X) * (outputs if self.logged else 1))[:, 0]}

@@ -46,7 +46,7 @@ EXPORTED = {
     "Tracker": "model level band",
     "TableModel": f"{_MODEL} points features logged",
     "DriveModel": f"{_MODEL} features ranges",
-    "RowModel": "encoder predictor deviation measured",
+    "RowModel": "encoder predictor deviation measured balance",
     "Encoder": "columns",
     "NumberColumn": "median low high deciles accepted",
     "CategoryColumn": "categories shares",

@@ -70,6 +70,7 @@ WORDS: dict[str, dict[str, Note]] = {
         "blocks": Note("cross-validation on contiguous blocks"),
         "column": Note("holding out the rows marked in a column"),
         "drives": Note("leaving out one drive at a time"),
+        "file": Note("holding out a separate file"),
         "kfold": Note("shuffled k-fold cross-validation"),
         "ordered": Note("holding out the last rows of the file"),
         "random": Note("holding out rows drawn at random"),

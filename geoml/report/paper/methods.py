@@ -49,13 +49,13 @@ class _Writer:
                 yield Note("Its classes are {classes}.", classes=self._joined(classes))
         if data.get("along"):
             yield Note("The rows are rings, in the order of {column}.", column=data["along"])
-        if (points := self.run.table("predictions")["point"].nunique()) > 1:
+        if (points := self.run.table_if_any("predictions")["point"].nunique()) > 1:
             yield Note("The readings are of {count} monitoring points.", count=points)
         if len(inputs := data["inputs"]) > MOST_NAMED:
             yield Note("There are {count} input columns.", count=len(inputs))
         elif inputs:
             yield Note("The input columns are {inputs}.", inputs=self._joined(inputs))
-        statistics = self.run.table("statistics")
+        statistics = self.run.table_if_any("statistics")
         statistics = (
             statistics[statistics["column"].isin(inputs)] if len(statistics) else statistics
         )
@@ -173,7 +173,7 @@ class _Writer:
         )
 
     def _components_kept(self) -> Iterator[Note]:
-        rows = where(self.run.table("components"), model=self.main.label)
+        rows = where(self.run.table_if_any("components"), model=self.main.label)
         if not rows.empty:
             kept = rows.groupby(["target", "point", "seed", "fold"])["kept"].sum()
             count = "–".join(map(str, sorted({kept.min(), kept.max()})))
@@ -181,7 +181,7 @@ class _Writer:
 
     def _tuning(self) -> Iterator[Note]:
         say, label, optimizer = self.say, self.main.label, self.main.parts.get("optimizer")
-        searched = where(self.run.table("search"), model=label)
+        searched = where(self.run.table_if_any("search"), model=label)
 
         def settings(by: str) -> str:
             rows = where(searched, by=by)

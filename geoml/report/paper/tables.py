@@ -32,7 +32,7 @@ def tables(run: Run) -> list[Table]:
         ]
 
     found = [
-        *([data_tables.columns(run)] if run.table("statistics").empty else []),
+        *([data_tables.columns(run)] if run.table_if_any("statistics").empty else []),
         *for_each_target(data_tables.statistics),
         *for_each_target(data_tables.class_counts, "classes", "main model"),
         settings(models),

@@ -111,3 +111,21 @@
 "all {count} rows": "全部 {count} 个样本"
 "This was measured on {rows}, {how}.": "以上结果由{rows}测得，{how}。"
 "{count} categories": "{count} 类"
+"A gain is the rise in balanced accuracy, in percentage points.": "收益指平衡准确率的提高量，单位为百分点。"
+"Balanced accuracy (the mean recall of the classes) of {model} minus the other's, in percentage points.":
+  "{model} 的平衡准确率（各类召回率的平均值）减去对方的平衡准确率，单位为百分点。"
+"Mixed: the more accurate model catches fewer of the worst class.": "各有优劣：准确率较高的模型对最严重类别的检出数较少。"
+"Neither {model} nor {others} is better: the more accurate catches clearly fewer cases of the class that matters most.":
+  "{model} 与 {others} 各有优劣：准确率较高者对最关键类别的检出数明显较少。"
+"No test row is of the class {name}, so it is untested.": "测试样本中没有“{name}”类，该类未经检验。"
+"The test rows are those of {file}. Nothing is fitted or tuned on them: the saved model is trained on {data} alone.":
+  "测试样本取自 {file}，不参与任何拟合或调参；保存的模型仅用 {data} 训练。"
+"The test rows that repeat training rows flatter the scores: row(s) {rows}.":
+  "与训练样本重复的测试样本会使指标偏于乐观：第 {rows} 行。"
+"holding out a separate file": "以另一文件为测试集"
+"mixed": "各有优劣"
+"{model} cannot be saved, as that would take a pickle, which can run code. The run gives its scores, but no model to predict with.":
+  "{model} 无法保存：保存它须用 pickle，而 pickle 可执行代码。本次运行给出评价指标，但不保存用于预测的模型。"
+"{model} caught {caught} of {count} cases of the rarest class, {name}.": "最少见的类别“{name}”共 {count} 例，{model} 检出 {caught} 例。"
+"{model} caught {caught} of {count} cases of the worst class, {name}.": "最严重的类别“{name}”共 {count} 例，{model} 检出 {caught} 例。"
+"This was measured on the {count} rows of another file.": "以上结果由另一文件中的 {count} 个样本测得。"

@@ -93,9 +93,10 @@ forms.ClassCalibration = ({ ordered, sharpness, chances, logged }) => {
     }),
   );
   return {
-    columns({ scores }, level) {
+    columns({ scores, predicted }, level) {
       const found = probabilities(scores);
-      const possible = found.map((p, k) => p >= floors(level)[k] || p === most(found));
+      const kept = (p, k) => p >= floors(level)[k] || p === most(found) || k === predicted;
+      const possible = found.map(kept);
       const ends = { lower: possible.indexOf(true), upper: possible.lastIndexOf(true) };
       return { probabilities: found, possible, ...(ordered ? ends : {}) };
     },

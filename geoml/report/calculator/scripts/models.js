@@ -145,12 +145,13 @@ forms.TableModel = (fields) => {
 
   function outputsOf({ cells, point }) {
     if (!points.has(point)) return { point, predicted: NaN };
-    const { encoder, predictor, deviation } = points.get(point);
+    const { encoder, predictor, deviation, balance } = points.get(point);
     const x = encoder.encode(cells);
     const outputs = predictor(x);
     const sd =
       deviation && !classes.length ? { sd: deviation(x)[0] * (logged ? outputs[0] : 1) } : {};
-    return { point, ...base.readOutputs(outputs), ...sd };
+    const named = balance ? { predicted: base.readOutputs(balance(outputs)).predicted } : {};
+    return { point, ...base.readOutputs(outputs), ...named, ...sd };
   }
 
   return {
