@@ -21,6 +21,12 @@ SETTLED = {
     "spike": "the jump before was a single bad reading",
     "step": "the jump before has lasted",
 }
+GOING_ON = {
+    "jump": "still off its prediction",
+    "drift": "still moving",
+    "accelerating": "still accelerating",
+    "stuck": "still stuck",
+}
 MOST_TOLD = 12  # alarms of one target, in the terminal
 FEWEST_TOGETHER = 3  # points, unless they are all that there are
 # Recent errors are clearly worse at this multiple of the promised one, if they are also so many
@@ -68,7 +74,8 @@ def _checks(tracker: Tracker) -> pd.DataFrame:
         table[name] = class_labels(own[name].to_numpy(), classes) if classes else own[name]
     goes_on = (own["alarm"] != "") & ~own["raised"]
     settled = ledger.readings.groupby("point")["outcome"].shift().map(SETTLED).reindex(own.index)
-    note = settled.fillna("").mask(goes_on, "the drift goes on").mask(own["corrected"], "corrected")
+    note = settled.fillna("").mask(goes_on, own["alarm"].map(GOING_ON))
+    note = note.mask(own["corrected"], "corrected")
     return table.assign(
         alarm=own["alarm"].mask(goes_on, ""),
         size=own["size"],
@@ -90,7 +97,7 @@ def alarm_note(row: Mapping[Any, Any], dated: bool) -> Note:
                 "accelerating since {since}, now at a rate of {size:+.3g}", size=size, since=since
             )
         case "drift", _:
-            return Note("drift of {size:+.3g} since {since}", size=size, since=since)
+            return Note("the point is moving: {size:+.3g} since {since}", size=size, since=since)
         case _, "spike":
             return Note(
                 "a single bad reading at {since}, {size:+.3g} off; the next came back",

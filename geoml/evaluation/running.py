@@ -52,8 +52,3 @@ def resolution(values: Floats) -> Floats:
     change = np.abs(np.diff(values, prepend=np.nan))
     smallest = np.fmin.accumulate(np.where(change > 0, change, np.nan))
     return np.nan_to_num(smallest) * np.logical_or.accumulate(change == 0)
-
-
-def earlier(values: Floats, rows: int = 1) -> Floats:
-    """For each row, the value so many rows before it, or NaN."""
-    return np.concatenate([np.full(rows, np.nan), values])[: len(values)]

@@ -1,111 +1,150 @@
-"""Readings that need attention, from what any model had said of them beforehand."""
+"""Four tests of a point's readings: jump, drift, accelerating and stuck.
 
-from dataclasses import dataclass
+Each test works on all points at once, and judges a reading by those before it. See "Alarms" in
+docs/monitoring.md.
+"""
+
+from dataclasses import dataclass, fields, replace
+from statistics import NormalDist
 from typing import Self
 
 import numpy as np
 import pandas as pd
 
 from geoml.arrays import Floats, Ints, Mask
-from geoml.evaluation.running import earlier, fading_mean, recent_quantile
 from geoml.scaling import MAD_TO_SD
-from geoml.tracking.deviations import FEWEST_IN_SURVEY, MEAN_TO_SD, Deviations, positive
+from geoml.tracking.ledger import ALARMS
 
-JUMP = 3  # standard deviations
-# In a survey, an error is judged apart from what it shares with others. The whole error then needs
-# so many times the evidence, and must back the other finding with so many standard deviations.
-# Where most points are off by that much, as when a benchmark moves, no more evidence is needed.
-WHOLE, BACKING = 4 / 3, 2
-NEW_JUMP = 4  # times a jump: a movement after it that is larger is no longer its sequel
+JUMP = 3.2  # standard deviations
+DRIFT, DRIFT_WINDOWS = 3, (4, 8, 16)  # standard deviations, over so many readings
+LEAST_SWING = 0.9  # times a random walk's: no point is expected to keep steadier than this
+# Each of three blocks of readings must gain so many standard deviations on the one before, and the
+# last must be so many times as fast as the first.
+ACCELERATION, SPEED_UP, ACCELERATION_BLOCKS = 2, 1.5, (2, 4, 8)
+STUCK_CHANCE, STUCK_READINGS = 1e-4, 4
+UNKNOWN_REPEATS = 0.8  # the chance of a repeated value at a point that has no record yet
+GROWTH = 3  # an alarm that goes on is news again each time that it has grown by this factor
 
-# Page's cumulative sum of errors, in standard deviations: what is allowed each, what it may add at
-# most, and the sum that is a drift: of whole errors, and apart from the others.
-ALLOWANCE, MOST_ADDED, CUSUM, CUSUM_APART = 0.5, 3, 4, 3.6
-BEYOND = 1.5  # times what its course would have brought, the point must have moved meanwhile
-STRAYING = 2  # standard deviations of the errors
+# A point's latest errors may narrow or widen the deviation that its interval gives, by these
+# factors at most. So may the scatter of a survey, in which the intervals count as so many points.
+OWN_ERRORS, ROUGHNESS, INTERVAL_WORTH = (0.7, 1.5), (0.5, 2), 20
+SURVEY = 5  # points that are read at one time, at least
 
-DRIFT_WINDOWS = (5, 9, 18, 36)  # readings: the longer find the slower drifts
-COURSE_READINGS = 12  # a point's course is its rate over so many readings before the window
-DRIFT = 3.3  # times a random walk's reach: the mean change between readings, times sqrt(window)
-# A point that wanders further than a random walk must pass WANDERING times what it kept within
-# in three windows of four, among the last so many.
-WANDERING, WANDERING_READINGS = 2.5, 100
-SEASONAL = 3  # after a year, it must also pass so many times its mean swing through the year
-YEAR = 365
-# A drift that goes on from an alarm in the last so many readings is news once it has doubled.
-REMEMBERED = 9
-
-ACCELERATION_BLOCKS = (2, 4, 8)  # readings; three blocks in a row must each move faster
-ACCELERATION = 2  # standard deviations that each gain in speed must reach
-SPEED_UP = 1.5  # the last block's rate over the first's, at least
-
-STUCK_CHANCE = 1e-4  # of such a run of equal readings, given how often the point repeats itself
-STUCK_REPEATS = 3  # at least
-UNKNOWN_REPEATS = 0.8  # the share of repeats that is assumed of a point without a record
-REPEAT_MEMORY = 30  # readings: a point that comes to rest repeats more and more often
+# What is usual at a point is measured over these numbers of readings, which are powers of two.
+FEWEST, SHORT, MEDIUM, LONG = 4, 16, 32, 64
+# The drift test looks back furthest: at earlier windows, their noise, and the jumps within that.
+LOOK_BACK = LONG + 2 * max(DRIFT_WINDOWS) + SHORT + MEDIUM + 4
 
 
 @dataclass(frozen=True)
-class _Finding:
-    """One kind of alarm at one point. Each array has an entry for each reading."""
+class _Readings:
+    """The readings of all points, point after point, each in order of time."""
 
-    raised: Mask
-    size: Floats
-    start: Ints  # the reading at which it began
+    row: Ints  # its position in the record
+    point: Ints
+    rank: Ints  # how many readings of its point come before it
+    survey: Ints  # equal for readings that were taken at the same time
+    day: Floats
+    measured: Floats
+    value: Floats  # the measurement less its baseline
+    error: Floats
+    sd: Floats  # of the error, according to the interval
 
     @classmethod
-    def none(cls, count: int) -> Self:
-        return cls(np.zeros(count, bool), np.zeros(count), np.zeros(count, np.int64))
+    def of(cls, record: pd.DataFrame, level: float) -> Self:
+        points = pd.factorize(record["point"])[0]
+        survey, days = pd.factorize(record["place"].to_numpy(float), sort=True)
+        rows = np.argsort(points * len(days) + survey, kind="stable")
+        rows = rows[record["measured"].notna().to_numpy()[rows]]
+        day, measured, predicted, lower, upper, baseline = (
+            record[name].to_numpy(float)[rows]
+            for name in ("place", "measured", "predicted", "lower", "upper", "baseline")
+        )
+        value = measured - baseline if np.isfinite(baseline).any() else measured
+        half_width = np.where(measured > predicted, upper - predicted, predicted - lower)
+        sd = half_width / NormalDist().inv_cdf(0.5 + level / 2)
+        point, error = points[rows], measured - predicted
+        return cls(rows, point, _ranks(point), survey[rows], day, measured, value, error, sd)
 
-    def __or__(self, other: Self) -> Self:
-        size = np.where(self.raised, self.size, other.size)
-        start = np.where(self.raised, self.start, other.start)
-        return type(self)(self.raised | other.raised, size, start)
+    def take(self, kept: Mask) -> Self:
+        taken = type(self)(*(getattr(self, field.name)[kept] for field in fields(self)))
+        return replace(taken, rank=_ranks(taken.point))
+
+    def earlier(self, values: Floats | Mask, count: int = 1, blank: float = np.nan) -> Floats:
+        """For each reading, the value so many readings before it at the same point."""
+        shifted = np.roll(values.astype(float, copy=False), count)
+        shifted[self.rank < count] = blank
+        return shifted
+
+    def change(self, values: Floats, count: int = 1) -> Floats:
+        return values - self.earlier(values, count)
+
+    def over(self, count: int, combine: np.ufunc, values: Floats, blank: float = np.nan) -> Floats:
+        """Combine each point's last `count` values, a power of two, by doubling the window.
+
+        Unlike a running total, this leaves no rounding error from values outside the window.
+        """
+        for doubling in range(count.bit_length() - 1):
+            values = combine(values, self.earlier(values, 2**doubling, blank))
+        return values
+
+    def mean(self, count: int, values: Floats) -> Floats:
+        """The mean of those of the last values that are known; NaN while they are few."""
+        is_known = np.isfinite(values)
+        total, known = (
+            self.over(count, np.add, each, 0)
+            for each in (np.where(is_known, values, 0), is_known.astype(float))
+        )
+        return np.where(known >= FEWEST, total / known, np.nan)
+
+    def deviation(self, count: int, values: Floats) -> Floats:
+        """The standard deviation of normal values that are as large, on average, as the last."""
+        return np.sqrt(np.pi / 2) * self.mean(count, np.abs(values))
+
+    def found(self, alarm: str, rows: Ints, size: Floats, first: Ints) -> pd.DataFrame:
+        """Alarms at some readings, indexed by their rows. Each began at the reading `first`."""
+        columns = {"alarm": alarm, "size": size, "since": self.day[first], "place": self.day[rows]}
+        return pd.DataFrame(columns | {"outcome": ""}, self.row[rows])
 
 
-def find_alarms(record: pd.DataFrame, level: float) -> pd.DataFrame:
+@np.errstate(divide="ignore", invalid="ignore")
+def find_alarms(record: pd.DataFrame, level: float, changed: float = -np.inf) -> pd.DataFrame:
     """The alarm, if any, that each reading of one target raises.
 
     `record` is the whole history, in any order: `point`, `place` (the day), `measured`, and the
-    `predicted`, `lower` and `upper` that a model gave beforehand at the coverage `level`. A model
-    that follows its errors also follows a drift. So drift is also sought in the readings less
-    their `baseline`, which is the prediction of a model that does not; blank if there is none.
+    `predicted`, `lower` and `upper` that a model gave beforehand at the coverage `level`. Drift and
+    acceleration are sought in the readings less their `baseline`, such as a dam's response to its
+    loads; it is blank if there is none.
 
     The result has the record's index, and these columns:
 
         alarm       "", jump, drift, accelerating or stuck, from no later reading than its own
-        raised      whether it is news, and not a drift that goes on from an earlier alarm
+        raised      whether it is news, and not an earlier alarm that goes on
         size        the movement; if accelerating, the latest rate; if stuck, the equal readings
         since       the day when it began
         outcome     of a jump: unconfirmed, until the next reading shows a spike or a step
         together    how many other points raised the same alarm, the same way, at that time
+
+    If nothing has `changed` before some day, the record must hold these columns as they were last
+    found. Only the later readings are then tested, and the result leaves out the earlier ones that
+    have no alarm.
     """
-    count, at = len(record), record["place"].to_numpy(float)
-    table = record.reindex(columns=["measured", "predicted", "lower", "upper"]).to_numpy(float)
-    has_baseline = bool(record["baseline"].notna().any())
-    baseline = record["baseline"].to_numpy(float) if has_baseline else np.zeros(count)
-    read = np.flatnonzero(np.isfinite(table[:, 0]))
-    read = read[np.argsort(at[read], kind="stable")]
-    by_point = [read[own] for own in record.iloc[read].groupby("point").indices.values()]
-    deviations = Deviations.of(table, at, by_point, level)
-    alarm, outcome = np.full((2, count), "", object)
-    size, since, gap = np.full((3, count), np.nan)
-    is_news, copied = np.zeros(count, bool), _copied(table[:, 0], at, by_point)
-    for rows in by_point:
-        findings, outcome[rows] = _at_point(
-            at[rows], table[rows, 0], baseline[rows], deviations.take(rows), has_baseline
-        )
-        for kind, found in [*findings, ("stuck", _stuck(table[rows, 0], copied[rows]))]:
-            raised = rows[found.raised]
-            alarm[raised], size[raised] = kind, found.size[found.raised]
-            since[raised] = at[rows[found.start[found.raised]]]
-            is_news[raised] |= kind == "jump"
-        is_news[rows] |= _is_news(alarm[rows], size[rows])
-        gap[rows] = at[rows] - earlier(at[rows])
-    outcome[alarm != "jump"] = ""
-    columns = {"alarm": alarm, "raised": is_news, "size": size, "since": since, "outcome": outcome}
-    found_all = pd.DataFrame(columns, record.index).astype({"alarm": str, "outcome": str})
-    return found_all.assign(together=_together(alarm, size, at, gap))
+    readings = _Readings.of(record, level)
+    # Each point's last reading before the change is tested again, since the next gives its outcome.
+    unchanged = np.bincount(readings.point, readings.day < changed)[readings.point]
+    is_tested, is_needed = (readings.rank >= unchanged - 1 - more for more in (0, LOOK_BACK))
+    is_redone = np.ones(len(record), bool)
+    is_redone[readings.row] = is_tested
+
+    found = pd.concat([_movements(readings, is_needed), _stuck(readings)])
+    found = found[is_redone[found.index] & ~found.index.duplicated(keep="last")]
+    if not is_redone.all():
+        kept = np.flatnonzero(~is_redone & (record["alarm"] != ""))
+        found = pd.concat([found, record[found.columns].iloc[kept].set_axis(kept)])
+    found = _followed(found, readings)
+    rows = found.index.union(pd.Index(np.flatnonzero(is_redone)))
+    columns = {name: found[name].reindex(rows, fill_value=none) for name, none in ALARMS.items()}
+    return pd.DataFrame(columns).astype({"alarm": str, "outcome": str}).set_axis(record.index[rows])
 
 
 def excess(checks: pd.DataFrame) -> Floats:
@@ -119,214 +158,193 @@ def far_outside(checks: pd.DataFrame, classes: bool) -> Mask:
     return excess(checks) > (1 if classes else (checks["upper"] - checks["lower"]).to_numpy() / 2)
 
 
-def _at_point(
-    at: Floats, measured: Floats, baseline: Floats, deviations: Deviations, has_baseline: bool
-) -> tuple[list[tuple[str, _Finding]], Floats]:
-    """The findings, of which a later one overrules an earlier, and the outcome of each jump."""
-    error, sd, least, apart = deviations.error, deviations.sd, deviations.least, deviations.apart
-    scores = error / positive(sd)
-    whole = scores / np.where(np.isfinite(apart) & (np.abs(deviations.common) < BACKING), WHOLE, 1)
-    far = (np.abs(whole) > JUMP) | ((np.abs(apart) > JUMP) & (scores * np.sign(apart) > BACKING))
-    jumps, runaways, outcome, steady = _jumps(at, measured - baseline, error, sd, far)
-    # A jump has an alarm of its own, and so has the way back from it.
-    explained = jumps.raised | np.r_[False, outcome[:-1] == "spike"]
-    if has_baseline:
-        explained |= _wanders(measured - baseline, sd)
-    first = np.maximum(np.arange(len(at)) - COURSE_READINGS, 0)
-    course = np.nan_to_num((steady - steady[first]) / positive(at - at[first]))
-    drifts = _drifts(at, steady, course, least)
-    accelerations = _accelerations(at, measured - baseline, least, drifts.raised | jumps.raised)
-    for each, threshold in ((apart, CUSUM_APART), (whole, CUSUM)):
-        counted = np.nan_to_num(each) * ~explained
-        drifts |= _one_sided_errors(at, steady, course, counted, threshold, sd)
-    drifts = _from_onset(drifts, at, steady, course)
-    findings = [("drift", drifts), ("jump", jumps), ("drift", runaways)]
-    return [*findings, ("accelerating", accelerations)], outcome
+def _movements(readings: _Readings, is_needed: Mask) -> pd.DataFrame:
+    """Drifts, jumps and accelerations. Where a reading has several, the last one listed counts."""
+    # A survey is judged with all of its points, also those whose own alarms are not needed.
+    in_surveys = np.bincount(readings.survey, is_needed)[readings.survey] > 0
+    own_error = _less_survey_error(readings.take(in_surveys))[is_needed[in_surveys]]
+    readings = readings.take(is_needed)
+    least = _least_deviation(readings)
+    jumps, steady = _jumps(readings, _is_far(readings, own_error, least))
+    is_new = (jumps["alarm"] == "drift") | (jumps["since"] == jumps["place"])
+    found = pd.concat([jumps[~is_new], _drifts(readings, steady, least), jumps[is_new]])
+    is_unusual = np.isin(readings.row, found.index)
+    return pd.concat([found, *_accelerations(readings, steady, least, is_unusual)])
 
 
-def _jumps(
-    at: Floats, values: Floats, error: Floats, sd: Floats, far: Mask
-) -> tuple[_Finding, _Finding, Floats, Floats]:
-    """Find jumps. Return them, the drifts that start at a jump, a spike or step label for each,
-    and the cleaned readings.
+def _less_survey_error(readings: _Readings) -> Floats:
+    """Each error without what its survey explains.
+
+    When all points are a little off together, it is usually survey error, so up to one deviation
+    of that is taken out. Errors also count for less in a rough survey, and more in a careful one.
     """
-    raised, start = far.copy(), np.arange(len(at))
-    outcome, lone, shifts = np.full(len(at), "", object), *np.zeros((2, len(at)))
-    rates, runaways = _rate(at, values, 1), _Finding.none(len(at))
-    for i in np.flatnonzero(raised).tolist():
-        if not raised[i]:
-            continue
-        if i and outcome[i - 1] == "step" and error[i] * error[i - 1] > 0:
-            start[i] = start[i - 1]
-        if i + 1 == len(at):
-            outcome[i], lone[i] = "unconfirmed", error[i]
-            break
-        recent = rates[max(i - 5, 0) : i]
-        course = np.nanmedian(recent) if np.isfinite(recent).any() else 0.0
-        onward = (np.diff(values[i:]) - course * np.diff(at[i:])) / error[i]
-        moved_on = onward[0]
-        outcome[i] = "spike" if moved_on < -0.5 else "step"
-        if moved_on < -0.5:
-            lone[i] = error[i]
-            # The way back is no second jump, unless it goes far past the old level.
-            raised[i + 1] &= moved_on < -1.5
-        elif moved_on < 0.5:
-            # A model that does not follow a step shows its error again at every reading.
-            shifts[i] = error[i] if start[i] == i else 0
-        elif i and not runaways.raised[i]:
-            least = max(0.5, BACKING * sd[i] / abs(error[i]))
-            goes_on = (onward >= least) & (onward < NEW_JUMP)
-            run = i + 1 + np.flatnonzero(np.logical_and.accumulate(goes_on))
-            runaways.raised[run], runaways.start[run] = True, i
-            runaways.size[run] = values[run] - values[i - 1]
-    return _Finding(raised, error, start), runaways, outcome, values - lone - np.cumsum(shifts)
+    scores = pd.Series(readings.error / np.where(readings.sd > 0, readings.sd, np.nan))
+    count = np.bincount(readings.survey, scores.notna())[readings.survey]
+    common = scores.groupby(readings.survey).transform("median")
+    scatter = MAD_TO_SD * (scores - common).abs().groupby(readings.survey).transform("median")
+    roughness = np.sqrt((count * scatter**2 + INTERVAL_WORTH) / (count + INTERVAL_WORTH))
+    own_error = (readings.error - common.clip(-1, 1) * readings.sd) / np.clip(roughness, *ROUGHNESS)
+    return np.where(count >= SURVEY, own_error, readings.error)
 
 
-def _wanders(residuals: Floats, sd: Floats) -> Mask:
-    """Where a point has been straying from its baseline by far more than the model's errors.
-
-    Runs of such errors are then usual, and only its own record can show a drift.
-    """
-    strays = np.abs(residuals - fading_mean(residuals, WANDERING_READINGS))
-    stray, usual = (earlier(fading_mean(each, WANDERING_READINGS)) for each in (strays, sd))
-    return MEAN_TO_SD * stray > STRAYING * usual
+def _least_deviation(readings: _Readings) -> Floats:
+    """A change of one last digit is no alarm, once a repeated value has shown the rounding."""
+    change = np.abs(readings.change(readings.measured))
+    digit = readings.over(MEDIUM, np.fmin, np.where(change > 0, change, np.nan))
+    is_rounded = readings.over(MEDIUM, np.fmin, change) == 0
+    return np.nan_to_num(readings.earlier(digit * is_rounded)) / 2 + 1e-7 * abs(readings.measured)
 
 
-def _one_sided_errors(
-    at: Floats, values: Floats, course: Floats, scores: Floats, threshold: float, sd: Floats
-) -> _Finding:
-    """A drift that the model does not follow yet, from its errors in standard deviations."""
-    found = _Finding.none(len(at))
-    for side in (-1, 1):
-        totals = np.cumsum((side * scores).clip(-MOST_ADDED, MOST_ADDED) - ALLOWANCE)
-        sums = totals - np.minimum.accumulate(totals)
-        start = _run_starts(sums > 0)
-        moved, expected = values - values[start], course[start] * (at - at[start])
-        raised = (sums > threshold) & (sums >= np.fmax(earlier(sums), earlier(sums, 2)))
-        raised &= side * moved > np.maximum(BEYOND * side * expected, BACKING * sd)
-        found.raised[raised], found.size[raised] = True, moved[raised]
-        found.start[raised] = start[raised]
-    return found
+def _is_far(readings: _Readings, own_error: Floats, least: Floats) -> Mask:
+    """Whether each reading is further from its prediction than the point's errors explain."""
+    sd = readings.sd
+    # A misreading must not hide the next jump, so no error counts for more than 5 deviations.
+    latest = readings.earlier(readings.mean(MEDIUM, own_error.clip(-5 * sd, 5 * sd) ** 2)) ** 0.5
+    sd = sd * np.nan_to_num(latest / sd, nan=1).clip(*OWN_ERRORS)
+    error = readings.error
+    return (own_error * np.sign(error) > JUMP * sd) & (np.abs(error) > JUMP * least)
 
 
-def _drifts(at: Floats, values: Floats, course: Floats, least: Floats) -> _Finding:
-    """Movement beyond the point's earlier course, or against it, that is still going on.
+def _jumps(readings: _Readings, is_far: Mask) -> tuple[pd.DataFrame, Floats]:
+    """The jumps and the drifts that start at one, and each reading's change without the jumps."""
+    error, change = readings.error, readings.change(readings.value)
+    gap = readings.change(readings.day)
+    rates = [readings.earlier(np.nan_to_num(change / gap), k, 0) for k in range(2, 7)]
+    expected = np.median(rates, axis=0) * gap  # at the rate from before the last reading
+    # How far a reading has moved on from a far one just before it: -1 is all the way back.
+    onward = (change - expected) / readings.earlier(np.where(is_far, error, np.nan))
+    is_back, moves_on = np.abs(onward + 1) < 0.5, (onward > 0.5) & (onward < JUMP)
+    is_jump = is_far & ~is_back & ~moves_on
+    # A model that does not follow a step shows its error again at the next reading.
+    is_again = (np.abs(onward) <= 0.5) & (error * readings.earlier(error) > 0)
 
-    Each window of readings is judged by the record before it. Slowing down is no drift.
-    """
-    found, rows = _Finding.none(len(at)), np.arange(len(at))
-    changes, a_year = _change(values, 1), int(np.searchsorted(at, at[0] + YEAR))
+    rows, is_last = np.flatnonzero(is_jump), np.roll(readings.rank == 0, -1)
+    cases = [is_last[rows], np.roll(onward, -1)[rows] < -0.5]
+    jumps = readings.found("jump", rows, error[rows], rows - is_again[rows])
+    found = [jumps.assign(outcome=np.select(cases, ["unconfirmed", "spike"], "step"))]
+    # While readings move on from a jump, that is a drift, though too short for the drift test.
+    start = np.flatnonzero(moves_on) - 1
+    for age in range(1, min(DRIFT_WINDOWS)):
+        start = start[~is_last[start + age - 1]]
+        start = start[(change[start + age] - expected[start + 1]) / error[start] > 0.5]
+        size = error[start] + readings.value[start + age] - readings.value[start]
+        found.insert(0, readings.found("drift", start + age, size, start))
+    jumped = np.where(is_jump & ~is_again, error, 0)
+    return pd.concat(found), change - jumped + is_back * readings.earlier(jumped)
+
+
+def _drifts(readings: _Readings, steady: Floats, least: Floats) -> pd.DataFrame:
+    """Movement beyond the point's earlier course, or against it, that is still going on."""
+    gap = readings.change(readings.day)
+    course = readings.mean(SHORT, steady) / readings.mean(SHORT, gap)
+    usual, found = np.maximum(readings.deviation(SHORT, steady), least), []
     for window in DRIFT_WINDOWS:
-        moved, expected = _change(values, window), earlier(course, window) * _change(at, window)
-        excess = moved - moved.clip(np.minimum(expected, 0), np.maximum(expected, 0))
-        change = np.maximum(earlier(fading_mean(np.abs(changes), 1 + window / 2), window), least)
+        latest = readings.over(window // 2, np.add, steady)
+        moved = latest + readings.earlier(latest, window // 2)
+        rate = readings.earlier(course, window)
+        beyond = _beyond(moved, rate * readings.change(readings.day, window))
         # Readings that have become rougher wander further, and that is no drift.
-        change = np.maximum(change, _scatter(changes, window))
-        score = np.abs(excess) / positive(change * np.sqrt(window))
-        wandering = recent_quantile(np.nan_to_num(score), WANDERING_READINGS, 0.75)
-        swing = fading_mean(np.abs(moved - expected), a_year) * (rows >= a_year)
-        # The record says little until it is a few windows long.
-        caution = 1 + window / 2 / positive(rows.astype(float) - 2 * window)
-        raised = score > caution * np.maximum(DRIFT, WANDERING * earlier(wandering, window))
-        raised &= np.abs(excess) > SEASONAL * earlier(swing, window)
-        raised &= _change(values, window // 2) * np.sign(excess) > np.abs(excess) / 4
-        found.raised[raised], found.size[raised] = True, moved[raised]
-        found.start[raised] = np.flatnonzero(raised) - window
+        variance = (readings.over(window, np.add, steady**2) - moved**2 / window) / (window - 1)
+        variance = np.maximum(variance, readings.earlier(usual, window) ** 2)
+        score = np.abs(beyond) / np.sqrt(window * variance)
+        # A point that often swings further than a random walk, as with the seasons, needs more.
+        # One large movement counts for only so much, so that it does not hide the next.
+        swing = readings.earlier(readings.mean(LONG, score.clip(0, 4 * DRIFT) ** 2), window) ** 0.5
+        goes_on = latest / beyond > 1 / 4
+        rows = np.flatnonzero(goes_on & (score > DRIFT * np.maximum(swing, LEAST_SWING)))
+
+        # The drift is dated from the reading since which it stands out most.
+        back = rows[:, None] - np.arange(window)
+        sizes, days = steady[back].cumsum(axis=1), gap[back].cumsum(axis=1)
+        clarity = _beyond(sizes, rate[rows, None] * days) / np.sqrt(np.arange(window) + 1)
+        age = np.argmax(clarity * np.sign(beyond[rows, None]), axis=1)
+        found.append(readings.found("drift", rows, sizes[np.arange(len(rows)), age], rows - age))
+    return pd.concat(found)
+
+
+def _beyond(moved: Floats, expected: Floats) -> Floats:
+    """The movement beyond the expected one, or against it. Slowing down counts as none."""
+    return moved - moved.clip(np.minimum(expected, 0), np.maximum(expected, 0))
+
+
+def _accelerations(
+    readings: _Readings, steady: Floats, least: Floats, is_unusual: Mask
+) -> list[pd.DataFrame]:
+    """Three blocks of readings, each clearly faster than the one before.
+
+    The point must also jump or drift, or be at its fastest for a long time.
+    """
+    gap, found = readings.change(readings.day), []
+    scatter = np.maximum(readings.deviation(MEDIUM, readings.change(steady / gap) * gap), least)
+    for block in reversed(ACCELERATION_BLOCKS):
+        days = readings.change(readings.day, block)
+        rate = readings.change(readings.value, block) / days
+        first, second = (readings.earlier(rate, k * block) * np.sign(rate) for k in (2, 1))
+        last, noise = np.abs(rate), scatter * np.sqrt(block / 2) / days
+        is_gaining = np.minimum(second - first, last - second) > ACCELERATION * noise
+        is_gaining &= (first > noise) & (last > SPEED_UP * first)
+        is_fastest = last >= readings.over(LONG, np.fmax, last)
+        rows = np.flatnonzero(is_gaining & (is_unusual | is_fastest))
+        found.append(readings.found("accelerating", rows, rate[rows], rows - 3 * block + 1))
     return found
 
 
-def _from_onset(found: _Finding, at: Floats, values: Floats, course: Floats) -> _Finding:
-    """Each drift dated from the reading since which the movement stands out most."""
-    for i in np.flatnonzero(found.raised).tolist():
-        rows = np.arange(found.start[i], i)
-        beyond = (values[i] - values[rows] - course[rows[0]] * (at[i] - at[rows])) ** 2
-        onset = rows[np.argmax(beyond / (i - rows))]
-        if found.raised[i - 1] and found.size[i - 1] * found.size[i] > 0:
-            onset = found.start[i - 1] - 1
-        found.start[i], found.size[i] = onset + 1, values[i] - values[onset]
-    return found
+def _stuck(readings: _Readings) -> pd.DataFrame:
+    """Runs of equal readings that are unlikely, given how often the point repeated itself before.
+
+    So is a survey in which every point repeats itself, as when yesterday's sheet is given again.
+    """
+    repeats = readings.change(readings.measured) == 0
+    rows = np.flatnonzero(repeats)
+    first = np.maximum.accumulate(np.where(repeats, 0, np.arange(len(repeats))))[rows]
+    seen, total = np.minimum(readings.rank[first], MEDIUM), np.cumsum(repeats)
+    chance = (total[first] - total[first - seen] + UNKNOWN_REPEATS) / (seen + 1)
+    count, survey = rows - first + 1, readings.survey[rows]
+    is_stuck = (count >= STUCK_READINGS) & (chance ** (count - 1) < STUCK_CHANCE)
+    points = np.bincount(readings.survey, readings.rank > 0)[survey]
+    is_copied = (np.bincount(survey)[survey] == points) & (points >= SURVEY)
+    is_stuck |= is_copied & (np.bincount(survey, np.log(chance))[survey] < np.log(STUCK_CHANCE))
+    return readings.found("stuck", rows[is_stuck], count[is_stuck].astype(float), first[is_stuck])
 
 
-def _accelerations(at: Floats, values: Floats, least: Floats, unusual: Mask) -> _Finding:
-    """Three blocks of readings, each clearly faster than the last, at an unusual rate."""
-    found = _Finding.none(len(at))
-    bends = np.nan_to_num(np.abs(_change(_rate(at, values, 1), 1) * _change(at, 1)))
-    scatter = np.maximum(MAD_TO_SD * recent_quantile(bends, 30, 0.5), least)
-    for block in ACCELERATION_BLOCKS[::-1]:
-        rate = _rate(at, values, block)
-        first, second, last = (earlier(rate, k * block) * np.sign(rate) for k in (2, 1, 0))
-        noise = scatter * np.sqrt(block / 2) / positive(_change(at, block))
-        gaining = np.minimum(second - first, last - second) > ACCELERATION * noise
-        fastest_yet = last >= np.fmax.accumulate(last)
-        raised = gaining & (first > noise) & (last > SPEED_UP * first) & (unusual | fastest_yet)
-        found.raised[raised], found.size[raised] = True, rate[raised]
-        found.start[raised] = np.flatnonzero(raised) - 3 * block + 1
-    found.start[:] = found.start[_run_starts(found.raised & np.r_[False, found.raised[:-1]])]
-    return found
+def _followed(found: pd.DataFrame, readings: _Readings) -> pd.DataFrame:
+    """Join each alarm to the one that it goes on from, and say which are news.
+
+    An alarm goes on from the point's last of that kind and direction if it had begun by then.
+    """
+    at = np.flatnonzero(np.isin(readings.row, found.index))
+    own = {"point": readings.point, "value": readings.value, "gap": readings.change(readings.day)}
+    found = found.loc[readings.row[at]].assign(**{name: each[at] for name, each in own.items()})
+    found["side"] = np.sign(found["size"])
+    alike = found.groupby(["point", "side", "alarm"]).ngroup()
+    begins = ~(found["since"] <= found["place"].groupby(alike).shift())
+    event = found.index.to_series().where(begins).groupby(alike).ffill().astype(int)
+    first = found.loc[event].set_axis(found.index)
+
+    moved, is_drift = first["size"] + found["value"] - first["value"], found["alarm"] == "drift"
+    size = found["size"].mask(is_drift & ~begins & (moved / found["size"] > 1), moved)
+    stage = np.floor(np.log(size / first["size"]) / np.log(GROWTH)).groupby(event).cummax()
+    has_grown = stage.groupby(event).diff() > 0
+    # That a point is moving is no news once it has been said to accelerate.
+    sped_up = found["place"].where(found["alarm"] == "accelerating")
+    is_told = is_drift & (
+        first["since"] <= sped_up.groupby([found["point"], found["side"]]).ffill()
+    )
+    raised = (begins | has_grown) & ~is_told
+    return found.assign(size=size, since=first["since"], raised=raised, together=_together(found))
 
 
-def _stuck(measured: Floats, copied: Mask) -> _Finding:
-    start, chance = _repeats(measured)
-    run = np.arange(len(measured)) - start
-    raised = (run >= STUCK_REPEATS) & (chance**run < STUCK_CHANCE)
-    return _Finding(raised | (copied & (run > 0)), run + 1.0, start)
-
-
-def _copied(measured: Floats, at: Floats, by_point: list[Ints]) -> Mask:
-    """The surveys in which every point repeats itself, as when yesterday's sheet is given again."""
-    chances = np.full(len(at), np.nan)
-    for rows in by_point:
-        start, chance = _repeats(measured[rows])
-        chances[rows[1:]] = np.where(start < np.arange(len(rows)), chance, np.inf)[1:]
-    surveys = pd.Series(np.log(chances)).groupby(at)
-    is_unlikely = surveys.transform("sum") < np.log(STUCK_CHANCE)
-    return (is_unlikely & (surveys.transform("count") >= FEWEST_IN_SURVEY)).to_numpy()
-
-
-def _repeats(measured: Floats) -> tuple[Ints, Floats]:
-    """Where each run of equal readings began, and the chance of a repeat by the record before."""
-    repeats = _change(measured, 1) == 0
-    start, rows = _run_starts(repeats), np.arange(len(measured))
-    seen = np.minimum(start, REPEAT_MEMORY)
-    share = np.nan_to_num(fading_mean(np.where(rows > 0, repeats, np.nan), REPEAT_MEMORY))
-    return start, (share[start] * seen + UNKNOWN_REPEATS) / (seen + 1)
-
-
-def _is_news(alarm: Floats, size: Floats) -> Mask:
-    is_news, told, last = alarm != "", 0.0, -np.inf
-    for i in np.flatnonzero((alarm == "drift") | (alarm == "jump")).tolist():
-        goes_on = alarm[i] == "drift" and i - last <= REMEMBERED and size[i] * told > 0
-        is_news[i] = not goes_on or size[i] / told >= 2
-        told, last = size[i] if is_news[i] else told, i
-    return is_news
-
-
-def _together(alarm: Floats, size: Floats, at: Floats, gap: Floats) -> Ints:
-    """One survey takes hours: times count as one within half a day, or half the last gap."""
-    others, near = np.zeros(len(at), np.int64), 0.499 * np.fmin(gap, 1)
-    raised = np.flatnonzero(alarm != "")
-    for alike in pd.Series(raised).groupby([alarm[raised], size[raised] > 0]).indices.values():
-        rows = raised[alike]
-        times = np.sort(at[rows])
-        after = np.searchsorted(times, at[rows] + near[rows], side="right")
-        others[rows] = after - np.searchsorted(times, at[rows] - near[rows]) - 1
+def _together(found: pd.DataFrame) -> Ints:
+    """One survey takes hours, so times count as one within half a day, or half the last gap."""
+    day, near = found["place"].to_numpy(), 0.499 * np.fmin(found["gap"].to_numpy(), 1)
+    others = np.zeros(len(found), np.int64)
+    for rows in found.groupby(["alarm", "side"]).indices.values():
+        days = np.sort(day[rows])
+        after = np.searchsorted(days, day[rows] + near[rows], side="right")
+        others[rows] = after - np.searchsorted(days, day[rows] - near[rows]) - 1
     return others
 
 
-def _run_starts(continues: Mask) -> Ints:
-    """For each row, the last one up to it that does not continue the row before."""
-    return np.maximum.accumulate(np.where(continues, 0, np.arange(len(continues))))
-
-
-def _change(values: Floats, readings: int) -> Floats:
-    return values - earlier(values, readings)
-
-
-def _rate(at: Floats, values: Floats, readings: int) -> Floats:
-    return _change(values, readings) / positive(_change(at, readings))
-
-
-def _scatter(values: Floats, readings: int) -> Floats:
-    """A rolling standard deviation, without the overhead that pandas has on each point."""
-    sums, squares = (_change(np.nancumsum(each), readings) for each in (values, values**2))
-    return np.sqrt(np.maximum(squares - sums**2 / readings, 0) / (readings - 1))
+def _ranks(point: Ints) -> Ints:
+    counts = np.bincount(point)
+    return np.arange(len(point)) - (np.cumsum(counts) - counts)[point]

@@ -236,10 +236,11 @@ class Tracker(BandedModel, Saveable, saved_as="Tracker"):
         earlier = replace(self, ledger=self.ledger.until(day))
         return earlier if len(earlier.known) == len(self.known) else earlier.reviewed()
 
-    def with_alarms(self) -> Self:
+    def with_alarms(self, changed: float = -np.inf) -> Self:
+        """In time, only the readings from the day of the first change on are tested again."""
         readings = self.ledger.readings
         if self.ledger.axis == "time":
-            alarms = find_alarms(readings, self.level or USUAL_LEVEL)
+            alarms = find_alarms(readings, self.level or USUAL_LEVEL, changed)
         else:  # each case or ring is other ground, so it can only be far from its prediction
             far = far_outside(readings, bool(self.model.classes))
             alarms = pd.DataFrame(
@@ -251,7 +252,9 @@ class Tracker(BandedModel, Saveable, saved_as="Tracker"):
         model, said = self.model.learn(lesson)
         tracker, checks = replace(self, model=model), self.ledger.checks
         said = tracker.in_turn(said, checks[~checks["case"].isin(said["position"])])
-        return tracker._recorded(said).with_alarms(), said
+        since = lesson.since if np.isfinite(lesson.since) else -np.inf  # a review changes all
+        changed = np.min(said["place"].to_numpy(float), initial=since)
+        return tracker._recorded(said).with_alarms(changed), said
 
     def _recorded(self, said: pd.DataFrame) -> Self:
         entries = _by_case(self.ledger)["entry"][said["position"]]

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from geoml.evaluation.running import recent_quantile
+from geoml.evaluation.running import fading_mean, fading_sums, recent_quantile
 
 
 @pytest.mark.parametrize(("window", "share"), [(3, 0.5), (30, 0.9), (100, 0.75)])
@@ -13,3 +13,10 @@ def test_a_recent_quantile_is_the_rolling_one_of_pandas(window, share, count):
     values = np.random.default_rng(0).normal(size=count).round(1)
     rolling = pd.Series(values).rolling(window, min_periods=1).quantile(share, "higher")
     assert recent_quantile(values, window, share).tolist() == rolling.tolist()
+
+
+def test_fading_statistics_equal_their_plain_forms():
+    values = np.random.default_rng(0).normal(size=2000)
+    plain = pd.Series(values).ewm(alpha=1 - np.exp(-0.5)).mean()
+    assert fading_mean(values, 2) == pytest.approx(plain)
+    assert fading_sums(np.ones(3), np.array([0, 1, 1e6])) == pytest.approx([1, 1 + 1 / np.e, 1])

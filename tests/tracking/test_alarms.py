@@ -1,192 +1,209 @@
+"""Each test states a promise, and holds it as a rate over many synthetic records."""
+
 import numpy as np
 import pandas as pd
 import pytest
-from sklearn.linear_model import Ridge
+from pandas.testing import assert_frame_equal
 
-from geoml.evaluation.running import fading_mean, fading_sums, recent_quantile
-from geoml.tracking.alarms import find_alarms
-from geoml.tracking.deviations import MOST_SHARED, _shared
+from geoml.tracking.alarms import LOOK_BACK, find_alarms
 
-DAYS = np.arange(100.0)
-NOISE = 0.1
+DAYS, NOISE, SEEDS = np.arange(100.0), 0.1, 200
 
 
-def readings(seed=0):
-    return -20 - 0.02 * DAYS + np.random.default_rng(seed).normal(0, NOISE, len(DAYS))
+def readings(count=SEEDS, days=DAYS):
+    """A row for each record: slow settlement, read with noise."""
+    return -20 - 0.02 * days + np.random.default_rng(0).normal(0, NOISE, (count, len(days)))
 
 
-def record(measured, point="A"):
-    """As a model that follows its errors would give it: the last reading, and a true band."""
-    table = pd.DataFrame({"point": point, "place": DAYS[: len(measured)], "measured": measured})
-    predicted, half = table["measured"].shift(), 1.645 * NOISE * 2**0.5
-    return table.assign(
-        baseline=np.nan, predicted=predicted, lower=predicted - half, upper=predicted + half
-    )
+def record(measured, together=1, sd=NOISE * 2**0.5):
+    """As a model that follows its errors would give it: the last reading, and a true band.
+
+    So many points are read `together`. Each such site has its own years, so they never meet.
+    """
+    point, day = np.indices(measured.shape)
+    predicted = np.where(day > 0, np.roll(measured, 1, axis=1), np.nan)
+    columns = {"point": point, "day": day, "place": day + 1000.0 * (point // together)}
+    columns |= {"measured": measured, "predicted": predicted}
+    columns |= {"lower": predicted - 1.645 * sd, "upper": predicted + 1.645 * sd}
+    return pd.DataFrame({k: own.ravel() for k, own in columns.items()}).assign(baseline=np.nan)
 
 
-def raised(table):
-    return find_alarms(table, 0.9).query("alarm != ''")
+def alarms(table):
+    """The readings that have an alarm. `since` is counted from the site's first day."""
+    found = table.join(find_alarms(table, 0.9)).query("alarm != ''")
+    return found.assign(since=found["since"] % 1000)
 
 
-def test_running_statistics_equal_their_plain_forms():
-    values = np.random.default_rng(0).normal(size=2000)
-    column = pd.Series(values)
-    assert fading_mean(values, 2) == pytest.approx(column.ewm(alpha=1 - np.exp(-0.5)).mean())
-    expected = [np.quantile(values[: i + 1][-30:], 0.9, method="higher") for i in range(100)]
-    assert np.array_equal(recent_quantile(values[:100], 30, 0.9), expected)
-    assert fading_sums(np.ones(3), np.array([0, 1, 1e6])) == pytest.approx([1, 1 + 1 / np.e, 1])
+def share(found, condition):
+    """The share of the records in which some alarm meets a condition."""
+    return found.query(condition)["point"].nunique() / SEEDS
 
 
-def test_untouched_readings_raise_next_to_none():
-    table = pd.concat([record(readings(seed), str(seed)) for seed in range(20)], ignore_index=True)
-    assert len(raised(table)) <= 0.01 * len(table)
+@pytest.mark.parametrize("together", [1, 20])
+def test_under_one_in_a_hundred_untouched_readings_has_an_alarm(together):
+    table = record(readings(), together)
+    assert len(alarms(table)) < 0.01 * len(table)
 
 
-@pytest.mark.parametrize(("lasts", "outcome"), [(slice(70, 71), "spike"), (slice(70, 100), "step")])
-def test_the_next_reading_tells_a_spike_from_a_step(lasts, outcome):
-    measured = readings()
-    measured[lasts] += 2
-    assert raised(record(measured[:71]))["outcome"].to_dict() == {70: "unconfirmed"}
-    found = raised(record(measured))
-    assert found[["alarm", "since", "outcome"]].to_numpy().tolist() == [["jump", 70, outcome]]
-    assert found["size"].item() == pytest.approx(2, abs=0.4)
+@pytest.mark.parametrize("kind", ["walk", "heavy tails", "seasons"])
+def test_under_four_in_a_hundred_raise_one_at_restless_points(kind):
+    rng, days = np.random.default_rng(0), np.arange(400)
+    changes = rng.standard_t(3, (50, 400)) if kind == "heavy tails" else rng.normal(size=(50, 400))
+    changes += (kind == "seasons") * 3 * np.sin(2 * np.pi * days / 52)
+    table = record(changes.cumsum(axis=1), sd=np.quantile(np.abs(changes), 0.9) / 1.645)
+    assert alarms(table)["raised"].sum() < 0.04 * len(table)
 
 
-def test_a_drift_too_slow_for_a_jump_is_found_and_dated():
-    found = raised(record(readings(2) - 0.15 * (DAYS - 70).clip(0))).query("alarm == 'drift'")
-    assert 72 < found.index[0] <= 80
-    first = found.iloc[0]
-    assert abs(first["since"] - 71) <= 3
-    assert first["size"] == pytest.approx(-0.17 * (found.index[0] - first["since"] + 1), abs=0.4)
+@pytest.mark.parametrize(("lasts", "outcome"), [(DAYS == 70, "spike"), (DAYS >= 70, "step")])
+def test_a_jump_has_one_alarm_and_the_next_reading_tells_a_spike_from_a_step(lasts, outcome):
+    measured = readings() + 2 * lasts
+    jump = "day == 70 and since == 70 and alarm == 'jump' and raised and 1.5 < size < 2.5"
+    assert share(alarms(record(measured[:, :71])), f"{jump} and outcome == 'unconfirmed'") > 0.98
+    found = alarms(record(measured))
+    assert share(found, f"{jump} and outcome == '{outcome}'") > 0.98
+    assert share(found, "70 < day < 80") < 0.05
 
 
-def test_a_drift_that_goes_on_is_raised_anew_as_it_doubles():
-    found = raised(record(readings(2) - 0.15 * (DAYS - 70).clip(0)))
-    sizes = found["size"][found["raised"]].to_numpy()
-    assert 2 <= len(sizes) < len(found) / 3 and (sizes[1:] / sizes[:-1] >= 2).all()
-
-
-def test_a_rough_survey_is_no_jump_but_a_moved_benchmark_is():
-    def jumps(offsets):
-        parts = [record(readings(k) + size * (DAYS >= 70), str(k)) for k, size in offsets]
-        return len(raised(pd.concat(parts, ignore_index=True)).query("since == 70"))
-
-    assert jumps(enumerate(np.linspace(-0.6, 0.6, 20))) <= 1
-    assert jumps(enumerate([1.2] * 20)) == 20
-
-
-def survey(faults=0.0):
-    """Twelve points, whose errors are mostly those of the two lines that they are levelled in."""
-    rng = np.random.default_rng(0)
-    errors = 0.95 * rng.normal(size=(100, 2)).repeat(6, axis=1) + 0.3 * rng.normal(size=(100, 12))
-    errors[70] = 0
-    parts = [record(each, str(k)) for k, each in enumerate((0.14 * (errors + faults)).cumsum(0).T)]
-    return pd.concat(parts, ignore_index=True)
-
-
-@pytest.mark.parametrize(("moved", "alarms"), [(1, 1), (6, 0)])
-def test_a_small_step_stands_out_from_the_points_that_usually_err_with_it(moved, alarms):
-    faults = np.zeros((100, 12))
-    faults[70, :moved] = 2.7
-    assert len(raised(survey(faults)).query("since == 70 and alarm == 'jump'")) == alarms
-    assert raised(survey(faults)[:71]).query("since == 70").empty  # read alone
-
-
-def test_a_step_that_all_points_share_needs_no_more_evidence_than_one_alone():
-    faults = np.zeros((100, 12))
-    faults[70] = 3.8
-    found = raised(survey(faults)).query("since == 70 and alarm == 'jump'")
-    assert found["together"].tolist() == [11] * 12
-
-
-def test_an_alarm_in_a_survey_rests_on_no_later_reading():
-    table, columns = survey(0.6 * np.outer(DAYS > 60, np.arange(12) == 3)), ["alarm", "size"]
-    whole = find_alarms(table, 0.9)[columns]
-    assert "drift" in set(whole["alarm"][360:400])
-    for day in (3, 12, 67, 78):
-        known = table["place"] <= day
-        pd.testing.assert_frame_equal(find_alarms(table[known], 0.9)[columns], whole[known])
-
-
-def test_what_is_shared_equals_a_ridge_regression_of_each_point_on_the_others():
-    scores = np.random.default_rng(0).uniform(-MOST_SHARED, MOST_SHARED, (21, 7))
-    by_point = list(np.arange(scores.size).reshape(21, 7).T)
-    found = _shared(scores.ravel(), np.arange(21.0).repeat(7), by_point)[-7:]
-    for point in range(7):
-        others = np.delete(scores, point, axis=1)
-        ridge = Ridge(20, fit_intercept=False).fit(others[:20], scores[:20, point])
-        assert found[point] == pytest.approx(ridge.predict(others[20:])[0])
-
-
-def test_what_the_baseline_explains_is_no_drift():
-    load = 0.3 * (DAYS - 70).clip(0)
+def test_a_step_that_the_model_does_not_follow_is_news_once():
     table = record(readings())
-    table[["measured", "predicted", "lower", "upper"]] += load[:, None]
-    assert "drift" in set(raised(table)["alarm"])
-    assert raised(table.assign(baseline=load)).empty
+    table["measured"] += 2 * table["day"].between(70, 73)
+    found = alarms(table)
+    assert share(found, "day == 73 and since == 70") > 0.95
+    assert share(found, "70 < day <= 73 and raised") < 0.05
 
 
-def test_settlement_that_slows_down_raises_nothing():
-    table = record(readings() - 30 * (1 - np.exp(-DAYS / 25))).assign(lower=np.nan, upper=np.nan)
-    assert raised(table).empty
+def test_a_drift_too_slow_for_a_jump_is_found_within_ten_readings_and_dated():
+    found = alarms(record(readings() - 0.2 * (DAYS - 70).clip(0)))
+    first = found.query("alarm == 'drift' and day > 70").groupby("point").head(1)
+    assert share(first, "day <= 80") > 0.9
+    assert share(first, "abs(since - 71) <= 4") > 0.9
+    assert share(first, "abs(size + 0.22 * (day - since + 1)) < 0.6") > 0.9
 
 
-def test_accelerating_gives_the_latest_rate():
-    last = raised(record(readings() - 0.25 * (DAYS - 90).clip(0) ** 2)).iloc[-1]
-    assert last["alarm"] == "accelerating" and 89 <= last["since"] <= 93
-    assert last["size"] == pytest.approx(-4, abs=0.2)
+def test_a_misreading_hides_neither_a_later_step_nor_a_later_drift():
+    misread = readings() + 500 * (DAYS == 65)
+    assert (
+        share(alarms(record(misread + 1.2 * (DAYS >= 70))), "day == 70 and outcome == 'step'")
+        > 0.95
+    )
+    found = alarms(record(misread - 0.2 * (DAYS - 70).clip(0)))
+    assert share(found, "alarm == 'drift' and 70 < day <= 80 and raised and size > -5") > 0.9
 
 
-def test_stuck_depends_on_how_often_the_point_repeats_itself():
-    fine, coarse = readings().round(3), readings().round(0)
-    fine[80:], coarse[80:] = fine[79], coarse[79]
-    found = raised(record(fine))
-    assert found.index[0] == 82 and set(found["alarm"]) == {"stuck"}
-    assert found[["size", "since"]].iloc[-1].tolist() == [21, 79]
-    assert "stuck" not in set(raised(record(coarse[:90]))["alarm"])
+def test_a_jump_that_keeps_going_is_a_drift_that_is_news_again_as_it_triples():
+    found = alarms(record(readings() - 1.5 * (DAYS - 69).clip(0))).query("70 <= day < 85")
+    assert share(found, "day == 70 and alarm == 'jump'") > 0.98
+    drifts = found.query("alarm == 'drift' and abs(size + 1.52 * (day - 69)) < 0.6 and since == 70")
+    assert (drifts.groupby("point").size() == 14).sum() > 0.9 * SEEDS
+    news = drifts[drifts["raised"]].groupby("point")["size"]
+    assert (news.count() == 2).mean() > 0.95 and (news.last() / news.first() >= 3).mean() > 0.95
 
 
-@pytest.mark.parametrize(("digits", "stuck"), [(3, 6), (0, 0)])
-def test_a_survey_that_repeats_the_last_is_stuck_unless_readings_are_coarse(digits, stuck):
-    values = np.array([readings(seed).round(digits) for seed in range(6)])
-    values[:, 50] = values[:, 49]
-    table = pd.concat([record(own, str(k)) for k, own in enumerate(values)], ignore_index=True)
-    found = raised(table).query("alarm == 'stuck'")
-    assert (table["place"][found.index] == 50).sum() == stuck
+def test_a_rough_survey_is_seldom_a_jump_but_a_moved_benchmark_is():
+    scattered = np.tile(np.linspace(-0.5, 0.5, 20), SEEDS // 20)[:, None]
+    rough = readings() + scattered * (DAYS >= 70)
+    assert share(alarms(record(rough, 20)), "day == 70") < 0.05
+    assert share(alarms(record(rough)), "day == 70") > 0.15  # had each been read alone
+    assert share(alarms(record(readings() + 1.2 * (DAYS >= 70), 20)), "day == 70") > 0.98
 
 
-def test_a_jump_that_keeps_going_is_a_drift_of_the_whole_movement():
-    found = raised(record((readings() - 1.5 * (DAYS - 69).clip(0))[:74]))
-    assert found["alarm"].tolist() == ["jump", "drift", "drift", "drift"]
-    assert found["raised"].all() and set(found["since"]) == {70}
-    assert found["size"].iloc[-1] == pytest.approx(-6, abs=0.4)
+def test_an_error_that_a_survey_shares_is_seldom_a_jump():
+    measured = readings() + 0.3 * (DAYS >= 70)
+    alone, together = (share(alarms(record(measured, k)), "day == 70") for k in (1, 20))
+    assert together < 0.05 and together < alone / 2
+
+
+def test_a_drift_that_all_points_share_is_found():
+    found = alarms(record(readings() - 0.2 * (DAYS - 70).clip(0), 20))
+    assert share(found, "alarm == 'drift' and 70 < day <= 80") > 0.9
 
 
 def test_points_that_move_together_are_counted():
-    steps = {"A": 2, "B": 2, "C": 2, "D": -2, "E": 0}
-    parts = [record(readings(1) + size * (DAYS >= 70), name) for name, size in steps.items()]
-    found = raised(pd.concat(parts, ignore_index=True)).query("since == 70")
-    assert found["together"].tolist() == [2, 2, 2, 0]
+    steps = np.tile([2, 2, 2, -2], SEEDS // 4)[:, None]
+    found = alarms(record(readings() + steps * (DAYS >= 70), 4)).query("day == 70")
+    assert share(found, "(size > 0 and together == 2) or (size < 0 and together == 0)") > 0.95
 
 
-def test_an_alarm_rests_on_no_later_reading_and_on_no_order():
-    measured = readings() - 0.3 * (DAYS - 40).clip(0, 15) + 3 * (DAYS == 65) + 3 * (DAYS >= 75)
-    measured[90:] = measured[89]
-    table, columns = record(measured), ["alarm", "size", "since"]
-    whole = find_alarms(table.sample(frac=1, random_state=0), 0.9).sort_index()[columns]
-    assert set(whole["alarm"]) >= {"jump", "drift", "stuck"}
-    for count in range(1, 100, 2):
-        pd.testing.assert_frame_equal(find_alarms(table[:count], 0.9)[columns], whole[:count])
+def test_what_the_baseline_explains_is_no_drift():
+    table = record(readings())
+    load = 0.3 * (table["day"] - 70).clip(0)
+    for name in ("measured", "predicted", "lower", "upper"):
+        table[name] += load
+    assert share(alarms(table), "alarm == 'drift' and day > 70") > 0.98
+    assert share(alarms(table.assign(baseline=load)), "alarm == 'drift' and day > 70") < 0.05
 
 
-def test_a_run_of_errors_is_no_drift_where_the_residual_always_wanders():
-    changes = np.random.default_rng(0).normal(size=300)
-    changes[-3:] = 2
-    measured = np.cumsum(changes)
-    predicted = measured - changes
-    said = {"predicted": predicted, "lower": predicted - 1.645, "upper": predicted + 1.645}
-    walk = pd.DataFrame(
-        {"point": "", "place": np.arange(300.0), "measured": measured, "baseline": np.nan, **said}
+def test_settlement_that_slows_down_has_no_alarm():
+    table = record(readings() - 30 * (1 - np.exp(-DAYS / 25)), sd=np.nan)
+    assert share(alarms(table), "day > 0") < 0.05
+
+
+def test_accelerating_gives_the_latest_rate():
+    found = alarms(record(readings() - 0.25 * (DAYS - 90).clip(0) ** 2))
+    last = "day == 99 and alarm == 'accelerating'"
+    assert share(found, f"{last} and abs(size + 4) < 0.3") > 0.95
+    assert share(found, f"{last} and 84 <= since <= 93") > 0.9
+
+
+def test_a_smooth_runaway_is_accelerating_though_the_model_follows_it():
+    table = record(readings() - 300 / (104 - DAYS), sd=np.nan)
+    assert share(alarms(table), "day == 95 and alarm == 'accelerating'") > 0.95
+
+
+def test_stuck_depends_on_how_often_the_point_repeats_itself():
+    frozen = readings()[:, np.minimum(np.arange(100), 79)]
+    found = alarms(record(frozen.round(3)))
+    assert share(found, "alarm == 'stuck' and 82 <= day <= 83 and raised") > 0.95
+    assert share(found, "alarm == 'stuck' and day == 99 and size == 21 and since == 79") > 0.95
+    assert share(alarms(record(frozen.round(0))), "alarm == 'stuck' and 79 < day < 90") < 0.05
+
+
+@pytest.mark.parametrize(("digits", "stuck"), [(3, 1), (0, 0)])
+def test_a_survey_that_repeats_the_last_is_stuck_unless_readings_are_coarse(digits, stuck):
+    measured = readings().round(digits)
+    measured[:, 50] = measured[:, 49]
+    found = alarms(record(measured, 8))
+    assert share(found, "alarm == 'stuck' and day == 50") == pytest.approx(stuck, abs=0.05)
+
+
+@pytest.fixture(scope="module")
+def eventful():
+    """A site with every kind of alarm, gaps, and points that begin late or end early."""
+    rng, days = np.random.default_rng(0), np.arange(3 * LOOK_BACK)
+    changes = (
+        rng.standard_t(2, (30, len(days))) + 5 * np.sin(days / rng.uniform(3, 40, (30, 1))) ** 9
     )
-    assert "drift" in set(find_alarms(walk, 0.9)["alarm"][-3:])
-    assert "drift" not in set(find_alarms(walk.assign(baseline=0.0), 0.9)["alarm"][-3:])
+    measured = changes.cumsum(axis=1).round(1)
+    measured[0, 20:] = measured[0, 20]
+    table = record(measured, 30, sd=2)
+    begins, ends = 60 * (table["point"] % 4), len(days) - 90 * (table["point"] % 5 == 1)
+    table = table[table["day"].between(begins, ends)].sample(frac=0.95, random_state=0)
+    whole = find_alarms(table, 0.9)
+    assert set(whole["alarm"]) == {"", "jump", "drift", "accelerating", "stuck"}
+    return table, whole
+
+
+def test_an_alarm_rests_on_no_later_reading_and_on_no_order(eventful):
+    table, whole = eventful
+    for day in [-1, 0, 1, 2, 5, *range(10, 3 * LOOK_BACK, 37)]:
+        known = table[table["day"] <= day].sort_index()
+        found = find_alarms(known, 0.9).drop(columns="outcome")
+        assert_frame_equal(found, whole.loc[known.index, found.columns])
+
+
+def test_testing_only_the_readings_since_a_change_equals_testing_all(eventful):
+    table, whole = eventful
+    for day in range(0, 3 * LOOK_BACK, 23):
+        before = find_alarms(table[table["day"] < day], 0.9)
+        found = find_alarms(table.join(before), 0.9, changed=day)
+        merged = pd.concat([before.drop(found.index, errors="ignore"), found])
+        assert_frame_equal(merged.loc[table.index], whole, check_exact=True)
+
+
+def test_readings_beyond_the_look_back_are_not_tested_again(eventful):
+    table, whole = eventful
+    day = 3 * LOOK_BACK - 5
+    table = table.join(whole)
+    is_old = (table["day"] < day - 2 * LOOK_BACK) & (table["point"] > 0)
+    spoiled = table.assign(predicted=table["predicted"].mask(is_old, 1e6))
+    assert_frame_equal(find_alarms(spoiled, 0.9, day), find_alarms(table, 0.9, day))

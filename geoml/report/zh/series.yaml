@@ -5,7 +5,7 @@
 "a lasting step of {size:+.3g} since {since}": "自 {since} 起发生持续性突变 {size:+.3g}"
 "a single bad reading at {since}, {size:+.3g} off; the next came back": "{since} 的单次读数异常，偏差 {size:+.3g}；下一次读数已恢复"
 "accelerating since {since}, now at a rate of {size:+.3g}": "自 {since} 起加速，当前速率 {size:+.3g}"
-"drift of {size:+.3g} since {since}": "自 {since} 起漂移 {size:+.3g}"
+"the point is moving: {size:+.3g} since {since}": "测点持续变化：自 {since} 起累计 {size:+.3g}"
 "stuck: {count} equal readings since {since}": "读数不变：自 {since} 起连续 {count} 次读数相同"
 "{count} more alarms, at {points}.": "另有 {count} 条报警，涉及 {points}。"
 "{points} moved together at {time}, by about {size:+.3g}. If they are read from one benchmark, check it; if it is sound, the whole area has moved.": "{points} 在 {time} 同时变动约 {size:+.3g}。若共用一个基准点，请先复核基准点；若基准点无误，则是整个区域发生了位移。"
