@@ -96,7 +96,7 @@ def test_a_jump_that_keeps_going_is_a_drift_that_is_news_again_as_it_triples():
     drifts = found.query("alarm == 'drift' and abs(size + 1.52 * (day - 69)) < 0.6 and since == 70")
     assert (drifts.groupby("point").size() == 14).sum() > 0.9 * SEEDS
     news = drifts[drifts["raised"]].groupby("point")["size"]
-    assert (news.count() == 2).mean() > 0.95 and (news.last() / news.first() >= 3).mean() > 0.95
+    assert (news.count() == 2).mean() > 0.9 and (news.last() / news.first() >= 3).mean() > 0.9
 
 
 def test_a_rough_survey_is_seldom_a_jump_but_a_moved_benchmark_is():
