@@ -48,6 +48,11 @@ def events_table(saved: SavedModel) -> pd.DataFrame:
     tables = {}
     for name, tracker in saved.targets.items():
         events = tracker.ledger.events
+        if saved.layout.depth:  # an event at all the depths of a profile is listed once
+            whole = events.assign(point=[saved.layout.instrument_at(p)[0] for p in events["point"]])
+            keys = ["update", "event", "point", "place"]
+            several = whole.duplicated(keys, keep=False)
+            events = events.mask(several, whole.assign(value=np.nan))[~whole.duplicated(keys)]
         shown = events[["event", "value", "by", "note", "signed", "update"]]
         tables[name] = _identity(tracker.ledger, events).join(shown)
     return _of_all(tables)

@@ -10,7 +10,7 @@ from typing import Any
 
 import pandas as pd
 
-from geoml.apply.checks import views
+from geoml.apply.checks import events_table, views
 from geoml.data.dataset import read_moment
 from geoml.data.new_rows import Source
 from geoml.data.series import show_time
@@ -22,6 +22,7 @@ from geoml.reading.sheets import Wanted
 from geoml.reading.table import expand, frame_table, read_table
 from geoml.store import updates
 from geoml.tracking.ledger import ACKNOWLEDGE, EVENTS, HELD, RETIRE, REZERO, VOID, Ledger
+from geoml.tracking.pairs import with_pairs
 from geoml.tracking.saved import SavedModel
 from geoml.tracking.screening import STRAY
 
@@ -69,17 +70,20 @@ def record_events(run: Path, events: Sequence[Event]) -> tuple[SavedModel, list[
                 raise InputError(f"{event.where}: {error}" if event.where else error) from None
         if not found:
             return saved, [Note("These events are stored already, so nothing changes.")]
+        earlier, named = len(events_table(saved)), saved.layout.instrument_at
         trackers = {
             name: own.caught_up(own.ledger.with_events(found[name]))[0] if name in found else own
             for name, own in saved.targets.items()
         }
-        saved = replace(saved, targets=trackers)
+        saved = with_pairs(replace(saved, targets=trackers), len(updates.updates(run)) + 1)
         updates.commit(run, saved)
         notes = updates.write_views(run, views(saved))
     stored = Note(
         "{count} events are stored, for {points}. They are listed in {path}",
-        count=sum(map(len, found.values())),
-        points=listing({each["point"] or t: 0 for t, own in found.items() for each in own}),
+        count=len(events_table(saved)) - earlier,
+        points=listing(
+            {named(each["point"])[0] or t: 0 for t, own in found.items() for each in own}
+        ),
         path=str(run / updates.EVENTS),
     )
     return saved, [*notes, stored]
@@ -128,6 +132,10 @@ def _resolved(saved: SavedModel, typed: Event) -> Iterator[tuple[str, dict[str, 
             f"{typed.point} has several targets. Say which is meant with --target: "
             f"{listing(dict(points))}."
         )
+    # An event at a profile is about those of its depths that it fits, but it must fit one.
+    is_many = len({(t, saved.layout.instrument_at(point)[0]) for t, point in points}) > 1
+    rows = {t: saved.targets[t].ledger.standing.groupby("point").indices for t in dict(points)}
+    faults = []
     for target, point in points:
         ledger = saved.targets[target].ledger
         event = {"event": kind, "point": point, "by": typed.by, "note": typed.note}
@@ -136,14 +144,25 @@ def _resolved(saved: SavedModel, typed: Event) -> Iterator[tuple[str, dict[str, 
         keys = event if typed.where else {"event": REZERO, "point": point}
         earlier = ledger.events[(ledger.events[list(keys)] == pd.Series(keys)).all(axis=1)]
         is_stored = (not typed.at) | _is_at(earlier["place"], at, ledger.dated)
-        if not (is_stored & (earlier["event"] == kind)).any():
-            for subject in _subjects(ledger, kind, point, at, point or target, len(points) > 1):
+        if (is_stored & (earlier["event"] == kind)).any():
+            continue
+        own = ledger.standing.iloc[rows[target].get(point, [])]
+        try:
+            for subject in _subjects(ledger, own, kind, at, point or target, is_many):
                 yield target, event | subject
+        except InputError as error:
+            faults.append(error)
+    if faults and (is_many or len(faults) == len(points)):
+        raise faults[0]
 
 
 def _points(saved: SavedModel, typed: Event) -> list[tuple[str, str]]:
     """Where the data has no points, each target is one."""
-    targets = closest(typed.target, saved.targets) if typed.target else list(saved.targets)
+    targets = [
+        name
+        for name in saved.targets
+        if not typed.target or closest(typed.target, [name, saved.column_of(name)])
+    ]
     if not targets:
         raise InputError(
             f"there is no target '{typed.target}'. {suggestion(typed.target, saved.targets)}"
@@ -153,18 +172,20 @@ def _points(saved: SavedModel, typed: Event) -> list[tuple[str, str]]:
         for target in targets
         for point in saved.targets[target].ledger.entries["point"].unique()
     ]
-    names = list(dict.fromkeys(point or target for target, point in every))
+    instrument = {point: saved.layout.instrument_at(point)[0] for _, point in every}
+    names = list(dict.fromkeys(n or t for t, point in every for n in (instrument[point], point)))
     meant = set(closest(typed.point, names) or [n for n in names if fnmatchcase(n, typed.point)])
     if not meant:
         raise InputError(f"there is no point '{typed.point}'. {suggestion(typed.point, names)}")
-    return [(target, point) for target, point in every if (point or target) in meant]
+    return [
+        (target, point) for target, point in every if meant & {point or target, instrument[point]}
+    ]
 
 
 def _subjects(
-    ledger: Ledger, kind: str, point: str, at: float, name: str, is_one_of_many: bool
+    ledger: Ledger, own: pd.DataFrame, kind: str, at: float, name: str, is_one_of_many: bool
 ) -> list[dict[str, Any]]:
     """The `place` of each event at a point, and for a void, the `entry` and its `value`."""
-    own = ledger.standing[ledger.standing["point"] == point]
     own = own[own["given"].notna() | own["coded"]]
     then = own[_is_at(own["place"], at, ledger.dated)]
     if kind == VOID:

@@ -1,7 +1,8 @@
 """Dated future values from a saved model, and a check of the readings taken since."""
 
+from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
@@ -10,11 +11,11 @@ import pandas as pd
 from geoml.apply.abnormal import abnormal_columns
 from geoml.apply.assessment import Assessment, assess, marked_names
 from geoml.apply.checks import alarm_note, alarm_notes
-from geoml.apply.given import Source, read_given
+from geoml.apply.given import Source, read_given, registered
 from geoml.apply.judge import judge, track_record, unanswered
 from geoml.apply.limits import limits_of
 from geoml.apply.status.triggers import with_triggers
-from geoml.apply.update import take_in
+from geoml.apply.update import Intake, take_all_in
 from geoml.arrays import Floats
 from geoml.data.dataset import read_moment
 from geoml.data.limit import Limit
@@ -24,6 +25,7 @@ from geoml.data.times import now
 from geoml.evaluation.bands import too_few_errors
 from geoml.messages import InputError, Note, listing
 from geoml.models.base import Doubt, Model
+from geoml.reading.units import split_unit
 from geoml.store.updates import updates
 from geoml.tracking.saved import SavedModel
 from geoml.tracking.tracker import Tracker
@@ -64,11 +66,12 @@ def outlook(
             "this model predicts from inputs, not from earlier readings. Give those inputs to "
             "`geoml predict`."
         )
-    stored, notes, intakes = saved.targets, saved.provenance(), {}
+    saved = registered(run, saved)
+    stored, notes, intakes = saved.targets, saved.provenance(), dict[str, Intake]()
     if data is not None:
         given, number = read_given(saved, data, **options), len(updates(run)) + 1
-        intakes = {target: take_in(run, saved, target, given, number) for target in stored}
-        saved = replace(saved, targets={target: each.tracker for target, each in intakes.items()})
+        saved, intakes = take_all_in(run, saved, given, number)
+        stored = saved.targets | stored
         notes += given.new.notes
         for target, tracker in saved.targets.items():
             notes += alarm_notes(tracker.ledger, number, target)
@@ -258,7 +261,10 @@ def _side_by_side(saved: SavedModel, tables: dict[str, pd.DataFrame]) -> pd.Data
         return pd.DataFrame()
     point = None if saved.column_a_point else saved.point
     keys = ["point", "place"] if point else ["place"]
-    indexed = {column: table.set_index(keys) for column, table in tables.items()}
+    parts = defaultdict(list)
+    for name, table in tables.items():
+        parts[_heading(saved, name)].append(table.set_index(keys))
+    indexed = {column: pd.concat(own) for column, own in parts.items()}
     shared = pd.concat(table.filter(["horizon", "outside_range"]) for table in indexed.values())
     by_row = shared.groupby(level=keys, dropna=False)
     wide = by_row["horizon"].max().astype("Int64").to_frame()
@@ -271,4 +277,16 @@ def _side_by_side(saved: SavedModel, tables: dict[str, pd.DataFrame]) -> pd.Data
         wide["outside_range"] = by_row["outside_range"].max()
     wide = wide.reset_index(names=[point, saved.time] if point else saved.time)
     wide[saved.time] = as_times(wide[saved.time].to_numpy(float), saved.dated)
+    units = {name: own.unit for _, name, own in saved.layout.each_instrument() if own.target}
+    if point and len(set(units.values())) > 1 and len(saved.layout.targets) == 1:
+        names = (saved.layout.instrument_at(own)[0] for own in wide[point])
+        wide.insert(1, saved.layout.unit or "unit", [units[name] for name in names])
     return wide
+
+
+def _heading(saved: SavedModel, name: str) -> str:
+    """What to call the column of a target or a point: without its unit, if that is converted."""
+    each = saved.layout.each_instrument()
+    column = name if saved.column_a_point else saved.column_of(name)
+    is_converted = any(own.scale != 1 and column in (c, n) for c, n, own in each)
+    return split_unit(column)[0] if is_converted else column

@@ -2,19 +2,25 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
 from geoml.apply.rings import as_rings, with_drives
 from geoml.arrays import Floats
+from geoml.config.load import stored_setting
+from geoml.data import site
 from geoml.data.dataset import Layout, as_days
+from geoml.data.instruments import Instruments
 from geoml.data.new_rows import NewRows, Source, new_rows
 from geoml.data.recognise_series import name_pattern
+from geoml.data.register import Entry, read_register
 from geoml.data.rows import Rows
 from geoml.messages import InputError, Note, listing
 from geoml.models.encoding import CategoryColumn
 from geoml.reading.column import Kind
+from geoml.reading.names import closest_columns
 from geoml.tracking.saved import SavedModel
 
 
@@ -26,6 +32,7 @@ class Given:
     # By target, in order of time. Each row's number is its position in `new`. Where every point
     # has a column, the numbers go on counting through one column after another.
     rows: dict[str, Rows]
+    instruments: Instruments  # the model's, with any new ones
 
     def origins(self, rows: Rows) -> pd.DataFrame:
         """The `source` and `row` where the user would find each of some rows."""
@@ -36,10 +43,24 @@ class Given:
     def measurements(self, saved: SavedModel, target: str) -> Rows:
         """A target's rows, where `coded` marks only those whose measurement is a gap code."""
         rows, coded = self.rows[target], self.new.coded
-        numbers, column = np.divmod(rows.frame.index.to_numpy(), len(self.new.rows))[::-1]
-        names = pd.unique(rows.points[np.argsort(column)]) if saved.column_a_point else [target]
-        marks = coded.reindex(columns=names, fill_value=False)
-        return replace(rows, coded=marks.to_numpy(bool)[numbers, column])
+        own = rows.points if saved.column_a_point else np.full(len(rows), saved.column_of(target))
+        column, names = pd.factorize(own)
+        marks = coded.reindex(columns=names, fill_value=False).to_numpy(bool)
+        return replace(rows, coded=marks[rows.frame.index % len(self.new.rows), column])
+
+
+def stored_register(run: Path, saved: SavedModel) -> tuple[list[Entry], list[Note]]:
+    """The register that a run's config names, as it is today."""
+    path = stored_setting(run, "points", lambda text: text) if saved.axis == "time" else None
+    return read_register(str(path), saved.layout) if path else ([], [])
+
+
+def registered(run: Path, saved: SavedModel) -> SavedModel:
+    """The model with its register as it is today."""
+    if not (register := stored_register(run, saved)[0]) and not saved.layout.instruments:
+        return saved
+    known = {c: {n: i for n, i in own.items() if i.target} for c, own in saved.instruments.items()}
+    return replace(saved, layout=site.with_register(saved.layout, register, known))
 
 
 def read_given(
@@ -59,7 +80,12 @@ def read_given(
     # Without a list of the training columns, a new one may be one that the config left out.
     if saved.column_a_point and saved.layout.columns and new.unknown:
         patterns = set(map(name_pattern, saved.layout.targets))
-        if points := [name for name in new.unknown if name_pattern(name) in patterns]:
+        listed = [name for _, name, _ in saved.layout.each_instrument()]
+        if points := [
+            name
+            for name in new.unknown
+            if name_pattern(name) in patterns or any(closest_columns(n, [name]) for n in listed)
+        ]:
             return read_given(_with_columns(saved, points), source, unset, ids, **options)
         note = Note(
             "The new columns {columns} are not named like the known points, and are left out. "
@@ -73,7 +99,7 @@ def read_given(
     if saved.time and compares and (new.frame[saved.time].dtype.kind == "M") != saved.dated:
         form = "dates" if saved.dated else "elapsed days"
         raise InputError(f"'{saved.time}' must hold {form}, as it did in the training data.")
-    values = new.frame.filter(set(optional) - {saved.point})
+    values = new.frame.filter(set(optional) - {saved.point, *_details(saved.layout)})
     if saved.forecasts and not (values.count().any() or new.coded.any(axis=None)):
         raise InputError(
             f"the new data has no values under {listing(saved.layout.targets)}. "
@@ -81,7 +107,7 @@ def read_given(
         )
     if saved.layout.along:
         new = with_drives(saved, new)
-    return Given(new, as_rows(saved, new.frame, new))
+    return _given(saved, new.frame, new)
 
 
 def read_measurements(saved: SavedModel, source: Source, **options: str | None) -> Given:
@@ -114,14 +140,15 @@ def _read_rings(saved: SavedModel, source: Source, **options: str | None) -> Giv
     optional |= {name: needed.pop(name) for name in inputs if name != saved.layout.along}
     new = with_drives(saved, new_rows(source, needed, optional, _layout(saved), **options))
     rings, notes = as_rings(saved, new, inputs)
-    return Given(replace(new, notes=(*new.notes, *notes)), as_rows(saved, rings, new))
+    return _given(saved, rings, replace(new, notes=(*new.notes, *notes)))
 
 
-def as_rows(saved: SavedModel, frame: pd.DataFrame, new: NewRows) -> dict[str, Rows]:
+def _given(saved: SavedModel, frame: pd.DataFrame, new: NewRows) -> Given:
     """Typed columns as the rows of each target."""
     if saved.column_a_point:
         points = [name for name in saved.layout.targets if name in frame]
-        frame = frame.melt(frame.columns.difference(points), points, saved.point, *saved.targets)
+        column = saved.column_of(next(iter(saved.targets)))
+        frame = frame.melt(frame.columns.difference(points), points, saved.point, column)
     if saved.time:
         frame = frame.sort_values(saved.time, kind="stable")
     labels = frame[saved.point] if saved.point else pd.Series("", frame.index)
@@ -132,12 +159,26 @@ def as_rows(saved: SavedModel, frame: pd.DataFrame, new: NewRows) -> dict[str, R
     numbers, owners = frame.index % len(new.rows), labels.to_numpy(object)
     coded = new.coded.any(axis=1).to_numpy()[numbers]
     cut = None if new.cut is None else new.cut[numbers]
-    return {
-        name: Rows(
-            frame, _measured(frame, name, own.model.classes), owners, places, None, coded, cut
-        )
-        for name, own in saved.targets.items()
+    every = Rows(frame, np.zeros(len(frame)), owners, places, None, coded, cut)
+    if not saved.layout.instruments:
+        rows = {
+            name: replace(every, measured=_measured(frame, name, own.model.classes))
+            for name, own in saved.targets.items()
+        }
+        return Given(new, rows, {})
+    layout = site.with_readings(saved.layout, frame, saved.point)
+    rows = {
+        name: replace(every, measured=values).take(is_own)
+        for name, (is_own, values) in site.movements(layout, frame, saved.point).items()
     }
+    return Given(new, rows, layout.instruments)
+
+
+def _details(layout: Layout) -> dict[str, Kind]:
+    """The columns that tell of a reading's instrument."""
+    kinds: tuple[Kind, ...] = ("number", "text", "text")
+    names = zip((layout.depth, layout.kind, layout.unit), kinds, strict=True)
+    return {name: kind for name, kind in names if name}
 
 
 def _with_columns(saved: SavedModel, measured: Sequence[str]) -> SavedModel:
@@ -150,14 +191,16 @@ def _layout(saved: SavedModel) -> Layout:
     layout = saved.layout
     if not layout.point:
         return layout
-    points = tuple(dict.fromkeys([*layout.labels.get(layout.point, ()), *saved.points]))
+    pairs = {name for _, name, own in layout.each_instrument() if own.ends}
+    read = (point for point in saved.points if point not in pairs)
+    points = tuple(dict.fromkeys([*layout.labels.get(layout.point, ()), *read]))
     return replace(layout, labels=layout.labels | {layout.point: points})
 
 
 def _columns(saved: SavedModel) -> tuple[dict[str, Kind], dict[str, Kind]]:
     """The columns that new rows must have, and those that they may have."""
     needed: dict[str, Kind] = {saved.time: "time"} if saved.time else {}
-    optional: dict[str, Kind] = {}
+    optional = _details(saved.layout)
     # A series takes its drivers whenever they come, but a table needs its inputs on every row.
     inputs = optional if saved.forecasts else needed
     if saved.point and not saved.column_a_point:
@@ -166,11 +209,11 @@ def _columns(saved: SavedModel) -> tuple[dict[str, Kind], dict[str, Kind]]:
         needed[along] = "number"
         several = drives.named_by == "column" and len(saved.layout.labels[drives.column]) > 1
         (needed if several else optional)[drives.column] = "text"
-    for target, tracker in saved.targets.items():
+    for tracker in saved.targets.values():
         model = tracker.model
         for name, column in model.inputs().items():
             inputs[name] = "text" if isinstance(column, CategoryColumn) else "number"
-        for name in saved.layout.targets if saved.column_a_point else [target]:
+        for name in saved.layout.targets:
             optional[name] = "text" if model.classes else "number"
     return needed, optional
 

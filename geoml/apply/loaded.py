@@ -16,6 +16,7 @@ from geoml.apply.status.period import period_start, with_period
 from geoml.apply.status.site import site_status, status_table
 from geoml.apply.status.triggers import Options
 from geoml.apply.update import undo, update
+from geoml.config.triggers import trigger_texts
 from geoml.messages import InputError, Note
 from geoml.tracking.saved import SavedModel
 
@@ -59,10 +60,13 @@ class LoadedModel:
         triggers: Source | None = None,
         as_of: str | float | date | None = None,
         since: str | float | date | None = None,
+        orange: Limits = (),
+        orange_rate: Limits = (),
     ) -> pd.DataFrame:
         """A row for each point and target, the worst first."""
         values = {"amber": amber, "red": red, "amber_rate": amber_rate, "red_rate": red_rate}
-        given = {level: texts for level, own in values.items() if (texts := _as_texts(own))}
+        values |= {"orange": orange, "orange_rate": orange_rate}
+        given = {level: own for level, own in values.items() if trigger_texts(own)}
         moment = None if as_of is None else str(as_of)
         site = site_status(self.run, self.saved, Options(given, triggers), moment)
         table = with_period(status_table(site), site, period_start(site, since))

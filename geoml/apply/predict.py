@@ -8,7 +8,7 @@ import pandas as pd
 
 from geoml.apply.abnormal import abnormal_columns
 from geoml.apply.assessment import Assessment, assess, marked_names
-from geoml.apply.given import Given, Source, read_given
+from geoml.apply.given import Given, Source, read_given, registered
 from geoml.apply.judge import chance_beyond_any, judge, track_record
 from geoml.apply.latest_ring import latest_rings
 from geoml.apply.limits import limits_of
@@ -44,7 +44,7 @@ def predict(
     """The new rows as they were typed, followed by predictions, intervals and flags."""
     if saved.forecasts:
         raise InputError("this is a model of a series. Use `geoml forecast` with it.")
-    saved = with_triggers(run, saved) if limits else saved
+    saved = registered(run, with_triggers(run, saved) if limits else saved)
     parsed, given = limits_of(saved, limits), read_given(saved, source, **options)
     if explain and len(given.new.frame) > MOST_EXPLAINED:
         raise InputError(f"--explain takes {MOST_EXPLAINED:,} rows at most. Split the file.")

@@ -9,7 +9,7 @@ import pandas as pd
 
 from geoml.apply.checks import alarm_notes, views, worse_than_promised
 from geoml.apply.events import command
-from geoml.apply.given import Given, Source, read_measurements
+from geoml.apply.given import Given, Source, read_measurements, registered
 from geoml.data.rows import Rows
 from geoml.data.series import show_time
 from geoml.messages import InputError, Note, listing
@@ -18,7 +18,8 @@ from geoml.reading.units import unit_like
 from geoml.store import updates
 from geoml.store.results import Run
 from geoml.tracking.identity import WHOLE_WORKBOOK
-from geoml.tracking.ledger import ACCEPTED, HELD, VOID, Entering
+from geoml.tracking.ledger import ACCEPTED, HELD, VOID, Entering, Ledger
+from geoml.tracking.pairs import with_pairs
 from geoml.tracking.saved import SavedModel
 from geoml.tracking.screening import REASONS, REPEAT, REWRITE, UNIT, WHAT_IF, other_units
 from geoml.tracking.tracker import Tracker
@@ -34,31 +35,29 @@ class Intake:
     said: pd.DataFrame  # what it had predicted of each new or corrected measurement
     notes: list[Note]
     summary: Note
-    is_news: bool
 
 
 def update(run: Path, source: Source, **options: str | None) -> tuple[SavedModel, list[Note]]:
     """The run's own files stay as they are. Rows that the ledger has already change nothing."""
     with updates.updating(run):
-        saved: SavedModel = updates.load_model(run)
+        stored = saved = registered(run, updates.load_model(run))
         given, number = read_measurements(saved, source, **options), len(updates.updates(run)) + 1
-        intakes = {name: take_in(run, saved, name, given, number) for name in saved.targets}
+        saved, intakes = take_all_in(run, saved, given, number)
         notes = [*saved.provenance(), *given.new.notes]
         for name, intake in intakes.items():
             notes += [note.about(name) for note in (*intake.notes, intake.summary)]
-        if not any(intake.is_news for intake in intakes.values()):
+        if _ledgers(saved) == _ledgers(stored):
             unchanged = Note("Nothing is new, so the model stays as it is.")
             return saved, [*notes, unchanged, *updates.write_views(run, views(saved))]
-        saved = replace(saved, targets={name: each.tracker for name, each in intakes.items()})
         updates.commit(run, saved, None if isinstance(source, pd.DataFrame) else Path(source))
-        for name, intake in intakes.items():
-            notes += alarm_notes(intake.tracker.ledger, number, name)
+        for name, tracker in saved.targets.items():
+            notes += alarm_notes(tracker.ledger, number, name)
         notes += [
             *updates.write_views(run, views(saved)),
             *worse_than_promised(Run.open(run), saved),
         ]
-    stored = Note("The model is updated. Its checks are in {path}", path=str(run / updates.CHECKS))
-    return saved, [*notes, stored]
+    done = Note("The model is updated. Its checks are in {path}", path=str(run / updates.CHECKS))
+    return saved, [*notes, done]
 
 
 def undo(run: Path) -> tuple[SavedModel, list[Note]]:
@@ -76,10 +75,26 @@ def _before(run: Path, number: int) -> SavedModel:
     """Only two models are kept, so for an older one the run's own catches up with the ledger."""
     trained, latest = updates.load_model(run, as_trained=True), updates.load_model(run)
     trackers = {
-        name: tracker.caught_up(latest.targets[name].ledger.before(number))[0]
-        for name, tracker in trained.targets.items()
+        name: trained.targets.get(name, tracker).caught_up(ledger)[0]
+        for name, tracker in latest.targets.items()
+        if len((ledger := tracker.ledger.before(number)).entries) or name in trained.targets
     }
-    return replace(latest, targets=trackers)
+    return replace(latest, targets=trackers).without_unread()
+
+
+def _ledgers(saved: SavedModel) -> list[Ledger]:
+    return [tracker.ledger for tracker in saved.targets.values()]
+
+
+def take_all_in(
+    run: Path, saved: SavedModel, given: Given, number: int
+) -> tuple[SavedModel, dict[str, Intake]]:
+    """The model that knows some rows, and what each target that has any made of them."""
+    saved = saved.with_instruments(given.instruments)
+    names = [name for name, rows in given.rows.items() if len(rows)]
+    intakes = {name: take_in(run, saved, name, given, number) for name in names}
+    trackers = saved.targets | {name: intake.tracker for name, intake in intakes.items()}
+    return with_pairs(replace(saved, targets=trackers), number).without_unread(), intakes
 
 
 def take_in(run: Path, saved: SavedModel, target: str, given: Given, number: int) -> Intake:
@@ -110,7 +125,7 @@ def take_in(run: Path, saved: SavedModel, target: str, given: Given, number: int
         *_vanished(run, target, tracker, entering, number),
     ]
     said = said[said["position"].isin(brought["case"])] if len(said) else said
-    return Intake(tracker, said, notes, summary, entering.ledger is not old.ledger)
+    return Intake(tracker, said, notes, summary)
 
 
 def _where(tracker: Tracker, entries: pd.DataFrame) -> list[str]:

@@ -53,8 +53,10 @@ def _trial_lines(plan: Plan) -> list[str]:
     settings = ", ".join(
         f"{key} {value}" for key, value in split.items() if value and key != "name"
     )
-    first = plan.trials[0]
+    first = min(plan.trials, key=lambda trial: trial.purpose != "score")
     counts = Counter(trial.purpose for trial in plan.trials)
+    if not counts["score"]:
+        return []
     return [
         f"Split: {split['name']} ({settings}); the first fold trains on {len(first.training.rows)} "
         f"rows and tests {len(first.test)}",

@@ -133,8 +133,12 @@ def status(
     amber: Annotated[
         list[str] | None, Option(metavar="A", help="A value such as 20 or LOW:HIGH; or TARGET=20.")
     ] = None,
-    red: Annotated[list[str] | None, Option(metavar="R", help="Likewise.")] = None,
+    orange: Annotated[list[str] | None, Option(metavar="O", help="Likewise.")] = None,
+    red: Annotated[
+        list[str] | None, Option(metavar="R", help='Likewise; or as "30 or 25 and rate 2".')
+    ] = None,
     amber_rate: Annotated[list[str] | None, Option(metavar="A", help="Likewise, a day.")] = None,
+    orange_rate: Annotated[list[str] | None, Option(metavar="O", help="Likewise, a day.")] = None,
     red_rate: Annotated[list[str] | None, Option(metavar="R", help="Likewise, a day.")] = None,
     triggers: Annotated[
         Path | None, Option(metavar="FILE", help="A table with a row for each point.")
@@ -159,6 +163,7 @@ def status(
 
     check_names(out or [])
     values = {"amber": amber, "red": red, "amber_rate": amber_rate, "red_rate": red_rate}
+    values |= {"orange": orange, "orange_rate": orange_rate}
     options = Options({level: texts for level, texts in values.items() if texts}, triggers)
     site = site_status(run, geoml.load(run).saved, options, as_of)
     cells = Cells.of(run, site, title, since, lang)

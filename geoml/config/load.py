@@ -28,7 +28,7 @@ MOST_VALUES = 50_000
 _SPECIAL = {"": None, "~": None, "null": None, ".inf": "inf", ".Inf": "inf", "-.inf": "-inf"}
 # Spaces that come with text from a web page or a Chinese keyboard. Inside a name they do no harm.
 _ODD_SPACE = re.compile(r"(?:^|[:\-,\[{]) *([\xa0\u2000-\u200b\u202f\u3000])")
-_PATH_KEYS = [("path",), ("triggers",)]
+_PATH_KEYS = [("path",), ("triggers",), ("points",)]
 _BACKSLASH = (
     "between double quotes, a backslash starts a special character, such as \\n for a new line. "
     "Put a Windows path in single quotes, or in none."
@@ -188,6 +188,11 @@ def _from_file(path: Path) -> Document:
 def stored_setting(run: Path, key: str, check: Callable[[Any], T]) -> T:
     """One key of a run's own config, which the user may have changed since it was trained."""
     document = read_document(run / "config.yaml")
+    for name in document.tree.keys() - Config.model_fields.keys():  # such as an unindented `red:`
+        raise InputError(
+            f"{document.place((name,))}: {name}: there is no such setting. If it belongs to the "
+            "block above it, indent it."
+        )
     try:
         return check(document.tree.get(key))
     except ValueError as error:
@@ -213,8 +218,9 @@ def anchored(document: Document, folder: Path) -> Document:
     for block in (dataset, document.tree.get("split")):
         if isinstance(block, dict) and isinstance(block.get("path"), str):
             block["path"] = _within(folder, block["path"])
-    if isinstance(document.tree.get("triggers"), str):
-        document.tree["triggers"] = _within(folder, document.tree["triggers"])
+    for key in ("triggers", "points"):
+        if isinstance(document.tree.get(key), str):
+            document.tree[key] = _within(folder, document.tree[key])
     return document
 
 

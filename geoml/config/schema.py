@@ -16,7 +16,7 @@ from geoml.config.components import (
     known_keys,
     plain,
 )
-from geoml.config.triggers import TriggerSettings, trigger_settings, written_triggers
+from geoml.config.triggers import TriggerSettings, trigger_settings
 from geoml.data.settings import DatasetSettings
 from geoml.messages import LANGUAGES
 from geoml.scaling import Scale, TargetScale
@@ -192,6 +192,9 @@ class Config(ModelSettings):
         PlainValidator(report_fields),
         "The head and foot of a [client's report](reports.md): `{project: Shaft 2, number: 17}`",
     ] = {}  # noqa: RUF012
+    points: Annotated[
+        str | None, "The path of a site's register: each point's kind, unit, position and triggers"
+    ] = None
     ahead: Annotated[
         int, Ge(1), Le(1000), "A drive's ring is scored from the rows at least so many behind it"
     ] = 1
@@ -230,7 +233,8 @@ class Config(ModelSettings):
                 "interval": self.interval or "none",
                 "step": self.step and f"{self.step!r}d",
                 "horizon": self.horizon,
-                "triggers": self.triggers and written_triggers(self.triggers),
+                "triggers": self.triggers,
+                "points": self.points,
                 "labels": self.labels,
                 "report": self.report,
                 "ahead": self.ahead,

@@ -10,10 +10,12 @@ from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
+import pandas as pd
 import yaml
 
 from geoml.config.load import Document, parse_assignment, validate
 from geoml.data.recognise import Proposal, propose
+from geoml.data.site import first_register
 from geoml.evaluation.splits import KFoldSplit
 from geoml.messages import InputError, listing, suggestion
 from geoml.reading.table import expand
@@ -29,6 +31,9 @@ _COMMENTS = {  # in the order of the config
     "classes": "from least to most severe",
     "time": "rows are scored in this order",
     "point": "",
+    "depth": "each point is a profile, judged at its worst depth",
+    "kind": "nothing is shared between kinds or units",
+    "unit": "",
     "id": "in `geoml update`, a row with a known id corrects that row",
     "group": "rows that share this stay on one side of a split",
 }
@@ -57,8 +62,17 @@ def start_config(
         how = " Here a key is given as --set dataset.KEY=VALUE." * ("dataset." in str(error))
         raise InputError(f"{error}{how}") from error
     out = out or Path(f"{path.stem.strip('*?-_ ') or 'points'}.yaml".replace("*", "_"))
-    _create({out: _config_text(proposal, out).encode("utf-8")})
-    return out, _decisions(proposal)
+    register = out.with_name(f"{out.stem}_points.csv")
+    rows = first_register(proposal.data) if proposal.series else pd.DataFrame()
+    if len(rows) < 2 and not (len(rows) and proposal.settings.depth):
+        _create({out: _config_text(proposal, out, "").encode("utf-8")})
+        return out, _decisions(proposal)
+    text = _config_text(proposal, out, register.name).encode("utf-8")
+    _create({out: text, register: rows.to_csv(index=False).encode("utf-8-sig")})
+    told = [f"Wrote {register}: fill in each point's triggers, and what else you know of it."]
+    if len(levels := rows["point"][rows["initial"].notna()]):
+        told.append(f"It turns the levels of {listing(levels)} into mm from their first readings.")
+    return out, [*_decisions(proposal), *told]
 
 
 def _as_pattern(files: list[Path]) -> Path:
@@ -105,7 +119,8 @@ def _decisions(proposal: Proposal) -> list[str]:
         if settings.time:
             lines.append(f"The latest rows by '{time}' are the test.")
     if data.point:
-        points = data.frame[data.point].dropna().unique()
+        named = data.frame[data.point].dropna().unique()
+        points = dict.fromkeys(data.layout.instrument_at(point)[0] for point in named)
         lines.append(f"{len(points)} points: {listing(points)}")
     if data.targets[1:]:
         lines.append(f"{len(data.targets)} targets: {listing(data.targets)}")
@@ -114,7 +129,7 @@ def _decisions(proposal: Proposal) -> list[str]:
     return [*lines, *_left_out(proposal), *map(str, data.notes)]
 
 
-def _config_text(proposal: Proposal, out: Path) -> str:
+def _config_text(proposal: Proposal, out: Path, register: str) -> str:
     settings, data = proposal.settings, proposal.data
     block = settings.model_dump(mode="json", exclude_defaults=True)
     block["path"] = _relative(Path(settings.path or ""), out.resolve().parent)
@@ -133,6 +148,10 @@ def _config_text(proposal: Proposal, out: Path) -> str:
         zeros = _yaml(dict.fromkeys(unclear, "zero"))
         lines.append("  " + _comment(f"blank: {zeros}  # or unknown; a driver must say which"))
     lines += ["  " + _comment(line) for line in _left_out(proposal)]
+    if register:
+        lines.append(
+            f"points: {_yaml(register)}  # the register: kinds, units, positions, triggers"
+        )
     if proposal.series:
         lines.append("features: lags  # forecast from the latest readings")
     if proposal.series and inputs:

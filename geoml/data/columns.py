@@ -17,11 +17,13 @@ from geoml.reading.column import Column
 from geoml.reading.names import closest
 from geoml.reading.settings import refuse_beyond
 from geoml.reading.table import Table
+from geoml.reading.units import as_unit
 
 FEW = 10  # so many whole numbers could as well be classes
 
 OFTEN = 0.1  # a share of blanks that lost readings seldom reach
 SMOOTH = 0.8  # the correlation from one value to the next of a level or a load, but not of rain
+_UNIT = re.compile(r"(?:\w+[ _])?units?|(?:计量|读数)?单位", re.I)
 _RAIN = re.compile("rain|precip|雨|降水", re.I)
 
 
@@ -50,6 +52,15 @@ def could_be_classes(column: Column) -> bool:
         return False
     values = column.numbers()
     return 1 < values.nunique() <= min(FEW, values.count() / 2)
+
+
+def unit_column(table: Table) -> str | None:
+    """The column that gives each reading's unit, if there is one."""
+    for name in filter(_UNIT.fullmatch, table.columns):
+        units = table[name].labels().dropna().unique()
+        if sum(map(bool, map(as_unit, units))) > len(units) / 2:
+            return name
+    return None
 
 
 def read_classes(column: Column, given: Sequence[str]) -> tuple[pd.Series, tuple[str, ...], bool]:

@@ -1,7 +1,7 @@
 """A typed table whose columns have their roles, and the layout by which new rows are read."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal
@@ -11,6 +11,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from geoml.arrays import Floats, Ints, Mask, Task
+from geoml.data.instruments import AT, Instrument, Instruments
 from geoml.messages import InputError, Note, listing
 from geoml.reading.column import Trained
 from geoml.reading.dates import read_dates
@@ -57,12 +58,29 @@ class Layout(Saveable, saved_as="Layout"):
     reshaped: bool = False  # the dates stood across the header, or in the titles of daily sheets
     unread_sheets: tuple[str, ...] = ()  # of the training workbook
     id: tuple[str, ...] = ()  # the text columns that together identify a row of a table
+    depth: str | None = None  # the columns of a profile's depths, and of kinds and units
+    kind: str | None = None
+    unit: str | None = None
+    # Only for a site that has a register, or columns of kinds or units.
+    instruments: Instruments = field(default_factory=dict)
 
     def trained(self, name: str) -> Trained:
         """What one column held in training, against which its new cells are checked."""
         unit, span, labels = self.units.get(name), self.spans.get(name), self.labels.get(name)
+        if name == self.point and labels:
+            labels = tuple(dict.fromkeys(self.instrument_at(point)[0] for point in labels))
         codes = self.gap_codes.get(name, ())
         return Trained(unit, span or (), labels or (), name in self.per_cents, codes)
+
+    def instrument_at(self, point: str) -> tuple[str, float]:
+        """The name of a point's instrument, and the point's depth if that is a profile."""
+        name, _, depth = point.rpartition(AT)
+        return (name, float(depth)) if self.depth and name else (point, math.nan)
+
+    def each_instrument(self) -> Iterator[tuple[str, str, Instrument]]:
+        """With its measured column and its name."""
+        for column, instruments in self.instruments.items():
+            yield from ((column, name, own) for name, own in instruments.items())
 
 
 @dataclass(frozen=True)

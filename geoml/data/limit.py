@@ -9,7 +9,7 @@ import pandas as pd
 
 from geoml.arrays import Floats, Mask
 from geoml.messages import InputError, Note
-from geoml.reading.units import UNIT, units_conflict
+from geoml.reading.units import UNIT, conversion
 
 _UNIT = rf"{UNIT.pattern}(?: {UNIT.pattern})?"  # a space may stand for a product, as in kN m
 _END = rf"([+-]?(?:\d+(?:\.\d*)?|\.\d+)(?:e[+-]?\d+)?) ?({_UNIT})?"
@@ -62,7 +62,7 @@ class Limit:
             return Limit(self.text, self.low / 100, self.high / 100, "%")
         if self.unit == "%" != unit:
             raise InputError(f"'{column}' has no per cent sign in the training data. Leave it out.")
-        if self.unit and unit and not _same_unit(self.unit, unit):
+        if self.unit and unit and conversion(self.unit, unit) != 1:
             raise InputError(f"'{column}' is in {unit}, not {self.unit}. Give the limit in {unit}.")
         return self
 
@@ -103,10 +103,3 @@ class Limit:
     def reached_by(self, predictions: pd.DataFrame) -> Mask:
         """The rows whose interval includes a value that is not allowed."""
         return self.passed(*predictions[["lower", "upper"]].to_numpy(float).T)
-
-
-def _same_unit(one: str, other: str) -> bool:
-    """Two spellings count as one unit only if both are understood, as mm and 毫米 are."""
-    understood = all(units_conflict(u, "m") or units_conflict(u, "s") for u in (one, other))
-    same_spelling = one.casefold() == normalize("NFKC", other).casefold()
-    return same_spelling or (understood and not units_conflict(one, other))

@@ -13,12 +13,14 @@ from geoml.data.columns import (
     implied_task,
     read_classes,
     refuse_unclear_blanks,
+    unit_column,
     without_misleading_inputs,
 )
 from geoml.data.dataset import Dataset, DriveLayout, Layout, name_rows
 from geoml.data.drives import in_driving_order, kept_in_order, survey_into_log
 from geoml.data.interpolation import surveyed_only
 from geoml.data.joining import Join
+from geoml.data.new_rows import at_depths
 from geoml.data.positions import position_columns, read_positions, sides
 from geoml.data.settings import DatasetSettings
 from geoml.data.time_order import free_name, in_time_order
@@ -81,9 +83,11 @@ def dataset_from(
     """Give the columns of a table their roles and types, as `load_dataset` describes."""
     if not settings.along and (settings.drive or settings.direction):
         raise InputError("dataset.drive and direction need dataset.along: the rings or chainage.")
+    if not settings.time and (settings.depth or settings.kind or settings.unit):
+        raise InputError("dataset.depth, kind and unit are for monitoring: name dataset.time.")
     data = _with_targets(table, settings)
     by_file = paths != [Path(settings.path or paths[0])]
-    data = _with_keys(data, table, settings, by_file and not settings.along)
+    data = _with_keys(data, table, settings, by_file and not settings.along, not with_inputs)
     data = _with_positions(data, table, settings) if settings.along else data
     data = _with_ids(data, table, settings) if settings.id else data
     inputs, notes = choose_inputs(data, table, settings, with_inputs)
@@ -119,7 +123,8 @@ def _read(paths: list[Path], settings: DatasetSettings, extra: Sequence[str]) ->
     keys = filter(None, [*times, *points, *settings.id, settings.along, drive])
     if settings.drive == "sheet":
         settings = settings.model_copy(update={"point": "sheet"})  # so that every sheet is read
-    needed = [*settings.target, *keys, *settings.group, *(settings.inputs or ()), *extra]
+    details = filter(None, [settings.depth_column, settings.kind, settings.unit])
+    needed = [*settings.target, *keys, *details, *settings.group, *(settings.inputs or ()), *extra]
     optional = [*settings.ignore, *settings.categories, *settings.units, *settings.blank]
     # Files or sheets with different columns are joined on the time and point, or on the ring.
     joining = times
@@ -161,7 +166,9 @@ def _with_targets(table: Table, settings: DatasetSettings) -> Dataset:
     )
 
 
-def _with_keys(data: Dataset, table: Table, settings: DatasetSettings, by_file: bool) -> Dataset:
+def _with_keys(
+    data: Dataset, table: Table, settings: DatasetSettings, by_file: bool, readings: bool
+) -> Dataset:
     """Add the columns that say when, where and in which group each row was measured."""
     keys: dict[str, pd.Series] = {}
     time = point = clock = None
@@ -170,10 +177,16 @@ def _with_keys(data: Dataset, table: Table, settings: DatasetSettings, by_file: 
     ):
         points = read_points(table, names)
         keys[point := str(points.name)] = points
-    elif settings.point or by_file:
+    elif settings.point or by_file or settings.depth:
         point = free_name("point", table.columns)
         # A file or sheet of drivers alone is no point.
         keys[point] = pd.Series(table.labels, dtype="str").where(table.rows_with(data.targets))
+    unit = settings.unit or (unit_column(table) if point and readings else None)
+    depth, kind, unit = (n and table[n].name for n in (settings.depth_column, settings.kind, unit))
+    layout = Layout(targets=data.targets, depth=depth, kind=kind, unit=unit)
+    keys |= {name: table[name].labels() for name in (kind, unit) if name}
+    if point and depth:
+        keys[point] = at_depths(keys[point], table, layout)
     if settings.time:
         units = _by_column(table, settings.units)
         times = read_times(table, settings.time_columns, keys.get(point or ""), units=units)
@@ -196,7 +209,7 @@ def _with_keys(data: Dataset, table: Table, settings: DatasetSettings, by_file: 
     names = tuple(column.name for column in groups)
     frame = data.frame.assign(**keys)
     return replace(
-        data, frame=frame, time=time, point=point, groups=names, layout=Layout(clock=clock)
+        data, frame=frame, time=time, point=point, groups=names, layout=replace(layout, clock=clock)
     )
 
 
@@ -318,7 +331,8 @@ def _layout(data: Dataset, table: Table, settings: DatasetSettings) -> Layout:
     if drives and data.interpolated:
         drives = replace(drives, interpolated=True)
     reading = {key: getattr(settings, key) for key in ReadingSettings.model_fields}
-    return Layout(
+    return replace(
+        data.layout,
         settings=reading | ({"point": "sheet"} if settings.drive == "sheet" else {}),
         units=data.units,
         time=data.time,
@@ -331,12 +345,10 @@ def _layout(data: Dataset, table: Table, settings: DatasetSettings) -> Layout:
         reshaped=any(part.reshaped for part in table.parts),
         unread_sheets=table.unread_sheets,
         zero_if_blank=_zero_if_blank(table, settings),
-        clock=data.layout.clock,
         point_columns=tuple(column.name for column in points),
         along=data.along,
         drives=drives,
         columns=(*(name for name, each in table.columns.items() if each.kind), *table.dropped),
-        id=data.layout.id,
     )
 
 

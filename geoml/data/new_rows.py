@@ -11,6 +11,7 @@ import pandas as pd
 from geoml.arrays import Ints, Mask
 from geoml.data.dataset import Layout, name_rows
 from geoml.data.drives import survey_into_log
+from geoml.data.instruments import AT
 from geoml.data.joining import Join
 from geoml.data.positions import read_positions, sides
 from geoml.messages import InputError, Note
@@ -26,7 +27,7 @@ Source: TypeAlias = Path | str | pd.DataFrame
 
 # Keys that say what cells mean hold for new rows too. Those that say where the table is hold only
 # while they fit.
-_MEANING = ("date_format", "decimal", "gaps", "hidden", "ignore_sheets")
+_MEANING = ("date_format", "decimal", "gaps", "hidden", "ignore_sheets", "depth")
 _PLACE = ("header", "encoding")
 
 
@@ -82,6 +83,8 @@ def new_rows(
             typed = typed if side is None else {layout.drives.column: side} | typed
         if layout.point in asked:
             typed[layout.point] = _points(table, layout, shared=layout.point not in needed)
+            if layout.depth:
+                typed[layout.point] = at_depths(typed[layout.point], table, layout)
         if layout.time in asked and all(name in columns for name in clocks):
             typed[layout.time] = _times(table, clocks, layout, typed.get(layout.point or ""))
     frame = pd.DataFrame({n: typed[n] for n in asked if n in typed}, pd.RangeIndex(len(table.rows)))
@@ -189,7 +192,7 @@ def _points(table: Table, layout: Layout, shared: bool) -> pd.Series:
     If rows may be `shared`, drivers without a point are left so, and hold for every point.
     """
     assert layout.point
-    known = layout.labels.get(layout.point, ())
+    known = layout.trained(layout.point).labels
     points = pd.Series(index=range(len(table.rows)), dtype="str")
     for names in ([layout.point], layout.point_columns):
         if any(name in table.columns for name in names):
@@ -206,6 +209,22 @@ def _points(table: Table, layout: Layout, shared: bool) -> pd.Series:
         columns = " and ".join(map(repr, layout.point_columns or [layout.point]))
         raise InputError(f"{source} needs a column {columns} that names each point.")
     return points.mask(unnamed, sources)
+
+
+def at_depths(points: pd.Series, table: Table, layout: Layout) -> pd.Series:
+    """Name each depth of a profile as a point. A row without a depth is of a plain point."""
+    depths = pd.Series(np.nan, points.index)
+    if layout.depth and table.has(layout.depth):
+        depths = table[layout.depth].numbers()
+    known = map(layout.instrument_at, layout.labels.get(layout.point or "", ()))
+    profiles = {*points[depths.notna()].unique(), *(name for name, at in known if at == at)}
+    lacking = (depths.isna() & points.isin(profiles)).to_numpy() & table.rows_with(layout.targets)
+    if lacking.any():
+        first = int(lacking.argmax())
+        where = table.parts[table.owners[first]].grid.place(table.rows[first])
+        raise InputError(f"{where}: {points[first]} is a profile, so give its '{layout.depth}'.")
+    labels = {depth: f"{AT}{depth + 0.0:.6g}" for depth in depths.dropna().unique()}
+    return points + depths.map(labels).astype("str").fillna("")
 
 
 def _joined(new: NewRows, table: Table, layout: Layout) -> NewRows:

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from geoml.data.columns import could_be_classes, may_be_zeros
+from geoml.data.columns import could_be_classes, may_be_zeros, unit_column
 from geoml.data.dataset import Dataset
 from geoml.data.drives import newest_first
 from geoml.data.grades import in_order_of_severity
@@ -18,20 +18,24 @@ from geoml.data.profile import is_named_like_id, leaks, looks_like_id
 from geoml.data.recognise_series import (
     FEWEST_READINGS,
     HOLE,
+    KIND,
     Timeline,
     components,
+    is_depth,
     time_columns,
     wide_points,
 )
 from geoml.data.settings import DatasetSettings
 from geoml.messages import InputError, listing
 from geoml.reading.column import Column
+from geoml.reading.layouts import row_of_depths
 from geoml.reading.names import closest
 from geoml.reading.settings import MOST
 from geoml.reading.sheets import Wanted
 from geoml.reading.table import Table, expand, read_table
 from geoml.reading.times import read_times
 
+READING = "Reading"  # the name of what stands under a header of depths
 MOST_IN_A_SURVEY = 3  # other columns of numbers, such as the ring, an offset and a rate
 # A row's number starts again in the next file, so it does not identify a test.
 _ROW_NUMBER = re.compile(r"(?:no|nr|num|number|#|index|idx|row|serial|s/n|序号)\W*", re.I)
@@ -55,7 +59,9 @@ def propose(given: DatasetSettings) -> Proposal:
     A target may be a pattern such as P*. With none, the points of a wide sheet are looked for.
     """
     paths = expand(given.path or "")
-    table, given = _read_with_any_log(paths, given)
+    if given.depth == "columns" and not given.target:
+        given = given.model_copy(update={"target": (READING,)})
+    table, given = _read_whole(paths, given)
     targets = [table[name] for name in _target_names(table, given)]
     settings = given.model_copy(update={"target": tuple(column.name for column in targets)})
     settings = _unless_given(settings, **_task(targets))
@@ -77,6 +83,11 @@ def propose(given: DatasetSettings) -> Proposal:
     if not series and not settings.along and (row_id := _row_id(table, left_out, given)):
         settings = _unless_given(settings, id=(row_id,))
 
+    if series and timeline:
+        settings = _with_instruments(settings, table)
+        taken = {settings.kind, settings.unit}
+        inputs = tuple(name for name in inputs if name not in taken)
+        left_out = {name: why for name, why in left_out.items() if name not in taken}
     trial = _unless_given(settings, inputs=() if series else inputs)
     data = dataset_from(table, paths, trial, with_inputs=not series)
     left_out |= _leaks(data)
@@ -99,7 +110,7 @@ def _with_position_or_time(
     others = [column for column in others if column.name not in time]
     if given.along:
         return _as_drive(given, table, time, table[given.along], others), None
-    positions = [] if "along" in given.model_fields_set else position_columns(others)
+    positions = [] if "along" in given.model_fields_set or given.depth else position_columns(others)
     if positions and holds_several_cases(positions[0], others):
         given = _unless_given(given, group=(positions[0].name,))
     elif positions and not _is_monitoring(table, given, time, positions[0], others):
@@ -126,14 +137,57 @@ def _no_drivers(
     causes = [column for column in others if column.name not in left_out | found]
     has_ids = any(looks_like_id(c.name, c.labels()) for c in others if c.name in left_out)
     is_gnss = targets[0].name in components([*targets, *others])
-    if not is_gnss and not timeline.is_series(targets[0], causes, has_ids):
-        return None
     restated = [c.name for c in causes if any(timeline.restates(c, target) for target in targets)]
+    # A sheet that works out each reading's change or rate is a monitoring record.
+    if not (is_gnss or restated or timeline.is_series(targets[0], causes, has_ids)):
+        return None
     return found | dict.fromkeys(restated, "the target's own change")
 
 
+def _with_instruments(settings: DatasetSettings, table: Table) -> DatasetSettings:
+    """Add the keys that tell a site's instruments apart: their depths, kinds and units."""
+    points = settings.point_columns
+    depth = next((name for name in points if is_depth(table[name])), None)
+    if depth and not settings.depth:
+        point = _as_key([name for name in points if name != depth])
+        settings = settings.model_copy(update={"depth": depth, "point": point})
+    kind = next((n for n in filter(KIND.fullmatch, table.columns) if table[n].kind == "text"), None)
+    if not (settings.point or settings.depth):
+        return settings
+    return _unless_given(settings, kind=kind, unit=unit_column(table))
+
+
+def _read_whole(paths: list[Path], given: DatasetSettings) -> tuple[Table, DatasetSettings]:
+    """A first look may find only one sheet, or show that the headings are depths."""
+    try:
+        table, given = _read_with_any_log(paths, given)
+    except InputError:
+        with suppress(InputError):  # the target may name what stands under the depths
+            table = read_table(paths[:1], given, ())
+            if profiles := _as_profiles(table, given):
+                return _read(paths, profiles), profiles
+        raise
+    is_named = any("*" not in name for name in given.target)
+    if not is_named and (profiles := _as_profiles(table, given)):
+        return _read(paths, profiles), profiles
+    if table.unread_sheets and not is_named:
+        given = given.model_copy(update={"target": tuple(_target_names(table, given))})
+        return _read(paths, given), given
+    return table, given
+
+
+def _as_profiles(table: Table, given: DatasetSettings) -> DatasetSettings | None:
+    """The settings for a table with a column for each depth. Each sheet is then a tube."""
+    if given.depth or row_of_depths(table.parts[0].grid, sure=True) is None:
+        return None
+    by_sheet = "sheet" if table.unread_sheets and not given.sheet else None
+    target = given.target[:1] if "*" not in "".join(given.target) else ()
+    given = given.model_copy(update={"target": target or (READING,)})
+    return _unless_given(given, depth="columns", point=by_sheet)
+
+
 def _read(paths: list[Path], given: DatasetSettings) -> Table:
-    keys = [*given.time_columns, *given.point_columns, given.along, given.drive]
+    keys = [*given.time_columns, *given.point_columns, given.along, given.drive, given.depth_column]
     named = [name for name in keys if name and name != "sheet"]
     targets = [name for name in given.target if "*" not in name]
     by_sheet = given.model_copy(update={"point": "sheet"}) if given.drive == "sheet" else given
@@ -208,6 +262,7 @@ def _target_names(table: Table, given: DatasetSettings) -> list[str]:
 
 def _columns_without_a_role(table: Table, settings: DatasetSettings) -> list[Column]:
     keys = [*settings.time_columns, *settings.point_columns, settings.along, settings.drive]
+    keys += [settings.depth_column, settings.kind, settings.unit]
     names = filter(None, [*settings.target, *settings.ignore, *settings.id, *keys])
     taken = {table[name].name for name in names if table.has(name)}
     return [column for name, column in table.columns.items() if name not in taken]
@@ -216,9 +271,10 @@ def _columns_without_a_role(table: Table, settings: DatasetSettings) -> list[Col
 def _timeline(
     table: Table, given: DatasetSettings, time: Sequence[str], others: list[Column]
 ) -> Timeline:
+    depth = [table[given.depth_column]] if given.depth_column else []
     if given.point:
-        return Timeline.of(table, time, given.point_columns)
-    return Timeline.find(table, time, others)
+        return Timeline.of(table, time, given.point_columns, depth)
+    return Timeline.find(table, time, others, depth)
 
 
 def _is_monitoring(

@@ -37,6 +37,9 @@ HOLE = re.compile(
     r"[ _.-]?(?:id|no\.?|number|name|#|编?号|名称?)?",
     re.I,
 )
+KIND = re.compile(
+    r"(?:(?:instrument|sensor|point)[ _]?)?(?:kind|type)|(?:测点|仪器|监测)?类[型别]|监测项目", re.I
+)
 _DEPTH = re.compile(r"depth|elevation|elev\.?|.{0,4}(?:深度|孔深|埋深)|标高", re.I)
 # A direction in which a surveyed mark moves, as in `East (mm)`, `dU`, `ΔX` or `北向位移`.
 _COMPONENT = re.compile(
@@ -46,7 +49,8 @@ _COMPONENT = re.compile(
     re.I,
 )
 _POINT = re.compile(
-    r"(?:\w+[ _-])?(?:point|station|sensor|marker|gauge|plate|section|instrument|piezometer)"
+    r"(?:\w+[ _-])?(?:point|station|sensor|marker|gauge|plate|section|instrument|piezometer"
+    r"|tube|inclinometer)"
     r"(?:[ _.-]?(?:id|no\.?|number|name|#))?|.*(?:测点|点号|点名|断面|测线)(?:编?号|名称|里程)?",
     re.I,
 )
@@ -64,7 +68,7 @@ def time_columns(columns: Sequence[Column]) -> tuple[str, ...]:
         for clock in [*times_of_day, *filter(_counts_hours, columns)]:
             if _count_distinct([date, clock]) > max(2, _count_distinct([date])):
                 return date.name, clock.name
-        if _count_distinct([date]) > 2:
+        if _count_distinct([date]) > 2 or _is_first_days(date, columns):
             return (date.name,)
     return tuple(column.name for column in filter(_counts_time, columns))[:1]
 
@@ -100,34 +104,48 @@ class Timeline:
     point_columns: tuple[str, ...]
 
     @classmethod
-    def of(cls, table: Table, time: Sequence[str], point: Sequence[str]) -> "Timeline":
+    def of(
+        cls, table: Table, time: Sequence[str], point: Sequence[str], depth: Sequence[Column] = ()
+    ) -> "Timeline":
         """The timeline of a table whose point columns are known. By default a file is a point."""
         points = _joined([table[name] for name in point]) if point else pd.Series(table.labels)
+        points = points + "/" + depth[0].labels().fillna("") if depth else points
         days = pd.Series(as_days(read_times(table, time, points).values)).dropna()
         days = days.sort_values(kind="stable")
         return cls(days, points[days.index], tuple(point))
 
     @classmethod
-    def find(cls, table: Table, time: Sequence[str], others: Sequence[Column]) -> "Timeline":
+    def find(
+        cls,
+        table: Table,
+        time: Sequence[str],
+        others: Sequence[Column],
+        depth: Sequence[Column] = (),
+    ) -> "Timeline":
         """Find the fewest columns of labels that leave each point one row at each time."""
-        labels = [column for column in others if _could_name_points(column)]
+        # On a site's first days, no name has yet recurred often.
+        fewest = min(FEWEST_READINGS, _count_distinct([table[name] for name in time]))
+        labels = [column for column in others if _could_name_points(column, fewest)]
         named = _without_redundant([column for column in labels if _names_points(column)])
         spare = [column for column in labels if not _names_points(column)]
-        texts = [column for column in spare if column.kind == "text" or _is_depth(column)]
+        texts = [column for column in spare if column.kind == "text" or is_depth(column)]
         holes = [column for column in others if HOLE.fullmatch(column.name)]
-        stamps = [table[name] for name in time]
+        stamps = [*(table[name] for name in time), *depth]
+        read = _count_distinct([*stamps, *named])  # a few profiles among many points are no slips
+        depths = [column for column in others if named and is_depth(column)]
+        named += [c for c in depths if _count_distinct([*stamps, *named, c]) > read + 1][:1]
         # Only its place shows whether 2015.1 is January or October, so it may stand twice.
         slips = 0.1 if stamps[0].has_fractions else SLIPS
         for more in chain([()], combinations(spare, 1), combinations(texts[:8], 2)):
             point = [*named, *more]
-            if any(map(_is_depth, point)):  # one depth in two boreholes is not one point
+            if any(map(is_depth, point)):  # one depth in two boreholes is not one point
                 point += [hole for hole in holes if hole.labels().nunique() > 1]
             keys = _joined([*stamps, *point]) if point else _joined(stamps) + table.labels
-            enough = not point or _count_distinct(point) <= len(keys) / FEWEST_READINGS
+            enough = not point or _count_distinct(point) <= len(keys) / fewest
             if enough and not _repeats(keys.dropna(), slips):
                 in_order = [name for name in table.columns if name in {c.name for c in point}]
-                return cls.of(table, time, in_order)
-        return cls.of(table, time, ())
+                return cls.of(table, time, in_order, depth)
+        return cls.of(table, time, (), depth)
 
     def repeats(self) -> bool:
         """Whether rows share a point and a time more often than by a slip."""
@@ -168,6 +186,13 @@ class Timeline:
 
     def _changes(self, values: pd.Series) -> pd.Series:
         return values.groupby(self.points).diff()
+
+
+def _is_first_days(date: Column, columns: Sequence[Column]) -> bool:
+    """Whether a site has only just begun: one or two dates, and a row a date or a named point."""
+    named = any(_POINT.fullmatch(c.name) and c.kind == "text" for c in columns)
+    is_narrow = sum(column.kind == "number" for column in columns) < MANY_INPUTS
+    return date.kind == "time" and (len(date.cells) <= 2 or (named and is_narrow))
 
 
 def _holds_dates(column: Column) -> bool:
@@ -211,21 +236,23 @@ def _names_points(column: Column) -> bool:
     return bool(_POINT.fullmatch(column.name)) or is_chainage(column)
 
 
-def _is_depth(column: Column) -> bool:
+def is_depth(column: Column) -> bool:
     return bool(_DEPTH.fullmatch(split_unit(column.name)[0]))
 
 
 def _point_labels(column: Column) -> pd.Series:
     """A point named only on its first row is found too, so that its blanks are refused."""
+    if is_depth(column):  # only a site's profiles have one
+        return column.labels().fillna("")
     return column.labels().ffill() if _POINT.fullmatch(column.name) else column.labels()
 
 
-def _could_name_points(column: Column) -> bool:
+def _could_name_points(column: Column, fewest: int) -> bool:
     """Whether a column's labels each recur, as a point's name or an inclinometer's depth does."""
-    if (column.has_fractions and not _is_depth(column)) or column.kind == "time":
+    if (column.has_fractions and not is_depth(column)) or column.kind == "time":
         return False
     labels = _point_labels(column)
-    return not labels.hasnans and 1 < labels.nunique() <= len(labels) / FEWEST_READINGS
+    return not labels.hasnans and 1 < labels.nunique() <= len(labels) / fewest
 
 
 def _without_redundant(columns: list[Column]) -> list[Column]:

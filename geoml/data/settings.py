@@ -29,6 +29,8 @@ class DatasetSettings(ReadingSettings):
     )
     id: Names = Field((), description="The column, or columns, that identify a row of a table")
     group: Names = Field((), description="Rows that agree in these stay on one side of a split")
+    kind: str | None = Field(None, description="The column of each reading's kind of instrument")
+    unit: str | None = Field(None, description="The column of its unit. Default: one headed Unit")
     missing: Literal["fill", "drop"] = Field("fill", description="For rows with a gap in an input")
     blank: dict[str, Literal["zero", "unknown"]] = Field(
         {}, description="What a blank cell means, by column, as in `{Rain: zero}`"
@@ -56,6 +58,8 @@ class DatasetSettings(ReadingSettings):
             raise ValueError("`classes` names a class twice")
         if self.along and self.point:
             raise ValueError("`point` is for monitoring. With `along`, name the drives in `drive`")
+        if self.along and (self.depth or self.kind or self.unit):
+            raise ValueError("`depth`, `kind` and `unit` are for monitoring points, not `along`")
         if self.along and self.id:
             raise ValueError("`id` is for a table of cases. A ring is identified by `along`")
         return self

@@ -71,15 +71,17 @@ def _without_repeats(data: Dataset, keys: list[str]) -> Dataset:
     )
 
 
-def columns_as_points(data: Dataset) -> Dataset:
+def columns_as_points(data: Dataset, any_units: bool = False) -> Dataset:
     """Several timed targets as the points of one target, `reading`.
 
     Data that has points already, or whose targets differ in their units, is returned as it is.
+    With `any_units` they are stacked all the same, to be sorted by unit later.
     """
     units = {
         squeezed(data.units[name]): data.units[name] for name in data.targets if name in data.units
     }
-    if not data.time or data.point or data.classes or len(data.targets) < 2 or len(units) > 1:
+    is_mixed = len(units) > 1 and not any_units
+    if not data.time or data.point or data.classes or len(data.targets) < 2 or is_mixed:
         return data
     shared = data.frame.drop(columns=list(data.targets))
     point, reading = (free_name(name, shared) for name in ("point", "reading"))
@@ -93,8 +95,9 @@ def columns_as_points(data: Dataset) -> Dataset:
         sources=data.sources * len(each),
         targets=(reading,),
         point=point,
-        held=data.held and columns_as_points(data.held),
-        units=data.units | dict(zip([reading], units.values(), strict=False)),
+        held=data.held and columns_as_points(data.held, any_units),
+        units=data.units
+        | dict(zip([reading], units.values() if len(units) == 1 else (), strict=False)),
     )
     return replace(stacked, notes=(*data.notes, *_identical_points(stacked)))
 
@@ -125,7 +128,9 @@ def _identical_points(data: Dataset) -> list[Note]:
     measured = data.frame.dropna(subset=list(data.targets), how="all")
     hashes = pd.util.hash_pandas_object(measured[[data.time, *data.targets]], index=False)
     for point, readings in hashes.groupby(measured[data.point]):
-        by_readings[readings.to_numpy().tobytes()].append(point)
+        # First readings are often all 0, and two depths of a profile may move as one.
+        if len(readings) > 1 and data.layout.instrument_at(str(point))[0] == point:
+            by_readings[readings.to_numpy().tobytes()].append(point)
     return [
         Note(
             "The points {points} have identical readings: one may be a copy.", points=listing(same)

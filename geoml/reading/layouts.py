@@ -1,19 +1,20 @@
 """Tables that are not simply a header over one row for each reading.
 
-These are Campbell's TOA5 files, AGS4 files, tables with a column for each date, and daily sheets
-that give their date in the title. Each is turned into an ordinary table.
+These are Campbell's TOA5 files, AGS4 files, tables with a column for each date or depth, and daily
+sheets that give their date in the title. Each is turned into an ordinary table.
 
 AGS4 is quoted CSV, so no library is needed. python-ags4 cannot be installed beside pandas 3.
 """
 
 import re
 from dataclasses import replace
-from itertools import islice
+from itertools import islice, pairwise
 
 from geoml.reading.body import Body
-from geoml.reading.cells import MONTH, Grid, Row, as_text, is_date, look, plain
+from geoml.reading.cells import MONTH, Cell, Grid, Row, as_text, is_date, look, plain
 from geoml.reading.column import kind_of
 from geoml.reading.header import SAMPLE_ROWS, Header, name_columns
+from geoml.reading.settings import DEPTH
 
 # A Campbell logger writes these when a sensor is out of range. 7999 is its largest short number.
 TOA5_GAPS = ("INF", "-INF", "7999", "-7999")
@@ -24,6 +25,8 @@ _DATE_IN_TEXT = re.compile(
     r"(?: ?\d\d?:\d\d(?::\d\d)?(?: ?[ap]m)?)?",
     re.IGNORECASE,
 )
+_DEPTH = re.compile(r"(-?\d+(?:[.,]\d+)?) ?(m|ft|米)?")
+FEWEST_DEPTHS = 3
 
 
 def standard_tables(grid: Grid) -> list[Grid]:
@@ -90,6 +93,50 @@ def one_row_a_date(
     labels = [*(h.name if h.parts or h.position else "Point" for h in kept), time, quantity]
     header = replace(header, headings=name_columns([(label,) for label in labels], {}))
     return header, replace(body, rows=[i for i in body.rows for _ in dated], columns=columns)
+
+
+def row_of_depths(grid: Grid, sure: bool = False) -> int | None:
+    """Return the position of a header whose depths rise or fall steadily, after some words.
+
+    Points may be numbered so too. To be `sure`, there must be a fraction, a unit or the word depth.
+    """
+    top = islice(((i, row) for i, row in enumerate(grid.rows) if any(row)), SAMPLE_ROWS // 2)
+    for i, row in top:
+        if any(map(is_date, row)):
+            continue
+        depths = [depth for depth in map(_depth, row) if depth is not None]
+        rises = {after > before for before, after in pairwise(depths)}
+        if len(depths) >= FEWEST_DEPTHS and len(rises) == 1 and _depth(row[0]) is None:
+            text = " ".join(map(as_text, row))
+            return (
+                i if not sure or re.search(r"(?i)depth|深|\d[.,]\d|\d ?(m|ft|米)", text) else None
+            )
+    return None
+
+
+def one_row_a_depth(
+    names: Row, header: Header, body: Body, time: str, quantity: str
+) -> tuple[Header, Body]:
+    """Unpivot a table whose header, `names`, has a column for each depth.
+
+    If just one other column holds dates, it is the `time`, whatever its heading.
+    """
+    depths = {j: depth for j, depth in enumerate(map(_depth, names)) if depth is not None}
+    others = [h for h in header.headings if h.position not in depths and h.parts]
+    dates = [h for h in others if kind_of(body.columns[h.position]) == "time"]
+    kept = {h.name: h.position for h in others if h not in dates or dates[1:]}
+    kept |= {time: dates[0].position} if len(dates) == 1 else {}
+    read = [(k, j) for k in range(len(body.rows)) for j in depths if body.columns[j][k] != ""]
+    columns = [[body.columns[position][k] for k, _ in read] for position in kept.values()]
+    columns += [[depths[j] for _, j in read], [body.columns[j][k] for k, j in read]]
+    headings = name_columns([(label,) for label in (*kept, DEPTH, quantity)], {})
+    rows = [body.rows[k] for k, _ in read]
+    return replace(header, headings=headings), replace(body, rows=rows, columns=columns)
+
+
+def _depth(cell: Cell) -> float | None:
+    match = _DEPTH.fullmatch(plain(as_text(cell)))
+    return float(match[1].replace(",", ".")) if match else None
 
 
 def date_in_title(grid: Grid, header: Header, body: Body) -> str:

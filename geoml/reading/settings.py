@@ -20,6 +20,7 @@ MOST = {
     "classes": 50,
 }
 
+DEPTH = "Depth"  # the name for depths that stand in a table's header
 
 _KEY = re.compile(r"\bdataset\.([a-z_]+)\b")
 _SENTENCE_END = re.compile(r"(?<=[.?]) (?=[A-Z])")
@@ -52,6 +53,7 @@ class ReadingSettings(BaseModel):
     ignore_sheets: Names = Field((), description="Sheets that are never read")
     time: Columns = Field(None, description="The column, or columns, of dates or elapsed time")
     point: Columns = Field(None, description="The column or columns naming the point, or `sheet`")
+    depth: str | None = Field(None, description="The column of a profile's depths, or `columns`")
     header: Header | None = Field(None, description="The header's row numbers, or `none`")
     encoding: str | None = Field(None, description="Default: UTF-8, UTF-16, GB18030 or cp1252")
     decimal: DecimalMark | None = Field(None, description="The decimal mark, where it is unclear")
@@ -65,6 +67,10 @@ class ReadingSettings(BaseModel):
     @property
     def point_columns(self) -> tuple[str, ...]:
         return () if self.point == "sheet" else _as_list(self.point)
+
+    @property
+    def depth_column(self) -> str | None:
+        return DEPTH if self.depth == "columns" else self.depth
 
     @field_validator("header", mode="before")
     @classmethod

@@ -188,6 +188,8 @@ def choose_parts(
     if not grids:
         raise InputError(f"{file} is empty.")
     ranked = [_best_part(grid, settings, wanted) for grid in grids]
+    if settings.depth == "columns":
+        ranked = [(with_depths_across(part), 0) for part, _ in ranked]
     may_be_days = wanted.exploring and settings.point != "sheet" and (grids[1:] or not alone)
     ranked = [(_dated_by_title(part, bool(may_be_days)), rank) for part, rank in ranked]
     quantities = (wanted.needed[:1] or ["Reading"]) if wanted.exploring else wanted.measured
@@ -281,6 +283,17 @@ def _with_dates_across(part: Part, quantity: str) -> Part:
     wide = Part(grid, HeaderFinder(grid).given([row + 1]), wanted)
     names = (wanted.date_column, quantity)
     header, body = layouts.one_row_a_date(grid.rows[row], wide.header, wide.body, *names)
+    return Part(grid, header, wanted, body)
+
+
+def with_depths_across(part: Part) -> Part:
+    """If the table has a column for each depth, read those columns as the measured one."""
+    grid, wanted = part.grid, part.wanted
+    if (row := layouts.row_of_depths(grid)) is None:
+        return part
+    wide = Part(grid, HeaderFinder(grid).given([row + 1]), wanted)
+    names = (wanted.date_column, [*wanted.measured, *wanted.needed][0])
+    header, body = layouts.one_row_a_depth(grid.rows[row], wide.header, wide.body, *names)
     return Part(grid, header, wanted, body)
 
 

@@ -20,7 +20,7 @@ from geoml.reading.layouts import standard_tables
 from geoml.reading.names import closest, closest_columns, match_column
 from geoml.reading.numbers import usual_mark
 from geoml.reading.settings import ReadingSettings, refuse_beyond
-from geoml.reading.sheets import Part, Wanted, check_parts, choose_parts
+from geoml.reading.sheets import Part, Wanted, check_parts, choose_parts, with_depths_across
 from geoml.reading.text import read_text
 from geoml.reading.workbooks import is_workbook, read_sheets
 
@@ -121,7 +121,9 @@ def read_table(
 
 def frame_table(frame: pd.DataFrame, settings: ReadingSettings, wanted: Wanted) -> Table:
     """A caller's data frame as a table. Every row of it is data."""
-    return _stack([Part(*frame_grid(frame), wanted)], [""], settings, "", [])
+    part = Part(*frame_grid(frame), wanted)
+    part = with_depths_across(part) if settings.depth == "columns" else part
+    return _stack([part], [""], settings, "", [])
 
 
 def _read_bytes(path: Path) -> bytes:

@@ -233,9 +233,8 @@ def results_by_target(run: Run) -> list[TargetResults]:
     """The results of each target. A series has two sets: one step ahead, and its full horizon."""
     horizon = run.info["horizon"]
     horizons = [None] if horizon is None else sorted({1, horizon})
-    return [
-        TargetResults(run, target, h) for target in run.info["data"]["targets"] for h in horizons
-    ]
+    targets = [t for t in run.info["data"]["targets"] if t not in run.info.get("unscored", ())]
+    return [TargetResults(run, target, h) for target in targets for h in horizons]
 
 
 def errors_of(measured: pd.Series, predicted: pd.Series, classes: bool) -> pd.Series:

@@ -14,6 +14,7 @@ from geoml.models.method import Method
 from geoml.study.plan import Plan
 from geoml.study.trial import Results
 from geoml.tracking.ledger import Ledger
+from geoml.tracking.pairs import with_pairs
 from geoml.tracking.saved import SavedModel
 from geoml.tracking.screening import STRAY
 from geoml.tracking.shapley import shapley_summary
@@ -38,7 +39,10 @@ def final_model(plan: Plan, results: Results) -> tuple[SavedModel | None, list[N
             notes.append(too_few_errors(level))
         elif level:
             notes += [note.about(target) for note in targets[target].cautions()]
-    return SavedModel.of(plan.data, targets) if targets else None, notes
+    if not targets:
+        return None, notes
+    saved = SavedModel.of(plan.data, targets).with_instruments(plan.data.layout.instruments)
+    return with_pairs(saved, 0).without_unread(), notes
 
 
 def tracker_of(

@@ -5,12 +5,15 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from geoml import registry
 from geoml.arrays import Mask
 from geoml.config.schema import Config
 from geoml.data.dataset import Dataset
 from geoml.data.load import load_dataset, with_catalog
 from geoml.data.profile import input_warnings
+from geoml.data.register import read_register
 from geoml.data.sample import FEWEST_ROWS, Sample
+from geoml.data.site import as_site, of_target
 from geoml.data.time_order import columns_as_points
 from geoml.evaluation.partition import shuffled_ranks
 from geoml.evaluation.splits import BlockSplit, KFoldSplit
@@ -18,6 +21,7 @@ from geoml.evaluation.splits.base import Fold, Split, joined
 from geoml.evaluation.splits.file import FileSplit
 from geoml.features.base import Features
 from geoml.features.hst import Hst
+from geoml.features.lags import Lags
 from geoml.features.rockburst import contradiction_notes
 from geoml.messages import InputError, Note
 from geoml.models.dam.method import DamMethod
@@ -36,6 +40,11 @@ from geoml.study.trial import Purpose, Trial
 MOST_TRIALS = 100_000
 
 NO_TARGET, NO_INPUT, NO_PAST = "no target", "missing input", "incomplete history"
+UNSCORED = Note(
+    "There are too few readings to score a model. `update`, `status` and `forecast` work all the "
+    "same, and the model learns as readings come. For scores, run the config again later."
+)
+NOT_FITTED = Note("Until then, `auto` forecasts in place of the chosen model.")
 
 
 @dataclass(frozen=True)
@@ -73,7 +82,7 @@ def make_plan(config: Config) -> Plan:
     notes = [*data.notes, *input_warnings(data)]
     samples, dropped, schemes, methods = {}, {}, {}, {}
     for target in data.targets:
-        samples[target], dropped[target] = sample_of(config, data, target)
+        samples[target], dropped[target] = sample_of(config, of_target(data, target), target)
         schemes[target] = design.natural_scheme(samples[target], samples[target].usable)
     split = config.split or design.default_split(data, list(schemes.values()))
     config = config.model_copy(update={"split": split})
@@ -81,6 +90,13 @@ def make_plan(config: Config) -> Plan:
     if (scored := _with_test_rows(config, data)) is not data:
         notes += scored.notes
     for target, sample in samples.items():
+        if is_series(config.features, config.learner) and _is_too_young(sample):
+            own = methods[target] = [_stand_in(config, recipe, sample) for recipe in models]
+            final = Training(sample.usable, "forward", config.seeds[0], final=True)
+            trials.append(Trial(own[0], final, sample.usable[:0], 0, 0, "final", config.interval))
+            is_other = models[0].learner != own[0].recipe.learner or bool(models[0].reducers)
+            notes += [note.about(target) for note in [UNSCORED, *[NOT_FITTED] * is_other]]
+            continue
         if isinstance(split, KFoldSplit) and split.sort:
             sample = sample.with_folds_by_value()
         methods[target] = [_method(config, recipe, sample) for recipe in models]
@@ -117,6 +133,20 @@ def _with_test_rows(config: Config, data: Dataset) -> Dataset:
             "the split 'drives' or 'time'; or remove dataset.along and the features."
         )
     return config.split.with_test_rows(data)
+
+
+def _is_too_young(sample: Sample) -> bool:
+    """Whether no point has enough readings both to train on and to test."""
+    longest = max(map(len, sample.by_point().values()))
+    return len(sample.usable) < FEWEST_ROWS or longest <= FEWEST_TRAINING_ROWS
+
+
+def _stand_in(config: Config, recipe: Recipe, sample: Sample) -> Method:
+    """`auto` needs no fit, since it learns with every reading. So it serves from the first day."""
+    lags = replace(recipe.features, levels=False) if isinstance(recipe.features, Lags) else Lags()
+    learner = registry.get("learner", "auto")()
+    plain = Recipe(label=recipe.label, role=recipe.role, learner=learner, features=lags)
+    return SeriesMethod(plain, sample, config.step, config.horizon, learns_steps=not config.step)
 
 
 def _method(config: Config, recipe: Recipe, sample: Sample) -> Method:
@@ -247,7 +277,11 @@ def read_data(config: Config) -> Dataset:
     if series and data.task != "regression":
         raise InputError("lags and settlement curves need a numeric target.")
     if series and len(data.targets) > 1 and data.point is None:
-        data = columns_as_points(data)
+        data = columns_as_points(data, any_units=bool(config.points))
+    if config.points or data.layout.kind or data.layout.unit:
+        if data.along or not data.time or data.classes:
+            raise InputError("points, dataset.kind and unit are for numbers that are read in time.")
+        data = as_site(data, read_register(config.points, data.layout)[0] if config.points else ())
     marking = set(map(data.column, marks))
     return replace(data, inputs=tuple(name for name in data.inputs if name not in marking))
 
@@ -259,11 +293,10 @@ def sample_of(config: Config, data: Dataset, target: str) -> tuple[Sample, dict[
         if count := int(np.sum(usable & ~wanted)):
             dropped[reason] = count
         usable &= wanted
-    if usable.sum() < FEWEST_ROWS:
+    fewest = 1 if is_series(config.features, config.learner) else FEWEST_ROWS
+    if usable.sum() < fewest:
         left_out = "".join(f"; {count} left out: {reason}" for reason, count in dropped.items())
-        raise InputError(
-            f"'{target}' has {usable.sum()} usable rows{left_out}. It needs {FEWEST_ROWS}."
-        )
+        raise InputError(f"'{target}' has {usable.sum()} usable rows{left_out}. It needs {fewest}.")
     if data.task == "classification" and data.frame[target][usable].nunique() < 2:
         raise InputError(f"'{target}' holds a single class, so there is nothing to learn.")
     return Sample.of(data, target, usable), dropped

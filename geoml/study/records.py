@@ -37,7 +37,8 @@ def manifest(plan: Plan) -> dict[str, Any]:
     del settings["dataset"]["path"]  # the data may move; its own checksum vouches for it
     del settings["labels"], settings["report"]  # reports read them anew each time
     settings["split"].pop("path", None)
-    del settings["triggers"]  # they have no part in training, and may change at any time
+    del settings["triggers"], settings["points"]  # they may be edited at any time
+    scored = {trial.method.sample.target for trial in plan.trials if trial.purpose == "score"}
     return {
         "status": "running",
         "name": config.name,
@@ -64,6 +65,7 @@ def manifest(plan: Plan) -> dict[str, Any]:
             }
             for recipe, method in zip(plan.recipes, plan.methods[plan.data.targets[0]], strict=True)
         ],
+        "unscored": [target for target in plan.methods if target not in scored],
         "trials": {"planned": len(plan.trials), "done": 0},
     }
 

@@ -229,6 +229,16 @@ class Ledger(Saveable, saved_as="Ledger"):
             events=pd.concat([self.events, added], ignore_index=True),
         )._settled()
 
+    def withdrawn(self, ended: pd.Index, update: int) -> Self:
+        """Without some entries that were worked out from readings which count no more."""
+        entries = self.entries
+        replaced = entries["replaced"].mask(entries.index.isin(ended), update)
+        return (
+            replace(self, entries=entries.assign(replaced=replaced))._settled()
+            if len(ended)
+            else self
+        )
+
     def with_columns(self, columns: pd.DataFrame) -> Self:
         """With new predictions or alarms, which are indexed by the numbers of their entries."""
         entries = self.entries.copy()

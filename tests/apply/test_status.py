@@ -17,7 +17,7 @@ DAYS = pd.date_range("2024-01-01", periods=80)
 TODAY = DAYS[-1]
 TRIGGERS = {"amber": 20, "red": 30, "amber_rate": 1, "red_rate": 2}
 COLUMNS = """point target time latest rate status reason alarm reaches_red reaches_red_earliest
-    previous change"""
+    previous change kind unit depth"""
 
 
 def readings():
@@ -166,7 +166,10 @@ def test_no_point_drops_out_of_a_table_of_triggers_or_of_the_model(run, tmp_path
         ({"triggers": pd.DataFrame({"point": ["quiet"] * 2, "red": [1, 2]})}, "Keep one"),
         ({"triggers": pd.DataFrame({"point": ["quiet"], "red (m)": [0.03]})}, "Give mm"),
         ({"triggers": pd.DataFrame({"point": ["quiet"], "red_rate (mm/week)": [7]})}, "mm a day"),
-        ({"triggers": pd.DataFrame({"point": ["quiet"], "limit": [1]})}, "any of amber, red"),
+        (
+            {"triggers": pd.DataFrame({"point": ["quiet"], "limit": [1]})},
+            "head it amber, orange, red",
+        ),
     ],
 )
 def test_wrong_triggers_are_refused(model, options, message):

@@ -150,13 +150,13 @@ def test_daily_rows_are_readings_unless_other_columns_explain_them(write, inputs
         assert proposal_for(write(frame.to_csv(index=False)), "y").series == series
 
 
-def test_each_depth_of_an_inclinometer_is_a_point(write):
+def test_an_inclinometer_is_a_point_with_depths(write):
     found = proposal_for(FAULTS / "inclinometer.csv", "Displacement (mm)")
     assert (found.series, found.data.frame[found.data.point].nunique()) == (True, 4)
     one = pd.read_csv(FAULTS / "inclinometer.csv")
     two = pd.concat([one.assign(Hole="A"), one.assign(Hole="B")])
     found = proposal_for(write(two.to_csv(index=False)), "Displacement (mm)")
-    assert (found.series, found.settings.point) == (True, ("Depth (m)", "Hole"))
+    assert (found.series, found.settings.point, found.settings.depth) == (True, "Hole", "Depth (m)")
 
 
 def test_boreholes_that_were_each_logged_on_one_day_are_no_series(proposed):

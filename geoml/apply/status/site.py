@@ -1,6 +1,7 @@
 """The status of every point and target of a run, on one day."""
 
 import math
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
@@ -13,9 +14,10 @@ import pandas as pd
 from geoml.apply.assessment import assess
 from geoml.apply.broken_band import WARY_READINGS
 from geoml.apply.events import command
+from geoml.apply.given import registered
 from geoml.apply.status.evidence import judged, next_rings, with_runaway
 from geoml.apply.status.look_ahead import courses, scenarios
-from geoml.apply.status.standing import Standing, from_record, in_time
+from geoml.apply.status.standing import Standing, from_record, in_time, of_profile
 from geoml.apply.status.triggers import Options, triggers_of
 from geoml.config.components import build
 from geoml.config.load import stored_setting
@@ -52,7 +54,7 @@ def site_status(path: Path, saved: SavedModel, options: Options, as_of: str | No
             "status is for monitoring: a series, a settlement curve, a dam or a drive. To hold "
             "this model's predictions against a limit, use `geoml predict --limit`."
         )
-    saved, today = _as_of(saved, as_of)
+    saved, today = _as_of(registered(path, saved), as_of)
     triggers, notes = triggers_of(path, saved, options)
     standings, assumed = [], list[str]()
     for (target, point), own in triggers.items():
@@ -65,7 +67,7 @@ def site_status(path: Path, saved: SavedModel, options: Options, as_of: str | No
         else:
             found, names = _points(saved, target, own_triggers, today)
             standings, assumed = standings + found, assumed + names
-    standings.sort(key=Standing.urgency)
+    standings = sorted(_by_instrument(saved, standings), key=Standing.urgency)
     notes += [note for tracker in saved.targets.values() for note in tracker.cautions()]
     notes += _hints(path, saved, standings, as_of)
     return Site(run.info["name"], saved, today, standings, _assumed(assumed), notes, _curve(run))
@@ -82,13 +84,17 @@ def status_table(site: Site, say: Callable[[Note], str] = str) -> pd.DataFrame:
 
     return pd.DataFrame(
         {
-            **{name: column(name) for name in ("point", "target")},
+            "point": column("point"),
+            "target": list(map(site.saved.column_of, column("target"))),
             "time": times("day"),
             **{name: column(name) for name in ("latest", "rate", "status")},
             "reason": ["; ".join(map(say, reasons)) for reasons in column("reasons")],
             "alarm": column("alarm"),
             **{name: times(name) for name in ("reaches_red", "reaches_red_earliest")},
             **{name: column(name) for name in ("previous", "change")},
+            "kind": [instrument.kind for instrument in column("instrument")],
+            "unit": [instrument.unit for instrument in column("instrument")],
+            "depth": column("depth"),
         }
     )
 
@@ -137,6 +143,18 @@ def _points(
         whole = replace(each, course=course).with_grounds(*grounds[point])
         standings[point] = with_runaway(whole, today)
     return list(standings.values()), assumed
+
+
+def _by_instrument(saved: SavedModel, standings: list[Standing]) -> Iterator[Standing]:
+    """Each with its instrument, and the depths of a profile as one."""
+    together = defaultdict(list)
+    for standing in standings:
+        name, depth = saved.layout.instrument_at(standing.point)
+        known = saved.instruments.get(saved.column_of(standing.target), {})
+        own = known.get(name) or known.get(standing.readings.name, standing.instrument)
+        together[standing.target, name].append(replace(standing, instrument=own, depth=depth))
+    for (_, name), depths in together.items():
+        yield depths[0] if math.isnan(depths[0].depth) else of_profile(name, depths)
 
 
 def _latest_alarms(recent: pd.DataFrame) -> dict[str, dict[Any, Any]]:

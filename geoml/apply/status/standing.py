@@ -189,6 +189,36 @@ def in_time(standing: Standing, alarm: Mapping[Any, Any] | None, today: float) -
     return standing.with_grounds(*grounds)
 
 
+def of_profile(name: str, depths: list[Standing]) -> Standing:
+    """A profile stands as its worst depth does, and cannot be green while another is in doubt.
+
+    A single depth that never moves, such as the toe, is no stuck sensor.
+    """
+
+    def gravity(own: Standing) -> tuple[float, ...]:
+        colour = COLOURS.index(own.status) if own.status in COLOURS else len(COLOURS)
+        is_idle = own.status == RETIRED or not len(own.readings)
+        return is_idle, colour, own.urgency()[-1], -abs(own.latest)
+
+    worst, *others = sorted(depths, key=gravity)
+    grounds, told = list(worst.grounds), {ground.reason.template for ground in worst.grounds}
+    for own in (own for own in others if own.alarm != "stuck"):
+        for ground in own.grounds:
+            if (ground.remedies or ground.status == UNKNOWN) and ground.reason.template not in told:
+                told.add(ground.reason.template)
+                why = Note("at depth {depth:g}, {reason}", depth=own.depth, reason=ground.reason)
+                grounds.append(ground._replace(reason=why))
+    depths = sorted(depths, key=lambda own: own.depth)
+    return replace(
+        worst,
+        point=name,
+        readings=replace(worst.readings, name=name),
+        grounds=tuple(grounds),
+        profile={own.depth: own.readings for own in depths},
+        records=tuple(record for own in depths for record in own.records),
+    )
+
+
 def _exceeded(colour: str, condition: Condition) -> Note:
     value, rate = (limit.words() if limit else "" for limit in (condition.value, condition.rate))
     level = COLOUR_NAMES[colour]

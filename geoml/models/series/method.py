@@ -65,8 +65,16 @@ def read_points(sample: Sample, model: Forecaster | Lags) -> dict[str, Readings]
 
 
 class SeriesMethod(Method):
-    def __init__(self, recipe: Recipe, sample: Sample, step: float | None, horizon: int) -> None:
+    def __init__(
+        self,
+        recipe: Recipe,
+        sample: Sample,
+        step: float | None,
+        horizon: int,
+        learns_steps: bool = False,
+    ) -> None:
         super().__init__(recipe, sample)
+        self.learns_steps = learns_steps
         self.step, self.horizon, self.horizons = step, horizon, tuple(range(1, horizon + 1))
         self.forecaster = recipe.learner if isinstance(recipe.learner, Forecaster) else None
         self.lags = recipe.features if isinstance(recipe.features, Lags) else Lags()
@@ -134,7 +142,8 @@ class SeriesMethod(Method):
                 models[point] = PointModel(None, usual_step, self._unread(point))
         # A saved model leaves no point without a forecast, but a score must be the rule's own.
         lags = self.lags if training.final or not self.is_fitted_once else None
-        model = SeriesModel(points=models, lags=lags, fitted_rules=self.is_fitted_once).replayed()
+        model = SeriesModel(points=models, lags=lags, fitted_rules=self.is_fitted_once)
+        model = replace(model, learns_steps=self.learns_steps).replayed()
         if not self.is_fitted_once:
             tables += [
                 (point, {"portfolio": each.rule.portfolio(each.history)})

@@ -59,6 +59,7 @@ class SeriesModel(Model, saved_as="SeriesModel"):
     # The inputs of the mix, which forecasts each point that has no fitted rule. None: no mix.
     lags: Lags | None = None
     fitted_rules: bool = True  # so that the mix only stands in for them
+    learns_steps: bool = False  # it began with too few readings to show them
     level: float | None = None
     # By point, what a fitted rule forecast for training readings that it was not shown.
     rehearsed: dict[str, Floats] = field(default_factory=dict)
@@ -194,6 +195,8 @@ class SeriesModel(Model, saved_as="SeriesModel"):
                 for key, each in old.outside.items()
             }
             history = replace(Series.of(old.name, days, values, old.dated), outside=outside)
+            if self.learns_steps and len(history) > 1:
+                model = replace(model, step=history.spacing())
             # A point that has no reading has nothing to go on from.
             points[point] = replace(model, history=history, rule=model.rule if history else None)
         if added := [point for point in points if point not in trained]:

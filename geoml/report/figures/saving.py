@@ -75,7 +75,7 @@ def draw_figures(
     targets: Sequence[TargetResults], style: Style
 ) -> tuple[list[Picture], list[Note]]:
     """Every figure that applies to a run, and notes on what could not be drawn."""
-    names = targets[0].run.info["data"]["targets"]
+    names = list(dict.fromkeys(each.target for each in targets))
     pictures, notes = [], []
     with style.applied() as warnings:
         for results in (each for each in targets if each.target in names[:MOST_TARGETS]):

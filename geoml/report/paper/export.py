@@ -28,7 +28,7 @@ def write_paper(run: Run, path: Path, style: Style) -> list[Note]:
     say, folder = style.say, ExportFolder(path)
     folder.check(DOCUMENTS)  # before the figures, which take a while
     if run.table_if_any("summary").empty:
-        raise InputError(f"{run.path} has no scores to write about: all its trials failed.")
+        raise InputError(f"{run.path} has no scores to write about. Its warnings say why.")
     printed = [PrintedTable.of(table, say) for table in tables(run)]
     figures, notes = draw_figures(results_by_target(run), style)
     if "statistics.csv" not in run.files:

@@ -23,6 +23,11 @@
 "Unknown: the point cannot be confirmed as green, for the reason given. It may be overdue, stuck, or without triggers or a forecast.":
   "待确认：因所列原因不能判定为绿色（正常），如逾期未测、读数停滞、未设限值或无法预测。"
 "a day": "每天"
+"at depth {depth:g}, {reason}": "深度 {depth:g} 处，{reason}"
+"These points have no readings yet: {points}.": "以下测点尚无读数：{points}。"
+? "There are too few readings to score a model. `update`, `status` and `forecast` work all the same, and the model learns as readings come. For scores, run the config again later."
+: "读数太少，尚不能评价模型。`update`、`status` 和 `forecast` 仍可使用，模型会随新读数不断学习。如需评价指标，请日后重新运行该配置。"
+"Until then, `auto` forecasts in place of the chosen model.": "在此之前，由 `auto` 代替所选模型进行预测。"
 "it has no readings": "没有读数"
 "it has no triggers": "未设预警值和控制值"
 "overdue: not read for {days:g} days": "逾期未测：已 {days:g} 天没有读数"
