@@ -1,7 +1,9 @@
-"""Synthetic faults put into the last 30% of the tunnel points' real readings, one a point."""
+"""Alarms on real monitoring records: as they are, and with synthetic faults in their last 30%."""
 
+import tempfile
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -9,56 +11,94 @@ import pandas as pd
 import geoml
 from benchmarks.accuracy.scoring import finished_run
 from geoml.arrays import Floats
+from geoml.data.load import load_dataset
+from geoml.data.settings import DatasetSettings
 from geoml.tracking.tracker import Tracker
 
 TEST_SHARE = 0.3
-TRIALS = 50  # of each fault
-FAULTY_POINTS = 6  # in a trial; the others stay sound, as they would on a site
+# The trials of each fault. A trial gives it to a fifth of the points, and the others stay sound.
+SITES = {
+    "tunnel-points": 50,
+    "rods": 20,
+    "baishuihe": 30,
+    "outang": 30,
+    "wall": 20,
+    "piezometers": 12,
+    "cleveland": 20,
+}
+# A fault's size is in units of noise: the standard deviation of the 30 changes before it, unless
+# it is given here. So at the tunnel points a step is 2 mm, and a drift 0.5 mm a day.
+NOISE = {"tunnel-points": 0.5}
 
-# Each takes the readings from the last sound one on, the days since that, and a sign.
-Fault = Callable[[Floats, Floats, int], Floats]
+# Each takes the readings from the last sound one on, the usual gaps since that, and a signed noise.
+Fault = Callable[[Floats, Floats, float], Floats]
 FAULTS: dict[str, tuple[Fault, int]] = {  # with the readings within which it must be caught
-    "step of 2 mm": (lambda values, days, sign: values + sign * 2 * (days > 0), 3),
-    "drift of 0.5 mm a day": (lambda values, days, sign: values + sign * 0.5 * days, 10),
-    "stuck sensor": (lambda values, days, sign: np.full(len(values), values[0]), 10),
+    "Step": (lambda values, gaps, noise: values + 4 * noise * (gaps > 0), 3),
+    "Drift": (lambda values, gaps, noise: values + noise * gaps, 10),
+    "Stuck": (lambda values, gaps, noise: np.full(len(values), values[0]), 10),
 }
 
 
 def measure() -> Iterator[tuple[str, pd.DataFrame]]:
-    config = {"dataset": {"name": "tunnel-points"}, "features": "lags", "learner": "auto"}
-    with finished_run(config) as run:
-        (model,) = geoml.load(run).saved.targets.values()
-    rng, alarms = np.random.default_rng(0), model.ledger.readings
-    rows = {}
-    for name, (fault, within) in FAULTS.items():
-        caught = [
-            each for _ in range(TRIALS) for each in _caught(model, alarms, fault, within, rng)
-        ]
-        rows[f"{name}, within {within} readings"] = len(caught), np.mean(caught)
-    tested = alarms[alarms.groupby("point")["place"].rank(pct=True) > 1 - TEST_SHARE]
-    rows["untouched reading"] = len(tested), tested["raised"].mean()
-    rows["the same, with drifts that go on"] = len(tested), np.mean(tested["alarm"] != "")
-    table = pd.DataFrame.from_dict(rows, "index", columns=["cases", "share with an alarm"])
-    yield "Alarms on tunnel-points, last 30%, with synthetic faults", table.rename_axis("Case")
+    table = pd.concat({name: _figures(name) for name in SITES}, names=["Site", "half"])
+    for half in ("set apart", "design"):
+        yield f"Alarms, with synthetic faults: the {half} points", table.xs(half, level="half")
+
+
+def _figures(name: str) -> pd.DataFrame:
+    """For each half of the points. In order of name, every second one was set apart."""
+    tracker, rng = _tracker(name), np.random.default_rng(0)
+    sound = tracker.ledger.readings
+    points = sorted(sound["point"].unique())
+    halves = {point: "set apart" if k % 2 else "design" for k, point in enumerate(points)}
+    half = sound["point"].map(halves)
+    tested = sound[sound.groupby("point")["place"].rank(pct=True) > 1 - TEST_SHARE]
+    figures = {
+        "Readings": tested.groupby(half).size(),
+        "Raised": tested["raised"].groupby(half).mean(),
+        "Going on too": (tested["alarm"] != "").groupby(half).mean(),
+        "Raised, whole record": sound["raised"].groupby(half).mean(),
+    }
+    for label, (fault, within) in FAULTS.items():
+        trials = [_caught(tracker, fault, within, NOISE.get(name), rng) for _ in range(SITES[name])]
+        caught = pd.concat(trials).astype(float).groupby(halves)
+        figures |= {"Faults": caught.size(), label: caught.mean()}
+    return pd.DataFrame(figures)
+
+
+def _tracker(name: str) -> Tracker:
+    """A run of `auto` on the site. Instruments that have a column each become its points."""
+    data = load_dataset(DatasetSettings(name=name), (), with_inputs=False)
+    keys = [key for key in (data.time, data.point) if key]
+    table = data.frame.melt(keys, list(data.targets), "instrument", "reading").dropna()
+    with tempfile.TemporaryDirectory() as folder:
+        table.to_csv(path := Path(folder, "site.csv"), index=False)
+        dataset = {"path": str(path), "time": data.time, "point": data.point or "instrument"}
+        dataset["target"] = "reading"
+        with finished_run({"dataset": dataset, "features": "lags", "learner": "auto"}) as run:
+            return geoml.load(run).saved.targets["reading"]
 
 
 def _caught(
-    model: Tracker, sound: pd.DataFrame, fault: Fault, within: int, rng: np.random.Generator
-) -> list[bool]:
+    tracker: Tracker, fault: Fault, within: int, noise: float | None, rng: np.random.Generator
+) -> pd.Series:
     """For some points, whether a fault raises an alarm that the sound readings do not."""
-    known = model.known
-    assert known.places is not None
-    by_point, measured, windows = known.by_point(), known.measured.copy(), {}
-    for point in rng.choice(list(by_point), FAULTY_POINTS, replace=False):
+    sound = tracker.ledger.readings
+    measured, days = sound["measured"].to_numpy(copy=True), sound["place"].to_numpy()
+    by_point = sound.groupby("point").indices
+    names = [point for point, own in by_point.items() if len(own) * TEST_SHARE >= within]
+    windows = {}
+    for point in rng.choice(names, max(len(by_point) // 5, 1), replace=False):
         own = by_point[point]
         start = rng.integers(round(len(own) * (1 - TEST_SHARE)), len(own) - within + 1)
-        rows, days = own[start - 1 :], known.places[own[start - 1 :]]
-        measured[rows] = fault(measured[rows], days - days[0], rng.choice([-1, 1]))
-        windows[point] = days[1], days[within]
-    faulty = pd.DataFrame({"given": measured, "measured": measured}, model.ledger.counted.index)
-    alarms = replace(model, ledger=model.ledger.with_columns(faulty)).reviewed().ledger.readings
-    raised = alarms[alarms["raised"] & ~np.isclose(alarms["size"], sound["size"], rtol=0.1)]
-    return [
-        bool(raised["place"][raised["point"] == point].between(*days).any())
-        for point, days in windows.items()
-    ]
+        rows, before = own[start - 1 :], own[:start][-31:]
+        # A point at rest has the smallest change of its whole record for its noise.
+        changes = np.abs(np.diff(measured[own])).round(9)
+        size = noise or max(np.diff(measured[before]).std(), changes[changes > 0].min())
+        gaps = (days[rows] - days[rows[0]]) / np.median(np.diff(days[before]))
+        measured[rows] = fault(measured[rows], gaps, rng.choice([-1, 1]) * size)
+        windows[point] = rows[1 : within + 1]
+    faulty = pd.DataFrame({"given": measured, "measured": measured}, sound.index)
+    alarms = replace(tracker, ledger=tracker.ledger.with_columns(faulty)).reviewed().ledger.readings
+    is_new = (alarms["raised"] & ~np.isclose(alarms["size"], sound["size"], rtol=0.1)).to_numpy()
+    return pd.Series({point: is_new[rows].any() for point, rows in windows.items()})

@@ -52,7 +52,7 @@ class _Readings:
 
     @classmethod
     def of(cls, record: pd.DataFrame, level: float) -> Self:
-        points = pd.factorize(record["point"])[0]
+        points = pd.factorize(np.asarray(record["point"]))[0]
         survey, days = pd.factorize(record["place"].to_numpy(float), sort=True)
         rows = np.argsort(points * len(days) + survey, kind="stable")
         rows = rows[record["measured"].notna().to_numpy()[rows]]
@@ -139,7 +139,7 @@ def find_alarms(record: pd.DataFrame, level: float, changed: float = -np.inf) ->
     found = pd.concat([_movements(readings, is_needed), _stuck(readings)])
     found = found[is_redone[found.index] & ~found.index.duplicated(keep="last")]
     if not is_redone.all():
-        kept = np.flatnonzero(~is_redone & (record["alarm"] != ""))
+        kept = np.flatnonzero(~is_redone & record["size"].notna())
         found = pd.concat([found, record[found.columns].iloc[kept].set_axis(kept)])
     found = _followed(found, readings)
     rows = found.index.union(pd.Index(np.flatnonzero(is_redone)))
@@ -208,9 +208,10 @@ def _is_far(readings: _Readings, own_error: Floats, least: Floats) -> Mask:
 def _jumps(readings: _Readings, is_far: Mask) -> tuple[pd.DataFrame, Floats]:
     """The jumps and the drifts that start at one, and each reading's change without the jumps."""
     error, change = readings.error, readings.change(readings.value)
-    gap = readings.change(readings.day)
-    rates = [readings.earlier(np.nan_to_num(change / gap), k, 0) for k in range(2, 7)]
-    expected = np.median(rates, axis=0) * gap  # at the rate from before the last reading
+    gap, rate, far = readings.change(readings.day), np.zeros(len(error)), np.flatnonzero(is_far)
+    before = far[:, None] - np.minimum(np.arange(1, 6), readings.rank[far, None])
+    rate[far] = np.median(np.nan_to_num(change[before] / gap[before]), axis=1)
+    expected = readings.earlier(rate) * gap  # had the point kept its rate from before the jump
     # How far a reading has moved on from a far one just before it: -1 is all the way back.
     onward = (change - expected) / readings.earlier(np.where(is_far, error, np.nan))
     is_back, moves_on = np.abs(onward + 1) < 0.5, (onward > 0.5) & (onward < JUMP)
@@ -312,7 +313,7 @@ def _followed(found: pd.DataFrame, readings: _Readings) -> pd.DataFrame:
 
     An alarm goes on from the point's last of that kind and direction if it had begun by then.
     """
-    at = np.flatnonzero(np.isin(readings.row, found.index))
+    at = np.flatnonzero(np.isin(readings.row, found.index, kind="table"))
     own = {"point": readings.point, "value": readings.value, "gap": readings.change(readings.day)}
     found = found.loc[readings.row[at]].assign(**{name: each[at] for name, each in own.items()})
     found["side"] = np.sign(found["size"])

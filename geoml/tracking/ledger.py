@@ -241,7 +241,7 @@ class Ledger(Saveable, saved_as="Ledger"):
 
     def with_columns(self, columns: pd.DataFrame) -> Self:
         """With new predictions or alarms, which are indexed by the numbers of their entries."""
-        entries = self.entries.copy()
+        entries = self.entries.copy(deep=False)  # pandas copies a column when it is written to
         for name in entries.columns.intersection(columns.columns):
             entries.loc[columns.index, name] = columns[name]
         return replace(self, entries=entries)
