@@ -14,6 +14,7 @@ from geoml.messages import suggestion
 SECTIONS = [
     "tables",
     "classes",
+    "rare",
     "intervals",
     "swarms",
     "drives",

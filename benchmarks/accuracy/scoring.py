@@ -3,12 +3,10 @@
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
-import yaml
 
 import geoml
 from geoml.store.results import Run
@@ -19,11 +17,9 @@ GENERAL = ("linear", "random_forest", "extra_trees", "gradient_boosting", "gp")
 
 
 @contextmanager
-def finished_run(config: dict[str, Any]) -> Iterator[Run]:
+def finished_run(config: dict[str, Any], data: pd.DataFrame | None = None) -> Iterator[Run]:
     with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder, "accuracy.yaml")
-        path.write_text(yaml.safe_dump(config), "utf-8")
-        yield geoml.run(path, out=folder, jobs=1)
+        yield geoml.run(config, out=folder, jobs=1, data=data)
 
 
 def scores(dataset: dict[str, Any], studies: Models, metric: str, **settings: Any) -> pd.DataFrame:

@@ -4,10 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from geoml.arrays import Floats, Ints, Mask
+from geoml.arrays import Floats, Mask
 from geoml.evaluation.bands import Calibration, Predictions, conformal_quantile, rows_needed
 from geoml.messages import Note, listing
-from geoml.predictors import Rescale
 
 SMALLEST_SHARE = 0.01  # a forest in which no tree votes for a class does not make it impossible
 SUM_SLACK = 0.1  # outputs whose shares add up to 1 within this may be read as probabilities
@@ -29,7 +28,8 @@ class ClassCalibration(Calibration, saved_as="ClassCalibration"):
     ) -> "ClassCalibration":
         scores = _scores(held_out, len(classes))
         truth = np.asarray(held_out["measured"])[:, None] == np.arange(len(classes))
-        wanted = _softened(truth)
+        # As in Platt scaling, the labels are softened, so that few rows never claim certainty.
+        wanted = (truth * len(truth) + 1) / (len(truth) + len(classes))
         logits = {False: scores}
         if np.abs(_shares(scores).sum(axis=1) - 1).mean() < SUM_SLACK:
             logits[True] = _log_shares(scores)
@@ -84,41 +84,6 @@ class ClassCalibration(Calibration, saved_as="ClassCalibration"):
         return np.exp(
             _log_softmax(self.sharpness * (_log_shares(scores) if self.logged else scores))
         )
-
-
-def balancing(scores: Floats, labels: Ints) -> Rescale:
-    """How to change a learner's outputs so that the largest names the class, were all as common.
-
-    `scores` are (rows, classes) outputs for held-out rows. Each class's output is multiplied if
-    they are probabilities, and otherwise shifted.
-    """
-    if np.abs(_shares(scores).sum(axis=1) - 1).max() > SUM_SLACK:
-        return Rescale(offset=_balanced_shifts(scores, labels))
-    shifts = _balanced_shifts(np.log(_shares(scores).clip(0) + SMALLEST_SHARE), labels)
-    return Rescale(-1 - 2 * SMALLEST_SHARE, np.exp(shifts - shifts.max()))
-
-
-def _balanced_shifts(logits: Floats, labels: Ints) -> Floats:
-    """Fit softmax(sharpness (logits + shifts)), with the rows of each class weighing 1 in all."""
-    from scipy.optimize import minimize
-
-    truth = labels[:, None] == np.arange(logits.shape[1])
-    wanted = _softened(truth) / truth.sum(axis=0)[labels, None]
-    size = logits.std(axis=0).mean() or 1.0
-    centre = wanted.sum(axis=1) @ logits / wanted.sum()
-    standard = (logits - centre) / size
-
-    def loss(point: Floats) -> float:
-        return -np.sum(wanted * _log_softmax(point[0] * standard + point[1:]))
-
-    start, limits = np.eye(len(centre) + 1)[0], [(0.01, None)] + [(None, None)] * len(centre)
-    best = minimize(loss, start, bounds=limits).x
-    return size * best[1:] / best[0] - centre
-
-
-def _softened(truth: Mask) -> Floats:
-    """As in Platt scaling, the labels are softened, so that few rows never claim certainty."""
-    return (truth * len(truth) + 1) / (len(truth) + truth.shape[1])
 
 
 def _scores(predictions: Predictions, classes: int) -> Floats:

@@ -10,7 +10,6 @@ import pandas as pd
 
 from geoml import registry
 from geoml.arrays import Floats, Task
-from geoml.evaluation.probabilities import balancing
 from geoml.extras import import_extra
 from geoml.learners.base import Learner
 from geoml.learners.linear import least_squares
@@ -21,7 +20,7 @@ from geoml.predictors import Activation, Affine, Chain, Predictor, Rescale, sum_
 from geoml.reducers.base import Reducer
 from geoml.saveable import Saveable
 from geoml.scaling import ROUNDING, fit_scaler
-from geoml.tuning.problem import Folds, Problem, Validation
+from geoml.tuning.problem import Folds, Problem
 from geoml.tuning.space import validation_error
 from geoml.tuning.tuner import Tuned, check_search, tune
 
@@ -135,30 +134,31 @@ def fit_pipeline(
         fitted = _fit_on_grades(recipe, problem, seed, kept)
     else:
         fitted = _fit_scaled(recipe, problem, seed, centre_target, kept)
-    if recipe.balance and not recipe.row_learner.naive:
-        fitted = replace(fitted, balance=_balance(fitted, problem))
+    if recipe.balance and problem.monotone is None and not recipe.row_learner.naive:
+        # Outputs aim at 2p - 1. Were the classes equally common, the largest p / share would win.
+        shares = (problem.Y > 0).mean(axis=0)
+        fitted = replace(fitted, balance=Rescale(-1.0, 1 / np.where(shares > 0, shares, np.inf)))
     assert fitted.found
     fitted = replace(fitted, found=kept or replace(fitted.found, names=names, scaling=before))
     return (fitted.then(Activation("exp")) if recipe.log_target else fitted).after(*before)
-
-
-def _balance(fitted: Pipeline, problem: Problem) -> Predictor:
-    """Every row is held out once, also in timed data, as a rare class has no cases to spare."""
-    folds, count = problem.validation.folds, len(problem.X)
-    if len(folds) == 1:
-        folds = Validation.leaving_out(np.arange(count) * 5 // count).folds
-    assert fitted.held_out
-    labels = problem.Y[np.concatenate([held for _, held in folds])].argmax(axis=1)
-    return balancing(np.concatenate(fitted.held_out(folds)), labels)
 
 
 def _fit_on_grades(recipe: Recipe, problem: Problem, seed: int, kept: Found | None) -> Pipeline:
     """Learn ordered classes as the numbers 0, 1, ..., so that the prediction can be monotone."""
     numbers = replace(problem, Y=problem.Y.argmax(axis=1)[:, None].astype(float))
     grades = np.arange(problem.Y.shape[1], dtype=float)
-    # Class k scores -(x - k)^2, less the x^2 that all share: the nearest class wins.
-    scores = Affine(2 * grades[None], -(grades**2))
-    return _fit_scaled(recipe, numbers, seed, centre_target=True, kept=kept).then(scores)
+    fitted = _fit_scaled(recipe, numbers, seed, centre_target=True, kept=kept)
+    if recipe.balance:  # each class stands where its own rows are predicted to be, on average
+        places = pd.Series(fitted.predictor(problem.X)[:, 0]).groupby(numbers.Y[:, 0]).mean()
+        places = np.sort(places.reindex(grades).fillna(pd.Series(grades)))
+        number = Affine(np.eye(len(grades))[:, [1]] / 2, 0.5)  # class 1 scores 2x - 1
+        fitted = replace(fitted, balance=Chain((number, _nearness(places))))
+    return fitted.then(_nearness(grades))
+
+
+def _nearness(places: Floats) -> Predictor:
+    """Each place k scores -(x - k)^2, less the x^2 that all share: the nearest one wins."""
+    return Affine(2 * places[None], -(places**2))
 
 
 def _fit_on_trend(recipe: Recipe, problem: Problem, seed: int, kept: Found | None) -> Pipeline:

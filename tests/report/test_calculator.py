@@ -144,10 +144,10 @@ def test_every_learner_agrees_with_predict(name, run, agrees, tmp_path):
         assert agrees(run(config), new_rows(), "high")["y_most_severe"].count() == 15
 
 
-@pytest.mark.parametrize("learner", ["random_forest", "kelm"])
-def test_classes(learner, run, agrees, tmp_path):
+@pytest.mark.parametrize(("learner", "balance"), [("random_forest", False), ("kelm", True)])
+def test_classes(learner, balance, run, agrees, tmp_path):
     learner = {"name": learner, **SETTINGS.get(learner, {})}
-    config = study(tmp_path, graded(), GRADES, learner=learner, interval=0.9)
+    config = study(tmp_path, graded(), GRADES, learner=learner, interval=0.9, balance=balance)
     found = agrees(run(config), new_rows(), "high")
     assert set(found["y_beyond_limit"]) == {True, False}
 

@@ -7,7 +7,6 @@ import pytest
 import geoml
 from geoml.data.grades import in_order_of_severity
 from geoml.estimators import Classifier
-from geoml.evaluation.probabilities import balancing
 from geoml.evaluation.significance import compare
 from tests.support import invoke, main_rows, planned, study
 
@@ -22,14 +21,13 @@ def bursts(rows, seed=0):
     return frame.assign(y=np.where(strong, "strong", "none"))
 
 
-@pytest.mark.parametrize("as_shares", [True, False])
-def test_balancing_finds_the_cut_between_equally_common_classes(as_shares):
-    frame = bursts(12_000)
-    logit = (2 * frame.a - 2 - np.log(11)).to_numpy()
-    second = np.tanh(logit / 2) if as_shares else logit
-    scores = np.column_stack([-second, second if as_shares else second + 3])
-    named = balancing(scores, (frame.y == "strong").to_numpy(int))(scores).argmax(axis=1)
-    assert frame.a[named == 1].min() == pytest.approx(1, abs=0.25)
+@pytest.mark.parametrize(
+    "settings", [{"learner": "logistic"}, {"learner": "linear", "monotone": {"a": "increasing"}}]
+)
+def test_balance_finds_the_cut_between_equally_common_classes(tmp_path, run, settings):
+    model = geoml.load(run(study(tmp_path, bursts(2400), CLASSES, balance=True, **settings)))
+    said = model.predict(pd.DataFrame({"a": [0.8, 1.2], "b": 0.0}))
+    assert said["y_predicted"].tolist() == ["none", "strong"]
 
 
 @pytest.mark.parametrize("learner", ["elm", "svm", {"name": "random_forest", "trees": 15}], ids=str)
