@@ -33,7 +33,7 @@ FIXED = {
     "reading_unit": "reading_unit",
     "initial": "initial",
     "ends": "from or to",
-    "scale": "x or y of an end",
+    "scale": "units, or the distance between the ends,",
 }
 
 
@@ -65,9 +65,15 @@ def first_register(data: Dataset) -> pd.DataFrame:
     by_name = data.frame.groupby(_names(data.layout, data.frame, data.point))
     for column, stated in _stated(data.layout, data.frame, data.targets, data.point).items():
         sizes = by_name[column].agg(["first", "min", "max"])
+        grouped = split_unit(re.split(r"(?<=[)）])", column)[0])[1]  # as in `Crown (mm) G1 total`
         for name, said in stated.items():
             first, low, high = sizes.loc[name]
-            row = {"point": name, "target": column, "kind": said.kind, "unit": said.reading_unit}
+            row = {
+                "point": name,
+                "target": column,
+                "kind": said.kind,
+                "unit": said.reading_unit or grouped,
+            }
             words = f"{column} {name} {said.kind}"
             is_level = conversion(said.reading_unit, "m") == 1 and not _WATER.search(words)
             if is_level and _LEVEL.search(words) and high - low < min(abs(first) / 10, LEVEL_SPAN):
@@ -113,16 +119,24 @@ def with_register(layout: Layout, register: Sequence[Entry], known: Instruments)
                     + suggestion(end, measured)
                 )
         stored = {name: old for name, old in own.items() if old.target}
+        named = {
+            (o.target, k): getattr(o, k) for o in stored.values() for k in FIXED if getattr(o, k)
+        }
         for name, old in sorted(stored.items(), key=lambda pair: bool(pair[1].ends)):
             new = listed_here.get(name, Instrument())
             new = replace(new, kind=new.kind or old.kind)
             new = replace(new, reading_unit=new.reading_unit or old.reading_unit)
             new = listed_here[name] = replace(_scaled(name, new, listed_here), target=old.target)
             for key, heading in FIXED.items():
-                if str(getattr(new, key)) != str(getattr(old, key)):
+                was, now = getattr(old, key), getattr(new, key)
+                # A blank kind or unit may be filled in, if all that share a model get the same.
+                if was == "" and now:
+                    was = named.setdefault((old.target, key), now)
+                if str(was) != str(now):
                     raise InputError(
                         f"the register has changed the {heading} of {name or column}, which its "
-                        "stored movements rest on. Put it back, or run the config again."
+                        "stored movements or its model rest on. Put it back, or run the config "
+                        "again."
                     )
     return replace(layout, instruments=found)
 

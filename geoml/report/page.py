@@ -12,6 +12,7 @@ from geoml.report import data_tables
 from geoml.report.answer import plain_answer, simple_models, valid_range
 from geoml.report.equation import EquationSection, equations
 from geoml.report.formatting import SYNTHETIC, Table, tone
+from geoml.report.labels import Labels
 from geoml.report.language import speaker
 from geoml.report.tables import Medium, result_tables
 from geoml.report.target_results import TargetResults, results_by_target
@@ -51,7 +52,7 @@ def write_report(run: Run, lang: str = "en", png: bool = False) -> list[Note]:
     from geoml.report.figures.style import page_style
 
     say, info, targets = speaker(lang), run.info, results_by_target(run)
-    labels = targets[0].labels
+    labels = Labels.of(run.path, info["data"]["units"])
     png = png or any((run.path / "figures").glob("*.png"))  # or they would go stale
     pictures, notes = draw_figures(targets, page_style(say, png))
     (run.path / "figures").mkdir(exist_ok=True)

@@ -1,5 +1,6 @@
 """Synthetic sites of several kinds of instrument, their registers and triggers, from day one."""
 
+import re
 import shutil
 
 import numpy as np
@@ -156,7 +157,7 @@ def test_new_points_find_their_kind_or_begin_one(site):
     [
         ("L1,,mm,4.5", "L1,,mm,4.6", "changed the initial of L1"),
         ("L1,,mm", "L1,,cm", "changed the unit of L1"),
-        ("4.7,3,4", "4.7,6,8", "changed the x or y of an end of lean"),
+        ("4.7,3,4", "4.7,6,8", "distance between the ends, of lean"),
         ("L1,L2,10", "L1,L9,10", "no measured point 'L9'"),
         ("L1,,mm,4.5", "L1,,mm,#REF!", "row 2, column 'initial'"),
     ],
@@ -166,6 +167,17 @@ def test_an_edit_that_needs_a_new_run_is_refused(site, old, new, refusal):
     for command in (lambda: status(site), lambda: geoml.load(site).update(mixed(slice(15, 16)))):
         with pytest.raises(InputError, match=refusal):
             command()
+
+
+def test_a_blank_kind_may_be_filled_in_unless_it_parts_points_that_share_a_model(plain, tmp_path):
+    run = shutil.copytree(plain, tmp_path / "run")
+    config = (run / "config.yaml").read_text("utf-8")
+    (run / "config.yaml").write_text(re.sub("(?m)^points: .*", "points: p.csv", config), "utf-8")
+    (run / "p.csv").write_text("point,kind\nS1,road\nS2,road\n")
+    assert status(run)["kind"].to_dict() == {"S1": "road", "S2": "road", "S3": ""}
+    (run / "p.csv").write_text("point,kind\nS1,road\nS2,pipe\n")
+    with pytest.raises(InputError, match="changed the kind of S2"):
+        status(run)
 
 
 def test_triggers_and_pairs_may_be_added_after_the_run(site):
