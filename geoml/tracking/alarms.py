@@ -16,7 +16,7 @@ from geoml.scaling import MAD_TO_SD
 from geoml.tracking.ledger import ALARMS
 
 JUMP = 3.2  # standard deviations
-DRIFT, DRIFT_WINDOWS = 3, (4, 8, 16)  # standard deviations, over so many readings
+DRIFT, DRIFT_WINDOWS = 3, (4, 8, 16, 32)  # standard deviations, over so many readings
 LEAST_SWING = 0.9  # times a random walk's: no point is expected to keep steadier than this
 # Each of three blocks of readings must gain so many standard deviations on the one before, and the
 # last must be so many times as fast as the first.
@@ -70,9 +70,9 @@ class _Readings:
         taken = type(self)(*(getattr(self, field.name)[kept] for field in fields(self)))
         return replace(taken, rank=_ranks(taken.point))
 
-    def earlier(self, values: Floats | Mask, count: int = 1, blank: float = np.nan) -> Floats:
+    def earlier(self, values: Floats, count: int = 1, blank: float = np.nan) -> Floats:
         """For each reading, the value so many readings before it at the same point."""
-        shifted = np.roll(values.astype(float, copy=False), count)
+        shifted = np.roll(values, count)
         shifted[self.rank < count] = blank
         return shifted
 
@@ -91,10 +91,8 @@ class _Readings:
     def mean(self, count: int, values: Floats) -> Floats:
         """The mean of those of the last values that are known; NaN while they are few."""
         is_known = np.isfinite(values)
-        total, known = (
-            self.over(count, np.add, each, 0)
-            for each in (np.where(is_known, values, 0), is_known.astype(float))
-        )
+        total = self.over(count, np.add, np.where(is_known, values, 0), 0)
+        known = self.over(count, np.add, is_known.astype(np.uint8), 0)
         return np.where(known >= FEWEST, total / known, np.nan)
 
     def deviation(self, count: int, values: Floats) -> Floats:

@@ -80,6 +80,11 @@ def test_a_drift_too_slow_for_a_jump_is_found_within_ten_readings_and_dated():
     assert share(first, "abs(size + 0.22 * (day - since + 1)) < 0.6") > 0.9
 
 
+def test_a_drift_that_is_smaller_than_the_noise_is_found_in_the_end():
+    found = alarms(record(readings() - 0.09 * (DAYS - 60).clip(0)))
+    assert share(found, "alarm == 'drift' and day > 60") > 0.9
+
+
 def test_a_misreading_hides_neither_a_later_step_nor_a_later_drift():
     misread = readings() + 500 * (DAYS == 65)
     assert (
