@@ -15,3 +15,14 @@ compare_with:
   - {learner: bp, scale: minmax}
   # Permeability spans decades, so its logarithm is the better thing to learn.
   - {label: rvm on logarithms, learner: rvm, scale: minmax, log_target: true}
+labels: # for `geoml report --lang zh`
+  Slump: {zh: 坍落度}
+  Permeability after: {zh: 改良后渗透系数}
+  Friction angle after: {zh: 改良后内摩擦角}
+  Permeability: {zh: 渗透系数}
+  Friction angle: {zh: 内摩擦角}
+  Resistivity: {zh: 电阻率}
+  Foam: {zh: 泡沫浓度}
+  Bentonite: {zh: 膨润土浓度}
+  as published: {zh: 原文设置}
+  rvm on logarithms: {zh: 对数 RVM}

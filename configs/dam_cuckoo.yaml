@@ -5,13 +5,18 @@ dataset:
   time: Date
   target: [X (mm), Y (mm)] # along the axis, and downstream
 features: {name: hst, level: Water level (m), datum: 100}
+label: PCA-CS-KELM
 reducer: {name: pca, variance: 0.95}
 learner: kelm
 optimizer: {name: cuckoo, population: 20, iterations: 50}
 split: {name: time, test: 200} # 1,000 days to train on, 200 to test on
 seeds: 1
-learning_curve: [100, 300, 500, 700, 1000] # days of training history
+learning_curve: true # 100 to 1,000 days of training history
 compare_with:
+  - stepwise
+  - bp
+  - svm
+  - elm
   - label: as published # the scores of z-scored inputs go to the kernel as they are
     reducer: {name: pca, variance: 0.95, rescale: false}
     learner: {name: kelm, shrinkage: 0}
@@ -19,7 +24,8 @@ compare_with:
   - reducer: {name: pca, variance: 0.95}
     learner: kelm
     optimizer: {name: pso, population: 20, evaluations: 2020} # as many as the cuckoos spend
-  - stepwise
-  - bp
-  - svm
-  - elm
+labels: # for `geoml report --lang zh`
+  X: {zh: X 向位移}
+  Y: {zh: Y 向位移}
+  Water level: {zh: 库水位}
+  as published: {zh: 原文设置}

@@ -23,3 +23,8 @@ compare_with:
     optimizer: *whales
   - thresholds
   - random_forest
+labels: # for `geoml report --lang zh`
+  Intensity: {zh: 岩爆烈度}
+  Depth: {zh: 埋深}
+  Gaussian KPCA: {zh: 高斯核 KPCA}
+  polynomial KPCA: {zh: 多项式核 KPCA}

@@ -20,3 +20,21 @@ compare_with:
     learner: {name: elm, hidden: 20, C: .inf}
   - bp
   - rbf
+labels: # for `geoml report --lang zh`
+  Settlement: {zh: 地表沉降}
+  Groundwater level: {zh: 地下水位}
+  Buoyant density: {zh: 浮密度}
+  Compression modulus: {zh: 压缩模量}
+  Poisson ratio: {zh: 泊松比}
+  Lateral pressure coefficient: {zh: 侧压力系数}
+  Depth: {zh: 埋深}
+  Earth pressure: {zh: 土仓压力}
+  Thrust: {zh: 推力}
+  Advance rate: {zh: 掘进速度}
+  Muck volume: {zh: 出土量}
+  Torque: {zh: 刀盘扭矩}
+  Assembly time: {zh: 拼装时间}
+  Grout volume: {zh: 注浆量}
+  Grout pressure: {zh: 注浆压力}
+  as published: {zh: 原文设置}
+  plain ELM: {zh: 标准 ELM}

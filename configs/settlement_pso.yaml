@@ -13,6 +13,12 @@ split: {name: time, test: 0.2}
 horizon: 7
 seeds: 3
 compare_with:
+  - label: plain ELM
+    features: {name: lags, count: 5, levels: true}
+    outliers: 4
+    scale: minmax
+    target_scale: minmax
+    learner: {name: elm, hidden: 20, C: .inf}
   - label: as published # levels, scaled to [0, 1], no ridge, tuned on training error
     features: {name: lags, count: 5, levels: true}
     outliers: 4
@@ -20,15 +26,13 @@ compare_with:
     target_scale: minmax
     learner: {name: elm, hidden: 20, C: .inf}
     optimizer: {name: pso, population: 20, iterations: 50, fitness: train}
-  - label: plain ELM
-    features: {name: lags, count: 5, levels: true}
-    outliers: 4
-    scale: minmax
-    target_scale: minmax
-    learner: {name: elm, hidden: 20, C: .inf}
   # The load on these points never changes, so the curves may start at the first reading.
   - {learner: {name: hyperbolic, start: first}, outliers: 4}
   - {learner: {name: exponential, start: first}, outliers: 4}
   - {learner: {name: hoshino, start: first}, outliers: 4}
   - {learner: {name: asaoka, start: first}, outliers: 4}
   - {learner: {name: grey, start: first}, outliers: 4}
+labels: # for `geoml report --lang zh`
+  reading: {en: Settlement, zh: 沉降}
+  as published: {zh: 原文设置}
+  plain ELM: {zh: 标准 ELM}

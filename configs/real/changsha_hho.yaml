@@ -18,3 +18,6 @@ compare_with:
   - bp
   - rbf
   - random_forest
+labels: # for `geoml report --lang zh`
+  as published: {zh: 原文设置}
+  plain ELM: {zh: 标准 ELM}

@@ -32,3 +32,6 @@ compare_with:
       name: formula
       expression: a * exp(-b * FP / 100) / (H + 3)
       start: {a: 100, b: 0.5}
+labels: # for `geoml report --lang zh`
+  Random search: {zh: 随机搜索}
+  Formula: {zh: 经验公式}

@@ -20,3 +20,6 @@ compare_with:
     optimizer: *whales
   - thresholds
   - random_forest
+labels: # for `geoml report --lang zh`
+  Gaussian KPCA: {zh: 高斯核 KPCA}
+  polynomial KPCA: {zh: 多项式核 KPCA}

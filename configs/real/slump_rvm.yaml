@@ -14,3 +14,5 @@ compare_with:
     target_scale: minmax
   - {learner: bp, scale: minmax}
   - random_forest
+labels: # for `geoml report --lang zh`
+  as published: {zh: 原文设置}

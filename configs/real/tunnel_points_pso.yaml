@@ -13,3 +13,5 @@ compare_with:
     scale: minmax
     target_scale: minmax
     learner: {name: elm, hidden: 20, C: .inf}
+labels: # for `geoml report --lang zh`
+  plain ELM: {zh: 标准 ELM}

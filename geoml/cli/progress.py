@@ -10,8 +10,8 @@ from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeElapsedCo
 
 from geoml import registry
 from geoml.cli.console import keep_traceback, printable, say, terminal
-from geoml.messages import Note
 from geoml.report.compare_runs import print_ranking
+from geoml.report.ranking import optimism
 from geoml.report.terminal import print_run
 from geoml.store.folder import ERROR_LOG
 from geoml.store.results import Run
@@ -45,13 +45,8 @@ def close_sweep(sweep: Sweep) -> None:
     """Print a sweep's ranking. Exit with status 1 if any trial failed."""
     runs = [Run.open(path) for path in sweep.labels]
     print_ranking(runs, terminal(), sweep.labels)
-    optimism = Note(
-        "The best of {count} settings was picked on the test rows, so its score is optimistic. "
-        "Confirm it on new data.",
-        count=len(runs),
-    )
     failed = [f"Trials failed in {run.path}" for run in runs if run.info["status"] != "finished"]
-    say([optimism, *failed, f"Sweep folder: {sweep.path}"])
+    say([optimism(len(runs)), *failed, f"Sweep folder: {sweep.path}"])
     _exit_unless_finished(runs)
 
 

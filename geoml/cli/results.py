@@ -10,7 +10,7 @@ from geoml.cli.console import announce, say, terminal
 from geoml.cli.options import Lang, RunFolder
 from geoml.messages import InputError
 
-FURTHER = ("mae", "r2", "f1")  # files have room for more scores than a terminal
+FURTHER = ("mae", "r2", "r2_by_point", "f1")  # files have room for more scores than a terminal
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -142,8 +142,9 @@ def report(
         bool, _for_paper("--tiff", None, "Also write each figure as TIFF at 600 dpi.")
     ] = False,
 ) -> None:
-    """Write a run's report.html and figures again, or what a paper needs of it."""
+    """Write a run's report.html and figures again, or what a paper needs of a run or a sweep."""
     from geoml.store.results import Run
+    from geoml.store.sweeps import Sweep
 
     choices: dict[str, Any] = {"width": width, "font": font, "size": size, "tiff": tiff or None}
     chosen = {name: value for name, value in choices.items() if value is not None}
@@ -151,18 +152,21 @@ def report(
         raise InputError(
             "--width, --font, --font-size and --tiff are for a paper: add --paper DIR."
         )
-    stored = Run.open(run)
     if paper:
-        from geoml.report.figures.style import print_style
         from geoml.report.language import speaker
         from geoml.report.paper.export import write_paper
 
-        notes = write_paper(stored, paper, print_style(speaker(lang), **chosen))
+        notes = write_paper(run, paper, lang, **chosen)
         say([*map(speaker(lang), notes), f"Wrote {paper / 'paper.docx'}, and the files beside it."])
+    elif Sweep.find(run):
+        raise InputError(
+            f"{run} is a sweep, and each of its runs has its own report. For the scores against "
+            "the setting, add --paper DIR."
+        )
     else:
         from geoml.report.page import write_report
 
-        say([*write_report(stored, lang, png), f"Wrote {run / 'report.html'}"])
+        say([*write_report(Run.open(run), lang, png), f"Wrote {run / 'report.html'}"])
 
 
 def _write_tables(

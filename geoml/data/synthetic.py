@@ -139,6 +139,16 @@ def dam(rng: Generator, rows: int = 1200) -> pd.DataFrame:
     )
 
 
+def dam_points(rng: Generator, count: int = 10) -> pd.DataFrame:
+    """Points of such a dam, read every fourth day. The higher ones move more."""
+    crest = dam(rng).iloc[::4]
+    rows = crest.merge(pd.DataFrame({"height": np.arange(1, count + 1)}), how="cross")
+    share = 0.3 + 0.7 * rows["height"] / count
+    moved = share * rows["Y (mm)"] + (1 - share) * rows["X (mm)"] + rng.normal(0, 0.05, len(rows))
+    columns = {"Point": rows["height"].map("P{:02}".format), "Y (mm)": moved.round(3)}
+    return rows[["Date", "Water level (m)"]].assign(**columns)
+
+
 def next_rings(rng: Generator) -> pd.DataFrame:
     """Rings that are planned but not built, to ask advice on."""
     planned = settlement(rng).drop(columns="Settlement (mm)").head(12)
@@ -159,7 +169,7 @@ def _wander(rng: Generator, count: int, memory: float, deviation: float) -> Floa
 
 
 def write_all(folder: Path) -> None:
-    tables = [settlement, rockburst, conditioning, points, dam, next_rings, next_soils]
+    tables = [settlement, rockburst, conditioning, points, dam, next_rings, next_soils, dam_points]
     for seed, generate in enumerate(tables):
         generate(np.random.default_rng(seed)).to_csv(
             folder / f"synthetic_{generate.__name__}.csv",

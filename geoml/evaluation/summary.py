@@ -43,6 +43,13 @@ def seed_scores(
     return pd.DataFrame(scores, columns=[*keys, "point", "horizon", "class", "metric", "value"])
 
 
+def on_loads_alone(predictions: pd.DataFrame) -> pd.DataFrame:
+    """A dam's predictions without its last residuals. These have no intervals."""
+    alone = predictions["loads_alone"].fillna(predictions["predicted"])
+    bare = predictions.drop(columns="loads_alone")
+    return bare.assign(predicted=alone, lower=np.nan, upper=np.nan)
+
+
 def part_scores(predictions: pd.DataFrame, classes: Sequence[str], ordered: bool) -> pd.DataFrame:
     """One trial's scores on its training, validation and test rows."""
     scores = [

@@ -88,6 +88,10 @@ class Method(ABC):
         """What a user should know before any training."""
         return []
 
+    def annotated(self, model: Model, tested: pd.DataFrame) -> pd.DataFrame:
+        """The test predictions, with any further columns that the run should keep."""
+        return tested
+
     def comparisons(self, model: Model, tested: pd.DataFrame) -> dict[str, pd.DataFrame]:
         """Further scores of a model on the test rows, to stand beside the main ones."""
         return {}

@@ -130,7 +130,8 @@ def _against_first(
     ours, theirs = sources[entry], sources[first]
     split = ours.run.info["split"]
     rows = [side.run.info["data"]["rows_used"][side.target] for side in (ours, theirs)]
-    if split | {"sort": None} != theirs.run.info["split"] | {"sort": None}:  # older runs lack it
+    # Whether sorting the rows changed the folds shows in the folds themselves.
+    if split | {"sort": None} != theirs.run.info["split"] | {"sort": None}:
         return None
     if ours.run.info.get("test_checksum") != theirs.run.info.get("test_checksum"):
         return None

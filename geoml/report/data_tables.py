@@ -1,7 +1,8 @@
 """Tables of the data that a run read: its source, its rows and its columns."""
 
-from geoml.messages import Note, listing
-from geoml.report.formatting import SYNTHETIC, Table, Text, number, with_unit
+from geoml.messages import Note
+from geoml.report.formatting import SYNTHETIC, Table, Text, joined, number
+from geoml.report.labels import Labels
 from geoml.report.target_results import TargetResults, where
 from geoml.store.results import Run
 
@@ -59,9 +60,17 @@ def row_counts(run: Run) -> Table:
 
 def columns(run: Run) -> Table:
     data = run.info["data"]
+    labels = Labels.of(run.path, data["units"])
+
+    def named(heading: str) -> Text:
+        """A column's label, and then its heading in the file if that differs."""
+        if heading in str(label := labels.column(heading)):
+            return label
+        return Note("{title}: {subject}", title=label, subject=heading)
+
     rows: list[list[Text]] = [
         [
-            with_unit(column["name"], data["units"]),
+            named(column["name"]),
             *(WORDS.get(column[key], column[key]) for key in ("role", "type")),
             *(_plain(column[key]) for key in ("gaps", "distinct", "min", "max")),
         ]
@@ -83,9 +92,8 @@ def statistics(results: TargetResults) -> Table:
     remarks = [Note("SD: standard deviation. Q1, Q3: quartiles.")]
     columns = results.run.info["data"]["columns"]
     if names := [c["name"] for c in columns if c["role"] == "input" and c["type"] == "text"]:
-        remarks.append(
-            Note("Inputs that are categories: {inputs}.", inputs=listing(names, len(names)))
-        )
+        inputs = joined(map(results.labels.name, names))
+        remarks.append(Note("Inputs that are categories: {inputs}.", inputs=inputs))
     return Table(Note("Statistics of the data"), header, rows, remarks)
 
 
@@ -93,7 +101,7 @@ def class_counts(results: TargetResults) -> Table:
     cases = where(results.table("predictions"), model=results.main)
     counts = cases.drop_duplicates(["point", "row", "measured"])["measured"].value_counts()
     rows: list[list[Text]] = [
-        [str(name), str(count), f"{count / counts.sum():.1%}"]
+        [results.labels.name(str(name)), str(count), f"{count / counts.sum():.1%}"]
         for name, count in counts.reindex(results.class_names, fill_value=0).items()
     ]
     return Table(Note("Cases in each class"), [Note("Class"), "n", Note("Share")], rows)

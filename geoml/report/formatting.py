@@ -4,7 +4,6 @@ import math
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from functools import reduce
 from typing import Any, Self
 
 from geoml.messages import Note
@@ -33,7 +32,7 @@ class Table:
     @classmethod
     def of(cls, title: Text, corner: Text, cells: Any, remarks: Iterable[Note] = ()) -> Self:
         """A table from a frame of texts, whose index stands under `corner`."""
-        rows = [[str(name), *row] for name, *row in cells.itertuples()]
+        rows = [list(row) for row in cells.itertuples(name=None)]
         return cls(title, [corner, *cells.columns], rows, list(remarks))
 
 
@@ -41,11 +40,13 @@ METRICS: dict[str, Text] = {
     "rmse": "RMSE",
     "mae": "MAE",
     "r2": "R2",
+    "r2_by_point": Note("R² by point"),
     "mape": "MAPE",
     "mse": "MSE",
     "bias": Note("Bias"),
     "max_error": Note("Max error"),
     "pearson_r": "Pearson r",
+    "pearson_r_by_point": Note("Pearson r by point"),
     "min_relative_error": Note("Min relative error"),
     "max_relative_error": Note("Max relative error"),
     "coverage": Note("Coverage"),
@@ -59,7 +60,7 @@ METRICS: dict[str, Text] = {
 }
 SHARES = {"accuracy", "precision", "recall", "f1", "too_low", "coverage"}
 PER_CENTS = {"mape", "min_relative_error", "max_relative_error"}
-RATIOS = {"r2", "pearson_r", "kappa"}
+RATIOS = {"r2", "r2_by_point", "pearson_r", "pearson_r_by_point", "kappa"}
 
 OUTCOMES = {
     "better": Note("better"),
@@ -68,20 +69,32 @@ OUTCOMES = {
     "cannot tell": Note("cannot tell"),
 }
 NEAR_ZERO = Note("Some measured values are near zero, where relative errors say little.")
+POOLED = Note(
+    "The gaps between points flatter a score that pools them. A score by point is the median of "
+    "the points' own."
+)
 MODEL = Note("Model")
+# Punctuation differs between languages too.
+COMMA, SPACE, AND = Note(", "), Note(" "), Note(" and ")
 UNDEFINED = Note("undefined")
 SYNTHETIC = Note("The data is synthetic: these scores say nothing about a real site.")
 
 
-def joined(texts: Iterable[Text]) -> Text:
-    """One or more texts as a list, which is said in the reader's language."""
-    return reduce(
-        lambda first, second: Note("{first}, {second}", first=first, second=second), texts
-    )
-
-
 def ranking_metric(classes: bool) -> str:
     return "accuracy" if classes else "rmse"
+
+
+def joined(items: Iterable[Text], between: Note = COMMA, last: Note | None = None) -> Note:
+    """Texts in a row, each still to be translated. `last` stands before the last of them."""
+    values = {f"item{place}": item for place, item in enumerate(items)}
+    fields = [f"{{{name}}}" for name in values]
+    template = "{last}".join(filter(None, ["{between}".join(fields[:-1]), *fields[-1:]]))
+    return Note(template, between=between, last=last or between, **values)
+
+
+def grouped(name: Text, rows: list[list[Text]]) -> list[list[Text]]:
+    """Rows of a table under one name, which only the first of them shows."""
+    return [["" if place else name, *row] for place, row in enumerate(rows)]
 
 
 def tone(cell: Text) -> str:

@@ -14,17 +14,35 @@ Say = Callable[[Text], str]
 _CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f]+")
 
 # The names that geoml gives to models. They are stored as plain text, and so are known by sight.
-# Abbreviations such as KELM are the same in every language.
+# Abbreviations such as KELM are the same in every language. In English, only a paper uses the
+# longer words.
 OWN_MODELS = {
-    note.template
-    for note in (
-        *(Note("auto"), Note("mean"), Note("majority"), Note("persistence"), Note("last value")),
-        *(Note("linear"), Note("ridge"), Note("logistic"), Note("stepwise"), Note("linear HST")),
-        *(Note("random_forest"), Note("extra_trees"), Note("gradient_boosting"), Note("formula")),
-        *(Note("thresholds"), Note("hyperbolic"), Note("exponential"), Note("grey")),
-        *(Note("no reducer"), Note("no optimizer"), Note("random search"), Note("(baseline)")),
-        *(Note("without monotone"), Note("without other drives")),
-    )
+    "asaoka": Note("Asaoka"),
+    "auto": Note("Ensemble"),
+    "exponential": Note("Exponential"),
+    "extra_trees": Note("Extra trees"),
+    "formula": Note("Formula"),
+    "gradient_boosting": Note("Gradient boosting"),
+    "grey": Note("Grey model"),
+    "hoshino": Note("Hoshino"),
+    "hyperbolic": Note("Hyperbolic"),
+    "last value": Note("Last value"),
+    "linear": Note("Linear model"),
+    "linear HST": Note("Linear HST"),
+    "logistic": Note("Logistic regression"),
+    "majority": Note("Commonest class"),
+    "mean": Note("Training mean"),
+    "no optimizer": Note("No optimizer"),
+    "no reducer": Note("No reducer"),
+    "persistence": Note("Persistence"),
+    "random search": Note("Random search"),
+    "random_forest": Note("Random forest"),
+    "ridge": Note("Ridge regression"),
+    "stepwise": Note("Stepwise regression"),
+    "thresholds": Note("Thresholds"),
+    "(baseline)": Note("(baseline)"),
+    "without monotone": Note("without monotone"),
+    "without other drives": Note("without other drives"),
 }
 _OWN_MODEL = re.compile(
     rf"(?<![\w-])({'|'.join(map(re.escape, sorted(OWN_MODELS)[::-1]))})(?![\w-])"
@@ -49,7 +67,9 @@ def speaker(lang: str = "en") -> Say:
     templates = catalog(lang)
 
     def models(text: str) -> str:
-        return _OWN_MODEL.sub(lambda found: templates.get(found[0], found[0]), text)
+        return _OWN_MODEL.sub(
+            lambda found: templates.get(OWN_MODELS[found[0]].template, found[0]), text
+        )
 
     def value_of(key: str, value: Text | float) -> str | float:
         if isinstance(value, Note):

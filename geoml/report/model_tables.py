@@ -1,12 +1,61 @@
-"""Tables of what tuning chose for each model, and of how well a dam's next reading is predicted."""
+"""Tables of the models: their components, what tuning chose, and a dam's next reading."""
 
 import pandas as pd
 
 from geoml.messages import Note
-from geoml.report.formatting import Table, Text, number
+from geoml.report.formatting import MODEL, Table, Text, grouped, number
 from geoml.report.target_results import TargetResults, where
 
 TRIAL_KEYS = {"model", "role", "target", "point", "seed", "fold", "status", "error"}
+MOST_COMPONENTS, MOST_LOADED = 14, 8
+
+
+def spectra(results: TargetResults) -> pd.DataFrame:
+    """The leading components in one trial. Models with the same reducer are given once."""
+    rows = _first_trial(results, "components")
+    rows = rows[rows["component"] <= MOST_COMPONENTS]
+    distinct = rows.groupby("model", sort=False)["eigenvalue"].agg(tuple).drop_duplicates()
+    return rows[rows["model"].isin(distinct.index)].drop(columns=["role", "target"])
+
+
+def loading_matrix(results: TargetResults) -> tuple[str, pd.DataFrame]:
+    """The first model that has a reducer, and its loadings in one trial, by input and component."""
+    rows = _first_trial(results, "loadings")
+    rows = where(rows, model=(model := rows["model"].iloc[0]))
+    table = rows.pivot(index="input", columns="component", values="loading")
+    return model, table.loc[rows["input"].unique()].add_prefix("PC").iloc[:, :MOST_LOADED]
+
+
+def _first_trial(results: TargetResults, name: str) -> pd.DataFrame:
+    """A table's rows from one seed, fold and point, the main model's ahead of the others'."""
+    rows = results.table(name).sort_values("role", key=lambda role: role != "main", kind="stable")
+    return where(rows, **rows.iloc[0][["seed", "fold", "point"]])
+
+
+def components(results: TargetResults) -> Table:
+    rows: list[list[Text]] = []
+    for model, own in spectra(results).groupby("model", sort=False):
+        cells: list[list[Text]] = [
+            [
+                f"PC{row['component']}",
+                number(row["eigenvalue"], 4),
+                *(f"{row[share]:.2%}" for share in ("contribution", "cumulative")),
+                Note("Kept") if row["kept"] else "",
+            ]
+            for row in own.to_dict("records")
+        ]
+        rows += grouped(str(model), cells)
+    header: list[Text] = [Note("Eigenvalue"), Note("Contribution"), Note("Cumulative"), ""]
+    title = Note("Eigenvalues and contributions in the first trial")
+    return Table(title, [MODEL, Note("Component"), *header], rows, names=2)
+
+
+def loadings(results: TargetResults) -> Table:
+    model, matrix = loading_matrix(results)
+    title = Note("Loadings of {model} in the first trial", model=model)
+    cells = matrix.map(number, like=0.1).rename(index=results.labels.name)
+    remark = Note("A loading is the correlation of an input with a component.")
+    return Table.of(title, Note("Variable"), cells, [remark])
 
 
 def portfolio(results: TargetResults) -> Table:

@@ -107,6 +107,14 @@ class Ranking:
         return [*notes, bonferroni_note(count)] if count > 1 else notes
 
 
+def optimism(count: int) -> Note:
+    return Note(
+        "The best of {count} settings was picked on the test rows, so its score is optimistic. "
+        "Confirm it on new data.",
+        count=count,
+    )
+
+
 def best_first(entries: Iterable[Entry], classes: bool) -> list[Entry]:
     return sorted(entries, key=lambda entry: entry.scores[ranking_metric(classes)], reverse=classes)
 

@@ -1,8 +1,9 @@
-"""Tables of scores: by model, and by class, horizon, point or drive."""
+"""Tables of scores: by model, and by class, horizon, point, drive or test row."""
 
 import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -10,16 +11,38 @@ import pandas as pd
 from geoml.evaluation.metrics import comes_near_zero
 from geoml.evaluation.significance import shared_rows
 from geoml.messages import Note, listing
-from geoml.report.formatting import METRICS, MODEL, NEAR_ZERO, Table, Text, number, score
-from geoml.report.target_results import Scores, TargetResults, scores_by, thin, where
+from geoml.report.formatting import (
+    METRICS,
+    MODEL,
+    NEAR_ZERO,
+    POOLED,
+    Table,
+    Text,
+    grouped,
+    joined,
+    number,
+    score,
+)
+from geoml.report.target_results import (
+    Scores,
+    TargetResults,
+    in_sets,
+    overall,
+    prediction_column,
+    scores_by,
+    thin,
+    where,
+)
 
 REGRESSION = ("rmse", "mae", "r2", "mape")
-FURTHER = ("mse", "bias", "max_error", "pearson_r", "min_relative_error", "max_relative_error")
+FURTHER = ("mse", "bias", "max_error", "pearson_r")
+RELATIVE = ("min_relative_error", "mape", "max_relative_error")
+BY_POINT = ("rmse", "mse", "mae", "r2", "mape")
 CLASSES = ("accuracy", "f1", "kappa", "too_low")
 TRAINING = ("rmse", "mae", "r2", "accuracy", "f1", "kappa")
 BY_CLASS = ("precision", "recall", "f1")
 RATES = ("false_positive_rate", "true_positive_rate")
-MOST_HORIZONS = 7
+MOST_HORIZONS, MOST_CASES = 7, 300
 
 
 def main_scores(results: TargetResults) -> list[Table]:
@@ -51,14 +74,16 @@ def main_scores(results: TargetResults) -> list[Table]:
         )
     if METRICS["too_low"] in tables[-1].header:
         tables[-1].remarks.append(Note("Too low: cases put in a milder class, the unsafe error."))
+    tables[-1].remarks.extend(results.remarks)
     return tables
 
 
 def training_scores(results: TargetResults) -> Table:
-    rows = where(results.table("metrics"), part="train", point="", **{"class": ""})
-    scores = rows.groupby(["model", "metric"], as_index=False)["value"].agg(mean="mean", sd="std")
-    models = [model for model in results.models() if model in set(scores["model"])]
-    table = metric_table(scores_by(scores, "model"), Note("Training scores"), TRAINING, models)
+    rows = where(results.table("metrics"), part="train")
+    values = rows.groupby(["model", "point", "class", "metric"], as_index=False)["value"]
+    scores = overall(values.agg(mean="mean", sd="std"))
+    models = [model for model in results.models() if model in set(rows["model"])]
+    table = metric_table(scores, Note("Training scores"), TRAINING, models)
     table.remarks.append(
         Note(
             "Each fit is scored on its own training rows, which says nothing of new rows. Of "
@@ -86,12 +111,12 @@ def _count_failures(table: Table, results: TargetResults) -> None:
             row.append(Note("{count} of {planned}", count=count, planned=planned))
 
 
-def fewer_rows(models: Iterable[str]) -> list[Note]:
+def fewer_rows(models: Iterable[Text]) -> list[Note]:
     """A remark that names the models which skipped test rows, if there are any."""
-    names = listing(models)
+    names = list(models)
     note = Note(
         "Scored on only some of the test rows, so not comparable with the others: {models}.",
-        models=names,
+        models=joined(names),
     )
     return [note] if names else []
 
@@ -100,19 +125,58 @@ def _mark_incomplete(table: Table, results: TargetResults) -> Table:
     """Star the models that skipped test rows, since their scores are not comparable."""
     short = [row for row in table.rows if row[0] in results.incomplete]
     for row in short:
-        row[0] = f"{row[0]} *"
-    table.remarks.extend(fewer_rows(str(row[0]) for row in short))
+        row[0] = Note("{model} *", model=row[0])
+    table.remarks.extend(fewer_rows([row[0] for row in short]))
     return table
 
 
 def further_scores(results: TargetResults) -> Table:
-    metrics = BY_CLASS if results.classes else ("mape",) * _near_zero(results) + FURTHER
+    metrics = BY_CLASS if results.classes else FURTHER
     table = metric_table(results.scores, Note("Further scores"), metrics, results.models())
-    if _near_zero(results):
-        table.remarks.append(NEAR_ZERO)
     if any(math.isnan(row["mean"]) for key, row in results.scores.items() if "pearson_r" in key):
         table.remarks.append(Note("Pearson r is undefined where predictions are constant."))
     return _mark_incomplete(table, results)
+
+
+def relative_errors(results: TargetResults) -> Table:
+    table = metric_table(results.scores, Note("Relative errors"), RELATIVE, results.models())
+    table.header[1:] = [Note("Least"), Note("Mean (MAPE)"), Note("Greatest")]
+    table.remarks.extend([NEAR_ZERO] * _near_zero(results))
+    return _mark_incomplete(table, results)
+
+
+def cases(results: TargetResults) -> list[Table]:
+    """Each test row with its predictions or, of readings in time, each point's last."""
+    rows, title = results.side_by_side(["point", "row"]), Note("Each test row of the first seed")
+    if results.timed:
+        rows = results.side_by_side(["point", "time"]).groupby("point").tail(1)
+        title = Note("The last test reading")
+    more = Note("Of {count} rows, the others are in predictions.csv.", count=len(rows))
+    remarks, rows = [more] * (len(rows) > MOST_CASES), rows.head(MOST_CASES)
+    places = {"point": Note("Point"), "row": Note("Row"), "time": Note("Time")}
+    keys = {name: rows[key].map(str) for key, name in places.items() if any(rows.get(key, []))}
+    measured, errors = rows["measured"], {}
+    if not results.classes:
+        error = rows[prediction_column(results.main)] - measured
+        relative = 100 * (error / measured.where(measured != 0)).abs()
+        errors = {
+            Note("Error"): error.map(number, like=measured.abs().max()),
+            Note("Relative error"): relative.map(lambda value: score("mape", value)),
+        }
+        remarks.append(Note("The errors are those of {model}.", model=results.main))
+
+    def cell(value: Any) -> Text:
+        if results.classes:
+            return "-" if pd.isna(value) else results.labels.name(value)
+        return number(value, 4, like=measured.abs().max())
+
+    def table(models: list[str]) -> Table:
+        said = {model: rows[prediction_column(model)].map(cell) for model in models}
+        columns: dict[Any, Any] = keys | {Note("Measured"): measured.map(cell)} | said | errors
+        cells = [list(row) for row in zip(*columns.values(), strict=True)]
+        return Table(title, list(columns), cells, remarks, names=len(keys))
+
+    return [table(models) for models in in_sets(results.drawn_rivals()).values()]
 
 
 def interval_scores(results: TargetResults) -> Table:
@@ -128,13 +192,13 @@ def interval_scores(results: TargetResults) -> Table:
 
 
 def blocked_scores(results: TargetResults) -> Table:
-    metric, rows = results.metric, []
+    metric = results.metric
     blocked = where(results.table("blocked"), metric=metric, point="")
-    for model, values in blocked.groupby("model", sort=False)["value"]:
-        if shuffled := results.scores.get((str(model), metric)):
-            # Format 1 has a score for each of its equal blocks; later formats have one.
-            overall = values.mean() if results.classes else math.sqrt((values**2).mean())
-            rows.append([str(model), score(metric, shuffled["mean"]), score(metric, overall)])
+    rows = [
+        [str(model), score(metric, shuffled["mean"]), score(metric, value)]
+        for model, value in blocked.groupby("model", sort=False)["value"].mean().items()
+        if (shuffled := results.scores.get((str(model), metric)))
+    ]
     return Table(
         Note("Accuracy on contiguous blocks")
         if results.classes
@@ -146,9 +210,26 @@ def blocked_scores(results: TargetResults) -> Table:
 
 
 def class_scores(results: TargetResults) -> Table:
-    scores = scores_by(where(results.table("summary"), model=results.main, point=""), "class")
-    title = Note("Scores of {model} by class", model=results.main)
-    return metric_table(scores, title, BY_CLASS, results.class_names, Note("Class"))
+    """Each model's scores in each class."""
+    summary, rows = where(results.table("summary"), point=""), []
+    for model in results.drawn_rivals():
+        scores = scores_by(where(summary, model=model), "class")
+        own = metric_table(scores, MODEL, BY_CLASS, results.class_names).rows
+        rows += grouped(model, [[results.labels.name(str(name)), *rest] for name, *rest in own])
+    header = [MODEL, Note("Class"), *(METRICS[metric] for metric in BY_CLASS)]
+    return Table(Note("Scores by class"), header, rows, names=2)
+
+
+def each_points_scores(results: TargetResults, most: int) -> Table:
+    """The main model and its first rivals, at each point."""
+    summary, rows = results.table("summary"), []
+    models, points = in_sets(results.drawn_rivals())[""], results.rmse_by("point").index
+    for point in points[:most] if len(points) > 1 else ():
+        scores = scores_by(where(summary, point=point), "model")
+        rows += grouped(point, metric_table(scores, MODEL, BY_POINT, models).rows)
+    header = [Note("Point"), MODEL, *(METRICS[metric] for metric in BY_POINT)]
+    remarks = [NEAR_ZERO] * _near_zero(results)
+    return Table(Note("Scores at each point"), header, rows, remarks, names=2)
 
 
 def horizon_scores(results: TargetResults) -> list[Table]:
@@ -179,13 +260,14 @@ def drive_scores(results: TargetResults) -> list[Table]:
     squares = rows.assign(square=(rows["predicted"] - rows["measured"]) ** 2)
     by_ring = squares.pivot_table("square", ["drive", "along"], "model", sort=False).dropna()
     rmse = by_ring.groupby("drive", sort=False).mean().filter(results.models()) ** 0.5
-    return [Table.of(Note("RMSE by drive"), Note("Drive"), rmse.map(number))]
+    return [Table.of(Note("RMSE by drive"), Note("Drive"), rmse.map(number).rename(str))]
 
 
 def areas_under_roc(results: TargetResults) -> Table:
     areas = roc_curves(results).pivot_table("auc", "model", "class", "first", sort=False)
     remark = Note("Each class against the rest, on the test rows of the first seed.")
-    return Table.of(Note("Area under the ROC curve"), MODEL, areas.map(number, like=0.1), [remark])
+    cells = areas.map(number, like=0.1).rename(columns=results.labels.name)
+    return Table.of(Note("Area under the ROC curve"), MODEL, cells, [remark])
 
 
 def roc_curves(results: TargetResults) -> pd.DataFrame:
@@ -215,17 +297,22 @@ def _rmse_ratio(ours: pd.Series, theirs: pd.Series) -> Note:
 
 
 def metric_table(
-    scores: Scores, title: Note, metrics: Sequence[str], names: Sequence[str], corner: Note = MODEL
+    scores: Scores, title: Note, metrics: Sequence[str], names: Sequence[str]
 ) -> Table:
-    """A row for each of the `names`, and a column for each of the `metrics` that was scored."""
+    """A row for each of the `names`, and a column for each of the `metrics` that was scored.
+
+    A score that pools several points is followed by the median of their own.
+    """
 
     def cell(name: str, metric: str) -> Text:
         found = scores.get((name, metric))
         return score(metric, found["mean"], found["sd"]) if found else "-"
 
-    metrics = [metric for metric in metrics if any(metric == stored for _, stored in scores)]
-    rows: list[list[Text]] = [[name, *(cell(name, m) for m in metrics)] for name in names]
-    return Table(title, [corner, *(METRICS[metric] for metric in metrics)], rows)
+    stored = {metric for _, metric in scores}
+    shown = [each for m in metrics for each in (m, f"{m}_by_point") if each in stored]
+    rows: list[list[Text]] = [[name, *(cell(name, m) for m in shown)] for name in names]
+    remarks = [] if set(shown) <= set(metrics) else [POOLED]
+    return Table(title, [MODEL, *(METRICS[metric] for metric in shown)], rows, remarks)
 
 
 @dataclass(frozen=True)

@@ -27,17 +27,22 @@ def result_tables(results: TargetResults, medium: Medium) -> list[Table]:
     point_scores = partial(score_tables.point_scores, models=by_point, most=most)
     # Each table, where it is shown, and what it needs. `TargetResults.meets` knows the words.
     listed: list[tuple[Maker, Medium, set[str]]] = [
+        (model_tables.components, Medium.PAPER, {"components.csv"}),
+        (model_tables.loadings, Medium.PAPER, {"loadings.csv"}),
         (score_tables.training_scores, Medium.PAPER, set()),
         (score_tables.main_scores, everywhere, set()),
         (score_tables.interval_scores, everywhere, set()),
         (score_tables.blocked_scores, everywhere, {"blocked.csv"}),
         (score_tables.further_scores, in_full, set()),
+        (score_tables.relative_errors, in_full, {"numbers"}),
         (score_tables.class_scores, in_full, {"classes"}),
         (score_tables.areas_under_roc, Medium.PAPER, {"classes"}),
         (score_tables.horizon_scores, everywhere, {"timed", "full horizon"}),
         (score_tables.drive_scores, everywhere, {"numbers", "drive"}),
         (model_tables.next_reading, everywhere, {"next_reading.csv"}),
         (point_scores, everywhere, {"numbers", "main model", "full horizon"}),
+        (lambda own: score_tables.each_points_scores(own, most), Medium.PAPER, {"numbers"}),
+        (score_tables.cases, Medium.PAPER, {"main model"}),
         (lambda own: Settlement.of(own).tables(most), everywhere, {"final_settlement.csv"}),
         (model_tables.portfolio, everywhere, {"portfolio.csv"}),
         (model_tables.tuned_settings, Medium.PAGE, {"full horizon"}),  # a paper's are fuller

@@ -1,6 +1,7 @@
 """A run's stored results for one target at one horizon. Tables and figures are made from these."""
 
-from collections.abc import Iterable
+import math
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
@@ -9,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from geoml.evaluation.significance import Design
-from geoml.evaluation.summary import summarise
+from geoml.evaluation.summary import on_loads_alone, summarise
 from geoml.messages import Note
 from geoml.report.formatting import Text, ranking_metric
 from geoml.report.labels import Labels
@@ -19,6 +20,8 @@ from geoml.store.results import Run
 Scores = dict[tuple[str, str], dict[str, float]]
 
 FILE_OFFSET = 10**8  # more rows than any file has
+MOST_CURVES = 6  # that a reader can tell apart in one panel
+FLATTERED = ("r2", "pearson_r")  # by pooling points that lie far apart
 
 
 @dataclass(frozen=True)
@@ -71,6 +74,8 @@ class TargetResults:
             "untimed": not self.timed,
             "drive": info["data"].get("along"),
             "full horizon": self.at_full_horizon,
+            "first target": self.at_full_horizon and self.target == info["data"]["targets"][0],
+            "learning curve": not self.table("learning_curve").empty,
         }
         return all(
             self.at_full_horizon and not self.table(need.removesuffix(".csv")).empty
@@ -87,6 +92,20 @@ class TargetResults:
     def at_full_horizon(self) -> bool:
         """Whether this is the furthest horizon, under which all that spans horizons is shown."""
         return self.horizon == self.run.info["horizon"]
+
+    @property
+    def file_suffix(self) -> str:
+        """What sets the figures' files apart from the target's others."""
+        return "" if self.at_full_horizon else f"-horizon{self.horizon}"
+
+    @property
+    def remarks(self) -> list[Note]:
+        """What a reader must know of how the test rows were predicted."""
+        daily = Note(
+            "Each test reading is predicted as in daily use, from the loads and the residuals of "
+            "the readings before it."
+        )
+        return [] if self.table("next_reading").empty else [daily]
 
     @property
     def metric(self) -> str:
@@ -132,6 +151,20 @@ class TargetResults:
         chosen = [model for model in models if model["role"] != "baseline"]
         return [model["label"] for model in (models if self.timed or len(chosen) < 2 else chosen)]
 
+    def drawn_rivals(self) -> list[str]:
+        """Those of the rivals that have predictions in the first seed."""
+        return [model for model in self.rivals() if model in self.first_seed]
+
+    def side_by_side(self, keys: list[str]) -> pd.DataFrame:
+        """The main model's test rows and interval, with a column for each rival's predictions."""
+        models = {
+            model: self.first_seed[model].drop_duplicates(keys, keep="last").set_index(keys)
+            for model in self.drawn_rivals()
+        }
+        predicted = {prediction_column(model): rows["predicted"] for model, rows in models.items()}
+        table = models[self.main][["measured", "lower", "upper"]].assign(**predicted)
+        return table.sort_index().reset_index()
+
     def table(self, name: str, *, all_horizons: bool = False) -> pd.DataFrame:
         """A stored table's rows for this target and horizon; empty if the run has no such table."""
         if (name, all_horizons) not in self._cache:
@@ -156,13 +189,15 @@ class TargetResults:
     @cached_property
     def scores(self) -> Scores:
         """Each model's scores on all the test rows that it predicted."""
-        return _overall(self.table("summary"))
+        return overall(self.table("summary"))
 
     def scores_on(self, rows: pd.Index) -> Scores:
         """The same scores, on some of the rows of `tested`."""
+        return overall(self._summary(self.tested.loc[rows]))
+
+    def _summary(self, predictions: pd.DataFrame) -> pd.DataFrame:
         info, data = self.run.info, self.run.info["data"]
-        tested = self.tested.loc[rows].assign(point="")
-        return _overall(summarise(tested, len(info["seeds"]), data["classes"], data["ordered"]))
+        return summarise(predictions, len(info["seeds"]), data["classes"], data["ordered"])
 
     @cached_property
     def tested(self) -> pd.DataFrame:
@@ -219,14 +254,50 @@ class TargetResults:
         return {str(model): own for model, own in by_model}
 
 
+class LoadsAlone(TargetResults):
+    """A dam's results without its last residuals, which is how published studies score a model."""
+
+    at_full_horizon = False  # what describes the data and the fit is shown once, with daily use
+    file_suffix = "-loads_alone"
+
+    @property
+    def title(self) -> Text:
+        return Note("{target}, from the loads alone", target=self.label)
+
+    @property
+    def remarks(self) -> list[Note]:
+        return [Note("The whole test period is predicted without any of its measurements.")]
+
+    def table(self, name: str, *, all_horizons: bool = False) -> pd.DataFrame:
+        stored = super().table(name)
+        if name == "predictions":
+            return on_loads_alone(stored)
+        if name == "summary":
+            return self._own_summary
+        if "loads_alone" in stored:
+            return stored.assign(value=stored["loads_alone"])
+        return stored if name == "trials" else stored.iloc[:0]
+
+    @cached_property
+    def _own_summary(self) -> pd.DataFrame:
+        return self._summary(self.tested)
+
+
 def scores_by(summary: pd.DataFrame, key: str) -> Scores:
     """Rows like those of summary.csv, by the column `key` and by metric."""
     return {(row[key], row["metric"]): row for row in summary.to_dict("records")}
 
 
-def _overall(summary: pd.DataFrame) -> Scores:
-    """The scores over all points and classes."""
-    return scores_by(where(summary, point="", **{"class": ""}), "model")
+def overall(summary: pd.DataFrame) -> Scores:
+    """The scores over all points and classes. Those that pooling flatters also come by point."""
+    rows = where(summary, **{"class": ""})
+    scores = scores_by(where(rows, point=""), "model")
+    if len(rows) and len(set(rows["point"]) - {""}) > 1:
+        own = rows[(rows["point"] != "") & rows["metric"].isin(FLATTERED)]
+        medians = own.groupby(["model", "metric"], as_index=False)["mean"].median()
+        medians["metric"] += "_by_point"
+        scores |= scores_by(medians.assign(sd=math.nan), "model")
+    return scores
 
 
 def results_by_target(run: Run) -> list[TargetResults]:
@@ -235,6 +306,34 @@ def results_by_target(run: Run) -> list[TargetResults]:
     horizons = [None] if horizon is None else sorted({1, horizon})
     targets = [t for t in run.info["data"]["targets"] if t not in run.info.get("unscored", ())]
     return [TargetResults(run, target, h) for target in targets for h in horizons]
+
+
+def results_in_full(run: Run) -> list[TargetResults]:
+    """For a paper, which also gives each of a dam's targets from the loads alone."""
+    every, is_dam = results_by_target(run), "loads_alone" in run.table_if_any("predictions")
+    return [
+        each
+        for own in every
+        for each in ([own, LoadsAlone(run, own.target, own.horizon)] if is_dam else [own])
+    ]
+
+
+def in_sets(names: Sequence[Any], repeated: int = 1) -> dict[str, list[Any]]:
+    """Split curves into sets that fit in a panel, by their files' suffix.
+
+    The first `repeated` names, as a rule the main model's, are in every set.
+    """
+    rest = names[repeated:]
+    count = max(1, math.ceil(len(rest) / (MOST_CURVES - repeated)))
+    size = math.ceil(len(rest) / count)
+    return {
+        f"-set{k + 1}" if k else "": [*names[:repeated], *rest[k * size : (k + 1) * size]]
+        for k in range(count)
+    }
+
+
+def prediction_column(model: str) -> str:
+    return f"predicted by {model}"
 
 
 def errors_of(measured: pd.Series, predicted: pd.Series, classes: bool) -> pd.Series:

@@ -200,6 +200,24 @@ def summary(info: Json, predictions: pd.DataFrame) -> pd.DataFrame:
     return summarise(predictions, len(info["seeds"]), data["classes"], data["ordered"])
 
 
+def over_all_folds(scores: pd.DataFrame, predictions: pd.DataFrame) -> pd.DataFrame:
+    """Blocked scores and the learning curve had a row for each of their equal folds."""
+    if scores["fold"].nunique() < 2:
+        return scores
+    keys = [name for name in scores if name not in ("fold", "value")]
+    means = scores.groupby(keys, dropna=False, sort=False)["value"].mean().unstack("metric")
+    if "mse" in means:
+        tested = predictions[predictions["part"] == "test"].drop_duplicates(
+            ["target", "point", "row"]
+        )
+        both = pd.concat([tested.assign(point=""), tested[tested["point"] != ""]])
+        variance = both.groupby(["target", "point"])["measured"].var(ddof=0)
+        places = pd.MultiIndex.from_frame(means.index.to_frame()[["target", "point"]])
+        spread = variance.where(variance > 0).reindex(places).to_numpy()
+        means = means.assign(rmse=means["mse"] ** 0.5, r2=1 - means["mse"] / spread)
+    return means.stack().reset_index(name="value").assign(fold=np.nan)
+
+
 def _name(name: str) -> str:
     """A plug-in's class had a bare name, which geoml may since have given to one of its own."""
     return name if name in OWN_NAMES.split() else f"{ANY_PACKAGE}:{name}"

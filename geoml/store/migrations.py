@@ -47,6 +47,8 @@ def current_table(run: Path, info: Json, name: str, as_written: Reader) -> pd.Da
     format_1.cross_check(run, name, table, checked)
     if name == "summary":
         return format_1.summary(info, current_table(run, info, "predictions", as_written))
+    if name in ("blocked", "learning_curve"):
+        return format_1.over_all_folds(table, checked("predictions"))
     return table
 
 

@@ -14,7 +14,7 @@ from geoml import registry
 from geoml.config.components import describe, plain
 from geoml.data.profile import describe_columns, statistics
 from geoml.evaluation.metrics import why_undefined
-from geoml.evaluation.summary import seed_scores, summarise
+from geoml.evaluation.summary import on_loads_alone, seed_scores, summarise
 from geoml.messages import Note
 from geoml.models.method import stacked
 from geoml.models.recipe import Recipe, SavedRecipe
@@ -154,7 +154,11 @@ def _overall_scores(plan: Plan, predictions: pd.DataFrame) -> pd.DataFrame:
     apart = ["history"] if "history" in predictions else []
     scores = seed_scores(predictions, plan.data.classes, plan.data.ordered, apart)
     columns = [*KEYS, *apart, "horizon", "metric", "value"]
-    return scores[scores["class"] == ""].reindex(columns=columns)
+    scores = scores[scores["class"] == ""].reindex(columns=columns)
+    if "loads_alone" not in predictions:
+        return scores
+    alone = _overall_scores(plan, on_loads_alone(predictions))
+    return scores.merge(alone.rename(columns={"value": "loads_alone"}), how="left")
 
 
 def _findings(plan: Plan) -> dict[str, pd.DataFrame]:

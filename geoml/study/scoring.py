@@ -27,7 +27,7 @@ def predictions_table(sample: Sample, predictions: pd.DataFrame) -> pd.DataFrame
         table["horizon"] = _numbers(predictions, "horizon")
     if (np.bincount(sample.groups) > 1).any():  # the verdict counts a group's rows as one
         table["group"] = sample.groups[positions]
-    extra = [name for name in predictions if name.startswith("p_") or name == "sd"]
+    extra = [name for name in predictions if name.startswith("p_") or name in ("sd", "loads_alone")]
     return pd.DataFrame(table | {name: predictions[name].to_numpy() for name in extra})
 
 

@@ -88,6 +88,7 @@ def _scored(trial: Trial) -> Outcome:
     seconds = (time.perf_counter() - start) / max(1, len(fit.records))
     held_out = _held_out(trial, fit)
     tested = tested_on(method, fit.model, trial.training, trial.test, held_out, trial.level)
+    tested = method.annotated(fit.model, tested)
     if trial.purpose != "score":
         return Outcome({trial.purpose: predictions_table(sample, tested.assign(part="test"))})
     lacking = held_out is None or (not sample.classes and tested["upper"].isna().any())

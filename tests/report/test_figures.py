@@ -7,15 +7,16 @@ import pandas as pd
 import pytest
 from matplotlib.backends.backend_agg import RendererAgg
 from matplotlib.text import Text
+from sklearn.metrics import r2_score
 
 from geoml.evaluation.friedman import rank_test
-from geoml.report.figures import saving, scores
+from geoml.report.figures import predictions, saving, scores, workflow
 from geoml.report.figures.canvas import Canvas, Plot, time_axis
 from geoml.report.figures.panel import text_size
 from geoml.report.figures.style import page_style, print_style
 from geoml.report.language import speaker
 from geoml.report.page import write_report
-from geoml.report.target_results import results_by_target, where
+from geoml.report.target_results import MOST_CURVES, in_sets, results_by_target, where
 from geoml.store.results import Run
 
 LONG = "Pressure of the grout behind the tail skin (kPa)"
@@ -125,7 +126,7 @@ def test_the_scores_of_the_seeds_average_to_the_stored_score(table_run):
 
 @pytest.mark.parametrize("failed", [{"main"}, {"main", "comparator", "baseline"}])
 def test_a_run_whose_models_failed_still_gets_a_report(table_run, copy_of, monkeypatch, failed):
-    run, read = copy_of(table_run), Run.table
+    run, read = copy_of(table_run), Run.table_if_any
 
     def without_failed(self, name):
         table = read(self, name)
@@ -134,8 +135,37 @@ def test_a_run_whose_models_failed_still_gets_a_report(table_run, copy_of, monke
         kept = table[~table["role"].isin(failed)] if "role" in table else table
         return kept if len(kept) else pd.DataFrame()
 
-    monkeypatch.setattr(Run, "table", without_failed)
+    monkeypatch.setattr(Run, "table_if_any", without_failed)
     write_report(run)
     assert "figures/residuals.svg" not in (run.path / "report.html").read_text("utf-8")
     with (style := print_style(speaker())).applied():
         assert ("error_distributions" in plots(run, style)) == (failed == {"main"})
+
+
+def test_the_scores_in_a_panel_are_those_of_its_dots(table_run):
+    results = results_by_target(table_run)[0]  # it has five seeds, and one is drawn
+    with (style := print_style(speaker())).applied():
+        for draw in predictions.predicted_measured, predictions.predicted_by_model:
+            (plot,) = draw(results, style)
+            for axes in plot.canvas.figures[0].axes:
+                printed = axes.texts[0].get_text().replace("−", "-").split()
+                measured, predicted = axes.lines[0].get_data()
+                assert float(printed[2]) == pytest.approx(r2_score(measured, predicted), abs=1e-3)
+                assert int(printed[-1]) == len(measured)
+
+
+@pytest.mark.parametrize("count", range(1, 25))
+def test_many_models_are_drawn_in_sets_that_each_hold_the_main_one(count):
+    sets = list(in_sets(range(count)).values())
+    assert all(own[0] == 0 and len(own) <= MOST_CURVES for own in sets)
+    assert [name for own in sets for name in own[1:]] == list(range(1, count))
+
+
+def test_the_flow_chart_has_the_steps_that_the_run_took(table_run, series_run):
+    def steps(run):
+        with (style := print_style(speaker())).applied():
+            (plot,) = workflow.workflow(results_by_target(run)[0], style)
+        return " ".join(plot.numbers["step"])
+
+    assert "split scale reducer grid propose fitness" in steps(table_run)
+    assert steps(series_run) == "data features split scale fit interval test score"

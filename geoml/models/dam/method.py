@@ -56,6 +56,13 @@ class DamMethod(TableMethod):
     def on_training_rows(self, model: Model, training: Training) -> pd.DataFrame:
         return super().on_training_rows(_loads(model), training)
 
+    def annotated(self, model: Model, tested: pd.DataFrame) -> pd.DataFrame:
+        """Add what the fit on the loads predicts by itself, which is what studies score."""
+        if not isinstance(model, DamModel):
+            return tested
+        alone = _loads(model).predict(self.rows(tested["position"].to_numpy()))
+        return tested.assign(loads_alone=alone["predicted"].to_numpy())
+
     def comparisons(self, model: Model, tested: pd.DataFrame) -> dict[str, pd.DataFrame]:
         """The test RMSE beside that of the loads alone, whose faults the residuals would hide."""
         if not isinstance(model, DamModel):
@@ -63,7 +70,7 @@ class DamMethod(TableMethod):
         sample, positions = self.sample, tested["position"].to_numpy()
         guesses = {
             "next_reading": tested["predicted"].to_numpy(),
-            "loads_alone": _loads(model).predict(self.rows(positions))["predicted"],
+            "loads_alone": tested["loads_alone"].to_numpy(),
             "persistence": sample.y[sample.usable[np.searchsorted(sample.usable, positions) - 1]],
         }
         squares = pd.DataFrame(guesses).sub(sample.y[positions], axis=0) ** 2

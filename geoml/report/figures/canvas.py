@@ -7,7 +7,7 @@ and all other lengths are in points.
 import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
@@ -122,7 +122,7 @@ class Canvas:
         its columns, they are numbered.
         """
         style, line, first = self.style, self.style.line, next(iter(tables.values()))
-        down, across = ([style.say(str(name)) for name in names] for names in first.axes)
+        down, across = ([style.say(name) for name in names] for names in first.axes)
         margin = min(0.3 * style.width, _widest(down) + 2 * line)
         narrowest = margin / line + max(2.2 * len(across), 8)
         room = (style.width - 2 * line) / self._columns(len(tables), narrowest * line)
@@ -144,7 +144,7 @@ class Canvas:
         if bar:
             axes.figure.colorbar(mesh, label=bar, aspect=30, pad=0.02)
 
-    def name_columns(self, axes: Axes, names: Sequence[str]) -> None:
+    def name_columns(self, axes: Axes, names: Sequence[Text]) -> None:
         """Name the places 0, 1, ... along the bottom."""
         room = self.panel_size[0] / len(names) - self.style.font_size
         axes.set_xticks(range(len(names)), [self.style.wrap(name, room) for name in names])
@@ -223,6 +223,8 @@ class Plot:
     numbers: pd.DataFrame
     caption: Note
     remarks: Sequence[Note] = ()  # further sentences of the caption
+    # What it is about, as `saving.plots` finds: the run, a target, or one set of its results.
+    scope: Literal["run", "target", "results"] = "results"
 
 
 # What a figure's function yields: its plots, or else a note on why there is none.

@@ -1,5 +1,7 @@
 """The inputs: how they go together, and what the main model makes of them."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
@@ -9,11 +11,13 @@ from geoml.messages import Note
 from geoml.report.figures.canvas import Canvas, Plot, Plots
 from geoml.report.figures.style import BLUE, DOTS, GUIDE, PALE_BLUE, PALE_GREY, Style
 from geoml.report.formatting import number
-from geoml.report.target_results import TargetResults, where
+from geoml.report.model_tables import loading_matrix, spectra
+from geoml.report.target_results import MOST_CURVES, TargetResults, in_sets, where
 from geoml.tracking.shapley import MOST_SUMMARY_INPUTS
 
-MOST_COMPONENTS, MOST_LOADED, MOST_INPUTS, MOST_SHAPLEY_INPUTS = 14, 8, 25, 15
+MOST_INPUTS, MOST_SHAPLEY_INPUTS = 25, 15
 MOST_PANELS, MOST_CATEGORIES = 4, 4
+SIGNED: dict[str, Any] = {"cmap": "RdBu_r", "vmin": -1, "vmax": 1}  # white at zero
 # From light to dark, so that it reads in grey too.
 LOW_TO_HIGH = LinearSegmentedColormap.from_list("low to high", ["#f5c04a", "#3a9bb5", "#1b2a6b"])
 
@@ -24,8 +28,8 @@ def correlation(results: TargetResults, style: Style) -> Plots:
         return
     names, canvas = list(rows["column"].unique()), Canvas(style)
     table = rows.pivot(index="column", columns="other", values="r").loc[names, names]
-    # From light to dark, where two hues would make -1 and 1 alike in grey.
-    canvas.matrices({"": table}, "{:z.2f}", bar="Pearson r", cmap="YlGnBu", vmin=-1, vmax=1)
+    named = table.rename(index=results.labels.name, columns=results.labels.name)
+    canvas.matrices({"": named}, "{:z.2f}", bar="Pearson r", **SIGNED)
     fewer = Note(
         "Of {count} numeric columns, those are shown that vary and follow the target most closely.",
         count=(count := len(results.table("statistics"))),
@@ -36,8 +40,7 @@ def correlation(results: TargetResults, style: Style) -> Plots:
 
 
 def components(results: TargetResults, style: Style) -> Plots:
-    rows = _first_trial(results, "components")
-    rows, canvas = rows[rows["component"] <= MOST_COMPONENTS], Canvas(style)
+    rows, canvas = spectra(results), Canvas(style)
     own = where(rows, model=(model := rows["model"].iloc[0]))
     axes = canvas.axes(Note("Component"), Note("Contribution (%)"))
     for kept, part in own.groupby("kept", sort=False):
@@ -56,8 +59,7 @@ def components(results: TargetResults, style: Style) -> Plots:
         axes.text(
             *place, text, ha="center", va=side, size="small", rotation=turned, in_layout=False
         )
-    # Models with the same reducer have the same curve, which is drawn once.
-    curves = rows.groupby("model", sort=False)["cumulative"].agg(tuple).drop_duplicates()
+    curves = rows.groupby("model", sort=False)["cumulative"].agg(tuple).head(MOST_CURVES)
     for label, shares in curves.items():
         name = Note("Cumulative").about(str(label) if len(curves) > 1 else "")
         look = style.curve(results.models().index(str(label)))
@@ -68,17 +70,14 @@ def components(results: TargetResults, style: Style) -> Plots:
         "Contributions of the components, with their eigenvalues: {model}, first trial.",
         model=model,
     )
-    yield Plot("components", canvas, rows.drop(columns=["role", "target"]), caption)
+    yield Plot("components", canvas, rows, caption)
 
 
 def loadings(results: TargetResults, style: Style) -> Plots:
-    rows, canvas = _first_trial(results, "loadings"), Canvas(style)
-    rows = where(rows, model=(model := rows["model"].iloc[0]))
-    table = rows.pivot(index="input", columns="component", values="loading")
-    table = table.loc[rows["input"].unique()].add_prefix("PC")
-    shown = table.iloc[:, :MOST_LOADED]
-    shown = shown[shown.abs().max(axis=1).rank(ascending=False, method="first") <= MOST_INPUTS]
-    canvas.matrices({"": shown}, "{:z.2f}", Note("Component"), cmap="RdBu", vmin=-1, vmax=1)
+    (model, table), canvas = loading_matrix(results), Canvas(style)
+    shown = table[table.abs().max(axis=1).rank(ascending=False, method="first") <= MOST_INPUTS]
+    named = shown.rename(index=results.labels.name)
+    canvas.matrices({"": named}, "{:z.2f}", Note("Component"), **SIGNED)
     caption = Note(
         "Loadings, the correlation of each input with each component: {model}, first trial.",
         model=model,
@@ -92,7 +91,7 @@ def importance(results: TargetResults, style: Style) -> Plots:
     x = Note("Rise in RMSE of {target}", target=results.label)
     if results.classes:
         x = Note("Fall in accuracy (percentage points)")
-    axes = canvas.rows(list(shown.index), x, pitch=1.4)
+    axes = canvas.rows(list(map(results.labels.name, shown.index)), x, pitch=1.4)
     axes.hlines(range(len(shown)), 0, shown.to_numpy(), color=BLUE, linewidth=0.9 * style.font_size)
     axes.axvline(0, **GUIDE)
     caption = Note(
@@ -116,7 +115,7 @@ def shap(results: TargetResults, style: Style) -> Plots:
     label = Note("Shapley value for {target}", target=results.label)
     if results.classes:
         label = Note("Shapley value for the predicted class")
-    axes = canvas.rows(names, label, pitch=max(1.7, 9 / len(names)))
+    axes = canvas.rows(list(map(results.labels.name, names)), label, pitch=max(1.7, 9 / len(names)))
     shown = rows[rows["input"].isin(names)]
     x, rank = shown[["contribution", "rank"]].to_numpy().T
     y = shown["input"].map(names.index).to_numpy(float)
@@ -143,52 +142,54 @@ def shap(results: TargetResults, style: Style) -> Plots:
 
 
 def dependence(results: TargetResults, style: Style) -> Plots:
-    keys, canvas = ["input", "value", *(["class"] if results.classes else [])], Canvas(style)
+    keys = ["input", "value", *(["class"] if results.classes else [])]
     rows = results.table("dependence").groupby(keys, sort=False, as_index=False)
     numbers = rows["predicted"].mean()
     varied = set(numbers["input"])
     names = [name for name in _importance(results).index if name in varied][:MOST_PANELS]
     y = Note("Predicted so (%)") if results.classes else results.label
     scale = (0, 100) if results.classes else numbers["predicted"].agg(["min", "max"])
-    for axes, name in zip(canvas.panels([""] * len(names), y=y, height=10), names, strict=True):
-        _draw_dependence(canvas, axes, results, name, where(numbers, input=name))
-        axes.update_datalim([(0, end) for end in scale], updatex=False)  # one scale for all panels
-        axes.set_xlabel(style.wrap(results.label_of(name), canvas.panel_size[0]))
     caption = Note(
         "Partial dependence: the mean prediction of {model} as each of its most important inputs "
         "is varied alone.",
         model=results.main,
     )
-    yield Plot("dependence", canvas, numbers, caption)
+    for suffix, classes in in_sets(results.class_names, repeated=0).items():
+        panels = (canvas := Canvas(style)).panels([""] * len(names), y=y, height=10)
+        for axes, name in zip(panels, names, strict=True):
+            _draw_dependence(canvas, axes, results, name, where(numbers, input=name), classes)
+            axes.update_datalim([(0, end) for end in scale], updatex=False)  # one scale for all
+            axes.set_xlabel(style.wrap(results.label_of(name), canvas.panel_size[0]))
+        yield Plot(f"dependence{suffix}", canvas, numbers, caption)
 
 
 def _draw_dependence(
-    canvas: Canvas, axes: Axes, results: TargetResults, name: str, rows: pd.DataFrame
+    canvas: Canvas,
+    axes: Axes,
+    results: TargetResults,
+    name: str,
+    rows: pd.DataFrame,
+    classes: list[str],
 ) -> None:
     columns = results.run.info["data"]["columns"]
     if any(column["name"] == name and column["type"] != "number" for column in columns):
         places, categories = pd.factorize(rows["value"])
         rows, changes = rows.assign(x=places)[places < MOST_CATEGORIES], {"linestyle": ""}
-        canvas.name_columns(axes, list(categories[:MOST_CATEGORIES]))
+        canvas.name_columns(axes, list(map(results.labels.name, categories[:MOST_CATEGORIES])))
     else:
         rows = rows.assign(x=rows["value"].astype(float)).sort_values("x")
         changes = {} if results.classes else {"marker": ""}
     if not results.classes:
         axes.plot(*rows[["x", "predicted"]].to_numpy().T, **canvas.style.curve(0, **changes))
-    for place, label in enumerate(results.class_names):
+    for place, label in enumerate(classes):
         own, look = where(rows, **{"class": label}), canvas.style.curve(place, **changes)
-        canvas.plot(axes, own["x"], 100 * own["predicted"], label, **look | {"linewidth": 1})
+        look["linewidth"] = 1
+        canvas.plot(axes, own["x"], 100 * own["predicted"], results.labels.name(label), **look)
 
 
 def _importance(results: TargetResults) -> pd.Series:
     losses = results.table("importance").groupby("input")["increase"].mean()
     return losses.sort_values(ascending=False)
-
-
-def _first_trial(results: TargetResults, name: str) -> pd.DataFrame:
-    """A table's rows from one seed, fold and point, the main model's ahead of the others'."""
-    rows = results.table(name).sort_values("role", key=lambda role: role != "main", kind="stable")
-    return where(rows, **rows.iloc[0][["seed", "fold", "point"]])
 
 
 def _fewer(shown: int, count: int) -> list[Note]:

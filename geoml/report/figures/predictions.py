@@ -7,12 +7,13 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
+from geoml.evaluation.metrics import regression_metrics
 from geoml.messages import Note
 from geoml.report.figures.canvas import Canvas, Plot, Plots
 from geoml.report.figures.style import BLUE, DOTS, GUIDE, INK, PALE_BLUE, Style
-from geoml.report.formatting import score
+from geoml.report.formatting import METRICS, POOLED, Text, score
 from geoml.report.score_tables import fewer_rows
-from geoml.report.target_results import TargetResults, thin, where
+from geoml.report.target_results import TargetResults, in_sets, prediction_column, thin, where
 
 MOST_DOTS = 600  # of one set on the page
 MOST_VECTOR_DOTS = 2000  # more are printed as a picture, or the files would be slow to open
@@ -24,44 +25,65 @@ VALUES = ["measured", "predicted"]
 
 
 def test_rows(results: TargetResults, style: Style) -> Plots:
-    rows = side_by_side(results, style, ["point", "row"])
+    rows = results.side_by_side(["point", "row"])
     rows.insert(0, "position", np.arange(1, len(rows) + 1))
-    numbers, canvas = thin(rows, 1000 if style.for_print else 300), Canvas(style)
-    axes = canvas.axes(TEST_ROW, results.label)
-    draw_models(canvas, axes, results, numbers["position"], numbers)
-    axes.locator_params("x", integer=True)
+    numbers = thin(rows, 1000 if style.for_print else 300)
     caption = Note("Measured and predicted values along the test rows of the first seed.")
-    yield Plot("test_rows", canvas, numbers, caption, thinning(numbers, rows))
+    for suffix, models in in_sets(results.drawn_rivals()).items():
+        axes = (canvas := Canvas(style)).axes(TEST_ROW, results.label)
+        draw_models(canvas, axes, results, models, numbers["position"], numbers)
+        axes.locator_params("x", integer=True)
+        yield Plot(f"test_rows{suffix}", canvas, numbers, caption, thinning(numbers, rows))
 
 
 def predicted_measured(results: TargetResults, style: Style) -> Plots:
-    if not (models := models_in_panels(results, style)):
-        return
-    canvas, drawn = Canvas(style), []
-    abreast = len(models) if len(models) <= 3 else math.ceil(math.sqrt(len(models)))
+    """The main model's training rows beside its test rows."""
+    tested = results.first_seed[results.main]
+    fit = where(results.table("predictions"), **tested.iloc[0][["model", "seed", "fold"]])
+    parts = {Note("Training"): fit[fit["part"] != "test"], Note("Test"): tested}
+    caption = Note(
+        "Predicted against measured values of {model} in the first seed.", model=results.main
+    )
+    panels: dict[Text, pd.DataFrame] = {name: rows for name, rows in parts.items() if len(rows)}
+    yield _scatter("predicted_measured", results, style, panels, caption)
+
+
+def predicted_by_model(results: TargetResults, style: Style) -> Plots:
+    caption = Note("Predicted against measured values on the test rows of the first seed.")
+    yield _scatter("predicted_by_model", results, style, dict(results.first_seed.items()), caption)
+
+
+def _scatter(
+    name: str, results: TargetResults, style: Style, parts: dict[Text, pd.DataFrame], caption: Note
+) -> Plot:
+    """A panel for each part, with the scores of the very dots that it shows."""
+    canvas = Canvas(style)
+    drawn = [rows if style.for_print else thin(rows, MOST_DOTS) for rows in parts.values()]
+    abreast = len(parts) if len(parts) <= 3 else math.ceil(math.sqrt(len(parts)))
     narrowest = max(10.5, style.width / style.line / (abreast + 0.5))
     x = Note("Measured {target}", target=results.label)
-    panels = canvas.panels(list(models), x, _predicted(results), narrowest=narrowest)
+    panels = canvas.panels(list(parts), x, _predicted(results), narrowest=narrowest)
     # The panels share one scale, which a model that runs away widens only for itself.
-    reach = FAR * np.ptp(results.tested["measured"])
-    values = [rows[VALUES].to_numpy() for rows in models.values()]
-    usual = [own for own in values if np.ptp(own) <= reach]
-    for axes, (model, tested) in zip(panels, models.items(), strict=True):
-        fit = tested.iloc[0][["model", "seed", "fold"]]
-        train = thin(where(results.table("predictions"), part="train", **fit), MOST_DOTS)
-        test = tested if style.for_print else thin(tested, MOST_DOTS)
-        for rows, name, colour in (train, Note("Training"), "0.8"), (test, Note("Test"), BLUE):
-            if not rows.empty:
-                look = DOTS | {"color": colour, "rasterized": len(rows) > MOST_VECTOR_DOTS}
-                canvas.plot(axes, rows["measured"], rows["predicted"], name, alpha=0.75, **look)
-        drawn.append(pd.concat([train, test])[SHOWN])
-        _square_scale(axes, np.concatenate([drawn[-1][VALUES], *usual]))
-        _write_scores(axes, results, model, style)
-    caption = Note(
-        "Predicted against measured values in the first seed. The dashed line is exact "
-        "agreement. The scores are those of the test rows of all seeds."
-    )
-    yield Plot("predicted_measured", canvas, pd.concat(drawn), caption, score_cautions(results))
+    numbers = pd.concat(drawn)[SHOWN]
+    usual = [
+        own[VALUES] for own in drawn if np.ptp(own[VALUES]) <= FAR * np.ptp(numbers["measured"])
+    ]
+    for axes, rows in zip(panels, drawn, strict=True):
+        look = DOTS | {"color": BLUE, "alpha": 0.75, "rasterized": len(rows) > MOST_VECTOR_DOTS}
+        axes.plot(*rows[VALUES].to_numpy().T, **look)
+        _square_scale(axes, np.concatenate([rows[VALUES], *usual]))
+        text = "\n".join(_scores(rows, style)).replace("-", "−")
+        axes.text(
+            0.04, 0.96, text, transform=axes.transAxes, va="top", size="small", in_layout=False
+        )
+    remarks = [
+        Note("The dashed line is exact agreement, and the scores are those of the dots shown."),
+        *thinning(numbers, pd.concat(parts.values())),
+        *[POOLED] * (numbers["point"].nunique() > 1),
+        *fewer_rows(model for model in results.incomplete if model in parts),
+        *results.remarks,
+    ]
+    return Plot(name, canvas, numbers, caption, remarks)
 
 
 def residuals(results: TargetResults, style: Style) -> Plots:
@@ -74,7 +96,7 @@ def residuals(results: TargetResults, style: Style) -> Plots:
     caption = Note(
         "Test errors, predicted minus measured: {model}, first seed.", model=results.main
     )
-    yield Plot("residuals", canvas, numbers, caption, thinning(numbers, rows))
+    yield Plot("residuals", canvas, numbers, caption, [*thinning(numbers, rows), *results.remarks])
 
 
 def error_distributions(results: TargetResults, style: Style) -> Plots:
@@ -106,37 +128,24 @@ def error_distributions(results: TargetResults, style: Style) -> Plots:
     yield Plot("error_distributions", canvas, numbers, caption, fewer_rows(results.incomplete))
 
 
-def models_in_panels(results: TargetResults, style: Style) -> dict[str, pd.DataFrame]:
-    """The test rows of each model that gets a panel: all in print, and the main one on the page."""
-    shown = results.models() if style.for_print else [results.main]
-    return {model: rows for model, rows in results.first_seed.items() if model in shown}
-
-
-def side_by_side(results: TargetResults, style: Style, keys: list[str]) -> pd.DataFrame:
-    """The main model's test rows and interval. On the page, its rivals get a column each too."""
-    models = {
-        model: rows.drop_duplicates(keys, keep="last").set_index(keys)
-        for model, rows in results.first_seed.items()
-        if model in ([results.main] if style.for_print else results.rivals())
-    }
-    predicted = {_column(model): rows["predicted"] for model, rows in models.items()}
-    table = models[results.main][["measured", "lower", "upper"]].assign(**predicted)
-    return table.sort_index().reset_index()
-
-
 def draw_models(
-    canvas: Canvas, axes: Axes, results: TargetResults, x: Any, table: pd.DataFrame
+    canvas: Canvas,
+    axes: Axes,
+    results: TargetResults,
+    models: list[str],
+    x: Any,
+    table: pd.DataFrame,
 ) -> None:
-    """Draw the table that `side_by_side` made."""
+    """Draw these models from the table that `TargetResults.side_by_side` made."""
     crowded = len(table) * MARKER_ROOM > canvas.panel_size[0]
     marks: dict[str, Any] = {"marker": ""} if crowded else {}
     look = {"color": INK, "linewidth": 0.8, "marker": "o", "markerfacecolor": "white", "zorder": 4}
     canvas.plot(axes, x, table["measured"], MEASURED, **look | marks)
-    for place, model in enumerate(results.models()):
-        if (predicted := table.get(_column(model))) is not None:
-            canvas.plot(axes, x, predicted, model, **canvas.style.curve(place, **marks))
+    for model in models:
+        look = canvas.style.curve(results.models().index(model), **marks)
+        canvas.plot(axes, x, table[prediction_column(model)], model, **look)
     draw_interval(canvas, axes, results, x, table)
-    canvas.focus(axes, table[["measured", "lower", "upper", _column(results.main)]])
+    canvas.focus(axes, table[["measured", "lower", "upper", prediction_column(results.main)]])
 
 
 def draw_interval(
@@ -145,12 +154,6 @@ def draw_interval(
     if rows["upper"].notna().any():
         band = axes.fill_between(x, rows["lower"], rows["upper"], color=PALE_BLUE, linewidth=0)
         canvas.key(band, Note("{level:g}% interval", level=100 * results.run.info["interval"]))
-
-
-def score_cautions(results: TargetResults) -> list[Note]:
-    """What a reader must know of scores that are taken over all test rows."""
-    pooled = Note("All points are pooled, so the gaps between them flatter R² and the correlation.")
-    return [pooled] * (results.tested["point"].nunique() > 1) + fewer_rows(results.incomplete)
 
 
 def thinning(shown: pd.DataFrame, rows: pd.DataFrame) -> list[Note]:
@@ -169,21 +172,20 @@ def _square_scale(axes: Axes, values: np.ndarray) -> None:
     axes.set(xlim=ends, ylim=ends)
 
 
-def _write_scores(axes: Axes, results: TargetResults, model: str, style: Style) -> None:
-    lines = (
-        f"{name} = {style.say(score(metric, results.scores[model, metric]['mean']))}"
-        for metric, name in (("r2", "R²"), ("rmse", "RMSE"))
-    )
-    text = "\n".join(lines).replace("-", "−")
-    axes.text(0.04, 0.96, text, transform=axes.transAxes, va="top", size="small", in_layout=False)
+def _scores(rows: pd.DataFrame, style: Style) -> list[str]:
+    def of(own: pd.DataFrame) -> dict[str, float]:
+        return regression_metrics(*own[VALUES].to_numpy(float).T)
+
+    scores, by_point = of(rows), pd.Series([of(own)["r2"] for _, own in rows.groupby("point")])
+    scores["r2_by_point"] = by_point.median()
+    metrics = ["r2", *["r2_by_point"] * (len(by_point) > 1), "rmse"]
+    names = (style.say(METRICS[metric]).replace("R2", "R²") for metric in metrics)
+    values = (style.say(score(metric, scores[metric])) for metric in metrics)
+    return [*map("{} = {}".format, names, values), f"n = {len(rows)}"]
 
 
 def _with_errors(rows: pd.DataFrame) -> pd.DataFrame:
     return rows[SHOWN].assign(error=rows["predicted"] - rows["measured"])
-
-
-def _column(model: str) -> str:
-    return f"predicted by {model}"
 
 
 def _predicted(results: TargetResults) -> Note:

@@ -1,4 +1,4 @@
-"""How scores vary: over seeds, points, horizons, training rows, a search, and data sets."""
+"""How scores vary: over seeds, points, horizons, training rows, a search, a sweep and data sets."""
 
 import math
 from typing import TYPE_CHECKING
@@ -11,12 +11,13 @@ from geoml.report.figures.canvas import Canvas, Plot, Plots
 from geoml.report.figures.style import BLUE, INK, PALE_GREY, Style
 from geoml.report.formatting import Text
 from geoml.report.score_tables import fewer_rows
-from geoml.report.target_results import TargetResults, thin, where
+from geoml.report.target_results import TargetResults, in_sets, thin, where
 
 if TYPE_CHECKING:  # it loads scipy.stats, which takes as long as a whole report
     from geoml.evaluation.friedman import RankTest
 
 MOST_POINTS, MOST_SEEDS, MOST_MARKED_HORIZONS, MOST_RANK_TICKS = 60, 200, 15, 12
+WIDE_RANGE = 100  # a setting that varies by this factor is drawn by its logarithm
 
 
 def spread(results: TargetResults, style: Style) -> Plots:
@@ -41,47 +42,47 @@ def points(results: TargetResults, style: Style) -> Plots:
     if len(table := results.rmse_by("point").filter(results.rivals())) < 2:
         return
     shown = table[table.index.isin(table.nlargest(MOST_POINTS, results.main).index)]
-    canvas, rows = Canvas(style), range(len(shown))
-    axes = canvas.rows(list(shown.index), _score_label(results), pitch=1.25)
-    for model, values in shown.items():
-        look = style.curve(results.models().index(str(model)), linestyle="")
-        canvas.plot(axes, values, rows, str(model), **look)
-    axes.set_xlim(0, 1.03 * shown.max(axis=None) or 1)
-    canvas.focus(axes, _main_and_baselines(results, shown), "x")
-    axes.hlines(rows, *axes.get_xlim(), PALE_GREY, linewidth=0.6, zorder=1)
     worst = Note("The {shown} worst of {count} points.", shown=len(shown), count=len(table))
-    remarks = [worst] if len(shown) < len(table) else []
-    yield Plot("points", canvas, table.reset_index(), Note("Test scores by point."), remarks)
+    caption, remarks = Note("Test scores by point."), [worst] * (len(shown) < len(table))
+    for suffix, models in in_sets(list(table.columns)).items():
+        canvas, rows = Canvas(style), range(len(shown))
+        axes = canvas.rows(list(shown.index), _score_label(results), pitch=1.25)
+        for model in models:
+            look = style.curve(results.models().index(model), linestyle="")
+            canvas.plot(axes, shown[model], rows, model, **look)
+        axes.set_xlim(0, 1.03 * shown[models].max(axis=None) or 1)
+        canvas.focus(axes, _main_and_baselines(results, shown[models]), "x")
+        axes.hlines(rows, *axes.get_xlim(), PALE_GREY, linewidth=0.6, zorder=1)
+        yield Plot(f"points{suffix}", canvas, table.reset_index(), caption, remarks)
 
 
 def horizons(results: TargetResults, style: Style) -> Plots:
     if len(table := results.rmse_by("horizon").filter(results.rivals()).sort_index()) < 2:
         return
-    canvas = Canvas(style)
-    axes = canvas.axes(Note("Steps ahead"), _score_label(results))
-    for model, values in table.items():
-        place, many = results.models().index(str(model)), len(table) > MOST_MARKED_HORIZONS
-        look = style.smooth_curve(place, table.shape[1]) if many else style.curve(place)
-        canvas.plot(axes, table.index, values, str(model), **look)
-    axes.set_ylim(bottom=0)
-    axes.locator_params("x", integer=True)
-    canvas.focus(axes, _main_and_baselines(results, table))
-    caption = Note("Test scores by steps ahead.")
-    yield Plot("horizons", canvas, table.reset_index(), caption, fewer_rows(results.incomplete))
+    caption, remarks = Note("Test scores by steps ahead."), fewer_rows(results.incomplete)
+    for suffix, models in in_sets(list(table.columns)).items():
+        axes = (canvas := Canvas(style)).axes(Note("Steps ahead"), _score_label(results))
+        for model in models:
+            place, many = results.models().index(model), len(table) > MOST_MARKED_HORIZONS
+            look = style.smooth_curve(place, len(models)) if many else style.curve(place)
+            canvas.plot(axes, table.index, table[model], model, **look)
+        axes.set_ylim(bottom=0)
+        axes.locator_params("x", integer=True)
+        canvas.focus(axes, _main_and_baselines(results, table))
+        yield Plot(f"horizons{suffix}", canvas, table.reset_index(), caption, remarks)
 
 
 def learning_curve(results: TargetResults, style: Style) -> Plots:
-    rows, canvas = where(results.table("learning_curve"), point=""), Canvas(style)
+    rows, canvas = results.table("learning_curve"), Canvas(style)
     metrics: dict[str, Text] = {"r2": "R²", "mae": Note("MAE of {target}", target=results.label)}
     if results.classes:
         metrics = {"accuracy": _score_label(results)}
-    elif rows["fold"].nunique() > 1:  # format 1 has each fold's own R2
-        variance = results.first_seed[results.main]["measured"].var(ddof=0) or np.nan
-        squares = where(rows, metric="mse")
-        overall = squares.assign(metric="r2", value=1 - squares["value"] / variance)
-        rows = pd.concat([where(rows, metric="mae"), overall])
-    rows = rows[rows["metric"].isin(list(metrics))]
-    numbers = rows.groupby(["model", "metric", "history"], as_index=False)["value"].mean()
+    is_shown = rows["point"] == ""
+    if rows["point"].nunique() > 2:  # pooling flatters R2, so the median of the points is drawn
+        is_shown ^= rows["metric"] == "r2"
+        metrics = {key: Note("R² by point") if key == "r2" else own for key, own in metrics.items()}
+    rows = rows[is_shown & rows["metric"].isin(list(metrics))]
+    numbers = rows.groupby(["model", "metric", "history"], as_index=False)["value"].median()
     panels = canvas.panels([""] * len(metrics), Note("Training rows"), height=13)
     for axes, (metric, label) in zip(panels, metrics.items(), strict=True):
         own = where(numbers, metric=metric)
@@ -94,26 +95,63 @@ def learning_curve(results: TargetResults, style: Style) -> Plots:
             axes.set_ylim(top=min(axes.get_ylim()[1], 1.05))
         axes.set_ylabel(style.wrap(label, canvas.panel_size[1]))
     caption = Note("Learning curve: the same test rows, with ever less history to train on.")
-    yield Plot("learning_curve", canvas, numbers, caption)
+    yield Plot("learning_curve", canvas, numbers, caption, results.remarks)
 
 
 def convergence(results: TargetResults, style: Style) -> Plots:
-    rows, canvas = results.table("convergence"), Canvas(style)
+    rows = results.table("convergence")
     curves = {model: _median_search(searches) for model, searches in rows.groupby("model")}
-    axes = canvas.axes(Note("Evaluations"), Note("Best fitness (scaled MSE)"))
-    for place, model in enumerate(results.models()):
-        if (curve := curves.get(model)) is not None:
-            # A search of a few evaluations is too short a line for spaced markers.
-            brief = len(curve) < 3 or curve["evaluations"].max() < rows["evaluations"].max() / 4
-            look = style.smooth_curve(place, len(curves)) | ({"markevery": [-1]} if brief else {})
-            canvas.plot(axes, curve["evaluations"], curve["fitness"], model, **look)
-    axes.locator_params("x", integer=True)
+    numbers = pd.concat(curves, names=["model", None]).reset_index("model")
     caption = Note(
         "The search, as the median over trials. Fitness is no test score, and one taken on "
         "training rows cannot be compared with one taken by validation."
     )
-    numbers = pd.concat(curves, names=["model", None]).reset_index("model")
-    yield Plot("convergence", canvas, numbers, caption)
+    for suffix, models in in_sets([m for m in results.models() if m in curves]).items():
+        canvas = Canvas(style)
+        axes = canvas.axes(Note("Evaluations"), Note("Best fitness (scaled MSE)"))
+        for model in models:
+            curve, look = (
+                curves[model],
+                style.smooth_curve(results.models().index(model), len(curves)),
+            )
+            if len(curve) < 3 or curve["evaluations"].max() < rows["evaluations"].max() / 4:
+                look["markevery"] = [-1]  # so short a line has no room for spaced markers
+            canvas.plot(axes, curve["evaluations"], curve["fitness"], model, **look)
+        axes.locator_params("x", integer=True)
+        yield Plot(f"convergence{suffix}", canvas, numbers, caption)
+
+
+def against_setting(
+    results: TargetResults, style: Style, numbers: pd.DataFrame, setting: Text
+) -> Plots:
+    """A sweep's scores. `numbers` has each run's `value`, `curve`, `mean` and `sd`.
+
+    The value is that of the `setting`, and the curve names the values of the others.
+    """
+    values, curves = list(numbers["value"].unique()), list(numbers["curve"].unique())
+    is_number = numbers["value"].dtype.kind in "if"
+    logged = is_number and 0 < WIDE_RANGE * min(values) <= max(values)
+    caption = Note("Test scores against the setting. Bars show the standard deviation over seeds.")
+    for suffix, names in in_sets(curves, repeated=0).items():
+        canvas, label = Canvas(style), _score_label(results)
+        x = Note("{setting}, common logarithm", setting=setting) if logged else setting
+        axes = canvas.axes(x, label) if is_number else canvas.rows(values, label, pitch=2)
+        for place, name in enumerate(names):
+            own = numbers[numbers["curve"] == name]
+            own, look = (
+                own.sort_values("value") if is_number else own,
+                style.curve(place, capsize=2),
+            )
+            mean, sd = results.score_scale * own[["mean", "sd"]].to_numpy(float).T
+            if is_number:
+                at = np.log10(own["value"]) if logged else own["value"]
+                bars = axes.errorbar(at, mean, yerr=sd, **look)
+            else:
+                rows = own["value"].map(values.index) + 0.12 * (place - (len(names) - 1) / 2)
+                bars = axes.errorbar(mean, rows, xerr=sd, **look | {"linestyle": ""})
+            if len(curves) > 1:
+                canvas.key(bars[0], name)
+        yield Plot(f"sweep{suffix}", canvas, numbers.assign(metric=results.metric), caption)
 
 
 def critical_difference(test: "RankTest", style: Style) -> Plot:

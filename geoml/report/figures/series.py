@@ -9,13 +9,13 @@ from matplotlib.axes import Axes
 from geoml.messages import Note
 from geoml.models.curves import final_settlement
 from geoml.report.figures.canvas import Canvas, Plot, Plots, time_axis, time_label
-from geoml.report.figures.predictions import MEASURED, draw_interval, draw_models, side_by_side
-from geoml.report.figures.style import BLUE, DOTS, GREY, INK, ORANGE, PALE_GREY, Style
+from geoml.report.figures.predictions import MEASURED, draw_interval, draw_models
+from geoml.report.figures.style import BLUE, DOTS, GREY, GUIDE, INK, ORANGE, PALE_GREY, Style
 from geoml.report.settlement import Settlement
-from geoml.report.target_results import TargetResults, thin, where
+from geoml.report.target_results import TargetResults, in_sets, prediction_column, thin, where
 
 MOST_DRIVES = 8  # on the page, the latest that were tested
-MOST_POINTS, MOST_SETTLING_POINTS = 4, 6
+MOST_POINTS, MOST_SETTLING_POINTS, MOST_RECORDS = 4, 6, 36
 MOST_TIMES, MOST_READINGS = 1000, 300  # in a line, and as dots
 SAND, EARTH = "#e8dcc3", "#8c6d31"
 FINAL_MARK = 0.06  # how far past the curves a final value is marked, as a share of the time shown
@@ -55,35 +55,71 @@ def drive(results: TargetResults, style: Style) -> Plots:
 
 
 def forecast(results: TargetResults, style: Style) -> Plots:
-    numbers, canvas = side_by_side(results, style, ["point", "time"]), Canvas(style)
-    for axes, rows in _panels_by_point(canvas, results, numbers, "time"):
-        draw_models(canvas, axes, results, rows["x"], rows)
+    numbers = results.side_by_side(["point", "time"])
     caption = Note("Measured and predicted values over the test period of the first seed.")
-    yield Plot("forecast", canvas, numbers, caption, _four_points(numbers))
+    remarks = _four_points(numbers) + results.remarks
+    for suffix, models in in_sets(results.drawn_rivals()).items():
+        for axes, rows in _panels_by_point(canvas := Canvas(style), results, numbers, "time"):
+            draw_models(canvas, axes, results, models, rows["x"], rows)
+        yield Plot(f"forecast{suffix}", canvas, numbers, caption, remarks)
+
+
+def readings(results: TargetResults, style: Style) -> Plots:
+    """The whole record of each point, as it was measured and as a model is given it."""
+    numbers = _record(results, results.main).drop(columns="predicted")
+    points = dict(list(numbers.groupby("point", sort=False)))
+    caption = Note("The monitoring record, as measured and scaled to its range in training.")
+    more = Note(
+        "The first {shown} of {count} points are drawn.", shown=MOST_RECORDS, count=len(points)
+    )
+    for suffix, names in in_sets(list(points)[:MOST_RECORDS], repeated=0).items():
+        canvas, titles = Canvas(style), [MEASURED, Note("Scaled")]
+        panels = canvas.panels(titles, time_label(numbers["time"]), height=11)
+        for axes, column, label in zip(
+            panels, ("measured", "scaled"), (results.label, ""), strict=True
+        ):
+            for place, point in enumerate(names):
+                own = thin(points[point], MOST_TIMES)
+                look = style.smooth_curve(place, len(names)) | {"linewidth": 0.8, "linestyle": "-"}
+                x = time_axis(axes, own["time"])
+                canvas.plot(axes, x, own[column], str(point) or results.label, **look)
+            axes.set_ylabel(style.wrap(label, canvas.panel_size[1]))
+        yield Plot(
+            f"readings{suffix}", canvas, numbers, caption, [more] * (len(points) > MOST_RECORDS)
+        )
 
 
 def record(results: TargetResults, style: Style) -> Plots:
-    seed, canvas = results.first_seed[results.main]["seed"].iloc[0], Canvas(style)
-    rows = where(results.table("predictions", all_horizons=True), model=results.main, seed=seed)
+    """The fit and the test predictions of the main model and its first rival."""
+    numbers, canvas = _record(results, results.main), Canvas(style)
+    columns = {results.main: "predicted"}
+    for rival in results.drawn_rivals()[1:2]:
+        columns[rival] = prediction_column(rival)
+        theirs = _record(results, rival)[["point", "time", "predicted"]]
+        numbers = numbers.merge(theirs.rename(columns={"predicted": columns[rival]}), how="left")
+    for axes, own in _panels_by_point(canvas, results, numbers, "time"):
+        canvas.plot(axes, own["x"], own["measured"], MEASURED, color=GREY, linewidth=2.2)
+        for model, column in columns.items():
+            look = style.curve(results.models().index(model), marker="", linewidth=0.8)
+            canvas.plot(axes, own["x"], own[column], model, **look)
+        if len(tested := where(own, part="test")):
+            canvas.key(axes.axvline(tested["x"].min(), **GUIDE), Note("Start of the test"))
+        canvas.focus(axes, own["measured"])
+    caption = Note("The readings, with the fit and the test predictions of the next reading.")
+    yield Plot("record", canvas, numbers, caption, _four_points(numbers) + results.remarks)
+
+
+def _record(results: TargetResults, model: str) -> pd.DataFrame:
+    """Each reading, with a model's fit or its prediction one step ahead, in the first seed."""
+    seed = results.first_seed[results.main]["seed"].iloc[0]
+    rows = where(results.table("predictions", all_horizons=True), model=model, seed=seed)
     rows = where(rows, horizon=1) if results.horizon else rows
     # With several origins, a reading is tested before it is trained on.
-    rows = (
-        rows.sort_values("fold").drop_duplicates(["point", "time"]).sort_values(["point", "time"])
-    )
-    numbers = rows[["point", "time", "part", "measured", "predicted"]]
-    known = numbers["measured"].where(numbers["part"] != "test").groupby(numbers["point"])
+    rows = rows.sort_values("fold").drop_duplicates(["point", "time"])
+    rows = rows.sort_values(["point", "time"])[["point", "time", "part", "measured", "predicted"]]
+    known = rows["measured"].where(rows["part"] != "test").groupby(rows["point"])
     low, high = known.transform("min"), known.transform("max")
-    numbers["scaled"] = (numbers["measured"] - low) / (high - low)
-    for axes, own in _panels_by_point(canvas, results, numbers, "time"):
-        tested = own["part"] == "test"
-        canvas.plot(axes, own["x"], own["measured"], MEASURED, color=GREY, linewidth=1.8)
-        for name, shown, colour in (Note("Fit"), ~tested, ORANGE), (Note("Test"), tested, BLUE):
-            if shown.any():
-                canvas.plot(axes, own["x"], own["predicted"].where(shown), name, c=colour, lw=0.9)
-    caption = Note(
-        "The readings, with the fit and test predictions of {model}.", model=results.main
-    )
-    yield Plot("record", canvas, numbers, caption, _four_points(numbers))
+    return rows.assign(scaled=(rows["measured"] - low) / (high - low))
 
 
 def dam_parts(results: TargetResults, style: Style) -> Plots:

@@ -10,8 +10,9 @@ from geoml.evaluation.metrics import regression_metrics
 from geoml.messages import Note, listing
 from geoml.report.figures.canvas import Canvas, Plot, Plots
 from geoml.report.figures.panel import Panel
-from geoml.report.figures.predictions import MEASURED, score_cautions
+from geoml.report.figures.predictions import MEASURED
 from geoml.report.figures.style import Style
+from geoml.report.score_tables import fewer_rows
 from geoml.report.target_results import TargetResults
 
 CORRELATIONS = (0, 0.2, 0.4, 0.6, 0.7, 0.8, 0.9, 0.95, 0.99)
@@ -25,7 +26,9 @@ def taylor_points(results: TargetResults) -> pd.DataFrame:
     """By model, as means over seeds: r, and the spread as a share of the measured spread."""
     found = []
     for (model, _), rows in results.tested.dropna(subset="predicted").groupby(["model", "seed"]):
-        measured, predicted = rows["measured"].to_numpy(), rows["predicted"].to_numpy()
+        # The gaps between points would flatter every model, so each point is centred by itself.
+        centre = rows.groupby("point")["measured"].transform("mean")
+        measured, predicted = rows[["measured", "predicted"]].sub(centre, axis=0).to_numpy().T
         scores = regression_metrics(measured, predicted)
         if np.isfinite(scores["r2"]):  # or the measured values are constant
             found.append((model, predicted.std() / measured.std(), scores["pearson_r"]))
@@ -53,7 +56,8 @@ def taylor(results: TargetResults, style: Style) -> Plots:
         if model in crowd:
             detail.plot(r[model], shown["sd_ratio"][model], **look)
     remarks = [Note("The small panel enlarges the models that crowd together.")] if crowd else []
-    remarks += score_cautions(results)
+    centred = Note("Each point's values are taken from its own measured mean.")
+    remarks += [centred] * (results.tested["point"].nunique() > 1) + fewer_rows(results.incomplete)
     if far := listing(points.index.difference(shown.index), most=len(points)):
         remarks.append(Note("Off the scale: {models}.", models=far))
     caption = Note(

@@ -1,45 +1,54 @@
-"""Writing everything that a paper needs of a run into one folder."""
+"""Writing everything that a paper needs of a run or a sweep into one folder."""
 
 from dataclasses import replace
+from itertools import count
 from pathlib import Path
+from typing import Any
 
 from geoml.messages import InputError, Note
 from geoml.report.figures.saving import Picture, draw_figures
-from geoml.report.figures.style import Style
+from geoml.report.figures.style import print_style
+from geoml.report.formatting import SPACE, SYNTHETIC, Table, Text, joined
+from geoml.report.glossary import speaker_for
+from geoml.report.language import Say
 from geoml.report.page import warnings_of
 from geoml.report.paper import latex
 from geoml.report.paper.contents import Paper, PrintedTable
 from geoml.report.paper.methods import methods
 from geoml.report.paper.office import excel, word
-from geoml.report.paper.references import bibtex, cited, numbered, reference_list
+from geoml.report.paper.references import Equation, bibtex, cited, numbered, reference_list
+from geoml.report.paper.sweep import SweepResults
 from geoml.report.paper.tables import tables
-from geoml.report.target_results import results_by_target
+from geoml.report.target_results import results_in_full
 from geoml.store.exported import ExportFolder
 from geoml.store.results import Run
-
-OLD_RUN = Note(
-    "This run is from geoml 0.1, which kept no means or quartiles of the data, "
-    "correlations, search ranges or Shapley values. To get them, run its config again."
-)
+from geoml.store.sweeps import Sweep
 
 
-def write_paper(run: Run, path: Path, style: Style) -> list[Note]:
-    """Write the files, and return notes on what could not be made."""
-    say, folder = style.say, ExportFolder(path)
+def write_paper(source: Path, path: Path, lang: str = "en", **look: Any) -> list[Note]:
+    """Write the files, and return notes on what could not be made. `look` is for `print_style`."""
+    sweep = SweepResults(found) if (found := Sweep.find(source)) else None
+    run, folder = sweep.best if sweep else Run.open(source), ExportFolder(path)
+    say, english = speaker_for(run, lang), speaker_for(run, "en") if lang != "en" else None
+    style = print_style(say, **look)
     folder.check(DOCUMENTS)  # before the figures, which take a while
     if run.table_if_any("summary").empty:
         raise InputError(f"{run.path} has no scores to write about. Its warnings say why.")
-    printed = [PrintedTable.of(table, say) for table in tables(run)]
-    figures, notes = draw_figures(results_by_target(run), style)
-    if "statistics.csv" not in run.files:
-        notes.insert(0, OLD_RUN)
+    subjects = sweep.subjects if sweep else results_in_full(run)
+    figures, notes = draw_figures(subjects, style, *([sweep.plots] if sweep else []))
+    if run.table_if_any("statistics").empty:
+        notes.insert(0, _without_statistics(run))
+    introduction = [say(joined(sweep.introduction(), SPACE))] if sweep else []
     paper = Paper(
-        title=say(run.info["name"]),
-        methods=methods(run, say, {figure.stem.split("-")[0] for figure in figures}),
-        tables=printed,
-        figures=[_with_subject(figure, style) for figure in figures],
-        cautions=[say(note) for note in (*warnings_of(run), *notes)],
+        title=say(source.resolve().name if sweep else run.info["name"]),
+        methods=introduction + methods(run, say, {each.stem.split("-")[0] for each in figures}),
+        tables=[
+            _printed(t, run, say, english) for t in (sweep.tables(say) if sweep else tables(run))
+        ],
+        figures=[_captioned(figure, len(subjects) > 1, say, english) for figure in figures],
+        cautions=[say(subjects[0].labels.within(note)) for note in (*warnings_of(run), *notes)],
         say=say,
+        lang=lang,
     )
     files = {name: make(paper) for name, make in DOCUMENTS.items()}
     for figure in figures:
@@ -50,23 +59,43 @@ def write_paper(run: Run, path: Path, style: Style) -> list[Note]:
     return notes
 
 
-def _with_subject(figure: Picture, style: Style) -> Picture:
+def _without_statistics(run: Run) -> Note:
+    return Note(
+        "This run, from geoml {version}, kept no statistics of its data. To get all tables and "
+        "figures, run its config again.",
+        version=run.info["versions"]["geoml"],
+    )
+
+
+def _printed(table: Table, run: Run, say: Say, english: Say | None) -> PrintedTable:
+    remarks = [*table.remarks, *[SYNTHETIC] * run.info["data"]["synthetic"]]
+    printed = PrintedTable.of(replace(table, remarks=list(dict.fromkeys(remarks))), say)
+    return replace(printed, english=english(table.title) if english else "")
+
+
+def _captioned(figure: Picture, several: bool, say: Say, english: Say | None) -> Picture:
     """In a paper, a caption must itself name the target, and say if the data is synthetic."""
-    run, caption = figure.subject.run, figure.caption
-    if len(results_by_target(run)) > 1:
-        caption = f"{style.say(figure.subject.title)}: {caption}"
-    if run.info["data"]["synthetic"]:
-        caption += " " + style.say(Note("The data is synthetic."))
-    return replace(figure, caption=caption)
+    plot, results = figure.plot, figure.subject
+    title: Text = plot.caption
+    if several and plot.scope != "run":
+        subject = results.label if plot.scope == "target" else results.title
+        title = Note("{title}: {subject}", title=subject, subject=title)
+    synthetic = [Note("The data is synthetic.")] * results.run.info["data"]["synthetic"]
+    caption = say(joined([title, *plot.remarks, *synthetic], SPACE))
+    second = english(joined([title, *synthetic], SPACE)) if english else ""
+    return replace(figure, caption=caption, english=second)
 
 
 def _plain_text(paper: Paper) -> bytes:
-    keys = cited(paper.methods)
+    """Equations stay in LaTeX, which Word and MathType can take."""
+    keys, equations = cited(paper.methods), count(1)
     paragraphs = [
-        *(numbered(text, keys) for text in paper.methods),
-        "\n".join(reference_list(keys)),
+        f"    {text}    ({next(equations)})"
+        if isinstance(text, Equation)
+        else numbered(text, keys, paper.lang)
+        for text in paper.methods
     ]
-    return ("\n\n".join(paragraphs) + "\n").encode()
+    return ("\n\n".join([*paragraphs, "\n".join(reference_list(keys, paper.lang))]) + "\n").encode()
 
 
 DOCUMENTS = {

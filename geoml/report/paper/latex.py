@@ -2,11 +2,12 @@
 
 import re
 import unicodedata
+from itertools import starmap
 
 from geoml.messages import Note
 from geoml.report.markdown_latex import LATEX_SIGNS
 from geoml.report.paper.contents import PAGE_CHARACTERS, PAGE_MM, Paper, PrintedTable
-from geoml.report.paper.references import cited, with_citations
+from geoml.report.paper.references import Equation, cited, pieces
 
 MOST_FLOATING = 35  # rows; a longer table runs over pages
 _GREEK = "αβγδεζηθικλμνξπρστυφχψωΓΔΘΛΞΠΣΦΨΩ"  # the letters that LaTeX has a name for
@@ -29,6 +30,7 @@ _SIGNS = str.maketrans(
         "∞": r"$\infty$",
         "≤": r"$\le$",
         "≥": r"$\ge$",
+        "⁴": r"\textsuperscript{4}",
         "²": r"\textsuperscript{2}",
         "³": r"\textsuperscript{3}",
         '"': r"\textquotedbl{}",
@@ -54,7 +56,10 @@ def document(paper: Paper) -> str:
 
     lines = [heading(Note("Methods"))]
     for text in paper.methods:
-        lines += [with_citations(text, lambda keys: rf"~\cite{{{','.join(keys)}}}", escape), ""]
+        if isinstance(text, Equation):
+            lines.append(rf"\begin{{equation}}{text}\end{{equation}}")
+        else:
+            lines += ["", "".join(starmap(_piece, pieces(text)))]
     if paper.cautions:
         items = (rf"\item {escape(text)}" for text in paper.cautions)
         lines += [
@@ -69,27 +74,36 @@ def document(paper: Paper) -> str:
         lines += [
             r"\begin{figure}[!htbp]\centering",
             rf"\includegraphics[{size},keepaspectratio]{{figures/{figure.stem}.pdf}}",
-            rf"\caption{{{escape(figure.caption)}}}",
+            _caption(figure.caption, "Fig.", r"\thefigure", figure.english),
             r"\end{figure}",
         ]
     if cited(paper.methods):
-        lines += [r"\clearpage", r"\bibliographystyle{unsrt}", r"\bibliography{references}"]
+        style = "gbt7714-numerical" if paper.lang == "zh" else "unsrt"
+        lines += [r"\clearpage", rf"\bibliographystyle{{{style}}}", r"\bibliography{references}"]
     return "\n".join([*_preamble(paper, "".join(lines)), *lines, "\\end{document}\n"])
 
 
-def _preamble(paper: Paper, body: str) -> list[str]:
-    def has_chinese(text: str) -> bool:
-        return bool(re.search("[\u3000-\u9fff\uff00-\uffef]", text))
+def _piece(kind: str, piece: str) -> str:
+    if kind == "symbol":
+        return f"${escape(piece[0]).strip('$')}{piece[1:]}$"
+    return rf"~\cite{{{piece}}}" if kind == "citation" else escape(piece)
 
+
+def _caption(caption: str, kind: str, counter: str, english: str) -> str:
+    second = rf"\protect\newline {kind}~{counter}\quad {escape(english)}" if english else ""
+    return rf"\caption{{{escape(caption)}{second}}}"
+
+
+def _preamble(paper: Paper, body: str) -> list[str]:
     lines = ["% Compile with xelatex, bibtex, and xelatex twice more.", r"\documentclass{article}"]
-    if has_chinese(paper.say(Note("Methods"))):
-        lines.append(r"\usepackage{ctex}")
-    elif has_chinese(body + tables(paper)):  # only the user's names are in Chinese
+    if paper.lang == "zh":
+        lines.append(r"\usepackage{ctex,gbt7714}")
+    elif re.search("[\u3000-\u9fff\uff00-\uffef]", body + tables(paper)):  # in the user's names
         lines.append(r"\usepackage[scheme=plain]{ctex}")
     return [
         *lines,
         rf"\usepackage[a4paper,textwidth={PAGE_MM}mm,vmargin=25mm]{{geometry}}",
-        r"\usepackage{array,booktabs,graphicx,longtable}",
+        r"\usepackage{amsmath,array,booktabs,caption,graphicx,longtable}",
         r"\extrafloats{500}\setlength{\belowcaptionskip}{4pt}",
         r"\begin{document}",
     ]
@@ -99,14 +113,16 @@ def _table(table: PrintedTable, number: int) -> str:
     def line(cells: list[str]) -> str:
         return " & ".join(map(escape, cells)) + r" \\"
 
-    caption = rf"\caption{{{escape(table.caption)}}}\label{{tab:{number}}}"
+    caption = _caption(table.caption, "Table", r"\thetable", table.english)
+    caption += rf"\label{{tab:{number}}}"
     head, body = [r"\toprule", line(table.header), r"\midrule"], map(line, table.rows)
     remarks = rf"\par\smallskip{{\footnotesize\raggedright {escape(' '.join(table.remarks))}\par}}"
+    size = r"\small" if table.type_scale() == 1 else r"\scriptsize"
     if len(table.rows) > MOST_FLOATING:
-        start = [rf"{{\small\begin{{longtable}}{{{_columns(table)}}}", caption + r"\\", *head]
+        start = [rf"{{{size}\begin{{longtable}}{{{_columns(table)}}}", caption + r"\\", *head]
         start += [r"\endfirsthead", *head, r"\endhead"]
         return "\n".join([*start, *body, r"\bottomrule", r"\end{longtable}}", remarks, ""])
-    start = [r"\begin{table}[!htbp]\centering\small", caption]
+    start = [r"\begin{table}[!htbp]\centering" + size, caption]
     start += [rf"\begin{{tabular}}{{{_columns(table)}}}", *head]
     return "\n".join([*start, *body, r"\bottomrule", r"\end{tabular}", remarks, "\\end{table}\n"])
 

@@ -2,20 +2,25 @@
 
 import re
 from io import BytesIO
+from itertools import count
 from typing import Any
+from xml.sax.saxutils import escape
 
 from docx import Document
 from docx.enum.style import WD_STYLE_TYPE
 from docx.enum.text import WD_ALIGN_PARAGRAPH as Align
-from docx.oxml import OxmlElement
-from docx.oxml.ns import qn
+from docx.enum.text import WD_TAB_ALIGNMENT as Tab
+from docx.oxml import OxmlElement, parse_xml
+from docx.oxml.ns import nsdecls, qn
 from docx.shared import Mm, Pt, RGBColor
+from latex2mathml.converter import convert
+from lxml import etree
 from xlsxwriter import Workbook
 
 from geoml.messages import Note
 from geoml.report.figures.saving import Picture
 from geoml.report.paper.contents import PAGE_MM, Paper, PrintedTable
-from geoml.report.paper.references import cited, numbered, reference_list
+from geoml.report.paper.references import Equation, citation, cited, pieces, reference_list
 
 A4 = 210, 297
 TALLEST_PICTURE = 225  # mm, which leaves room for its caption
@@ -36,6 +41,20 @@ _NUMBER = re.compile(r"([+-]?\d+(?:\.(\d+))?)(%?)", re.ASCII)
 WIDEST_COLUMN = 70  # characters
 LONGEST_SHEET_NAME = 31  # characters
 EXCEL_THIN, EXCEL_THICK = 1, 2  # styles of border
+# Word's form of each element of MathML that our equations use. The fields are its children.
+MATH = {
+    "mfrac": "<m:f><m:num>{}</m:num><m:den>{}</m:den></m:f>",
+    "msub": "<m:sSub><m:e>{}</m:e><m:sub>{}</m:sub></m:sSub>",
+    "msup": "<m:sSup><m:e>{}</m:e><m:sup>{}</m:sup></m:sSup>",
+    "msubsup": "<m:sSubSup><m:e>{}</m:e><m:sub>{}</m:sub><m:sup>{}</m:sup></m:sSubSup>",
+    "msqrt": '<m:rad><m:radPr><m:degHide m:val="1"/></m:radPr><m:deg/><m:e>{}</m:e></m:rad>',
+    "mover": '<m:acc><m:accPr><m:chr m:val="{1}"/></m:accPr><m:e>{0}</m:e></m:acc>',
+}
+SUM = (
+    '<m:nary><m:naryPr><m:chr m:val="∑"/></m:naryPr><m:sub>{}</m:sub><m:sup>{}</m:sup>'
+    "<m:e>{}</m:e></m:nary>"
+)
+ACCENTS = {"^": "\u0302", "¯": "\u0305"}
 
 
 def word(paper: Paper) -> bytes:
@@ -43,8 +62,12 @@ def word(paper: Paper) -> bytes:
     document.core_properties.title = paper.title[:255]
     document.add_heading(paper.title, 1)
     document.add_heading(say(Note("Methods")), 2)
+    equations = count(1)
     for text in paper.methods:
-        document.add_paragraph(numbered(text, keys))
+        if isinstance(text, Equation):
+            _add_equation(document.add_paragraph(), text, next(equations))
+        else:
+            _add_prose(document.add_paragraph(), text, keys, paper.lang)
     if paper.cautions:
         document.add_heading(say(Note("Notes for the author")), 2)
     for text in paper.cautions:
@@ -52,18 +75,22 @@ def word(paper: Paper) -> bytes:
     document.add_heading(say(Note("Tables")), 2)
     for number, table in enumerate(paper.tables, 1):
         title = say(Note("Table {number}. {caption}", number=number, caption=table.caption))
+        title += f"\nTable {number}. {table.english}" if table.english else ""
         document.add_paragraph(title, "Caption").paragraph_format.keep_with_next = True
-        add_table(document, table, [PAGE_MM * share for share in table.shares()])
+        add_table(
+            document, table, [PAGE_MM * share for share in table.shares()], table.type_scale()
+        )
     if paper.figures:
         document.add_heading(say(Note("Figures")), 2)
     for number, figure in enumerate(paper.figures, 1):
         _add_picture(document, figure)
         title = say(Note("Fig. {number}. {caption}", number=number, caption=figure.caption))
+        title += f"\nFig. {number}. {figure.english}" if figure.english else ""
         spacing = document.add_paragraph(title, "Caption").paragraph_format
         spacing.space_before, spacing.space_after = Pt(0), Pt(14)
     if keys:
         document.add_heading(say(Note("References")), 2)
-    for reference in reference_list(keys):
+    for reference in reference_list(keys, paper.lang):
         document.add_paragraph(reference, "Reference")
     content = BytesIO()
     document.save(content)
@@ -122,8 +149,46 @@ def blank(margin: float) -> Any:
     return document
 
 
-def add_table(document: Any, table: PrintedTable, millimetres: list[float]) -> Any:
-    """Add a three-line table whose columns have these widths, and return it."""
+def _add_prose(paragraph: Any, text: str, keys: list[str], lang: str) -> None:
+    for kind, piece in pieces(text):
+        if kind == "symbol":
+            paragraph.add_run(piece[0]).italic = True
+            paragraph.add_run(piece[2:]).font.subscript = True
+        elif kind == "citation":
+            paragraph.add_run(citation(piece, keys, lang)).font.superscript = lang == "zh"
+        else:
+            paragraph.add_run(piece)
+
+
+def _add_equation(paragraph: Any, latex: str, number: int) -> None:
+    """An equation that Word can edit, in the middle of the line, with its number on the right."""
+    paragraph.paragraph_format.tab_stops.add_tab_stop(Mm(PAGE_MM / 2), Tab.CENTER)
+    paragraph.paragraph_format.tab_stops.add_tab_stop(Mm(PAGE_MM), Tab.RIGHT)
+    paragraph.add_run("\t")
+    math = _as_word_math(etree.fromstring(convert(latex)))
+    paragraph._p.append(parse_xml(f"<m:oMath {nsdecls('m')}>{math}</m:oMath>"))
+    paragraph.add_run(f"\t({number})")
+
+
+def _as_word_math(node: Any) -> str:
+    """Turn MathML into Word's own markup. A sum takes the rest of its group as its term."""
+    tag, parts = etree.QName(node).localname, list(map(_as_word_math, node))
+    if not parts:
+        text = "\u2003" if node.get("width") == "1em" else node.text or "\u2009"
+        is_plain = len(text) > 1 or tag in ("mtext", "mspace") or text in "|‖′"
+        style = "<m:rPr><m:nor/></m:rPr>" if is_plain else ""
+        return f'<m:r>{style}<m:t xml:space="preserve">{escape(text)}</m:t></m:r>'
+    if tag == "mover":
+        parts[1] = ACCENTS[node[1].text]
+    if len(node[0]) == 3 and node[0][0].text == "∑":
+        return SUM.format(*map(_as_word_math, node[0][1:]), "".join(parts[1:]))
+    return MATH[tag].format(*parts) if tag in MATH else "".join(parts)
+
+
+def add_table(
+    document: Any, table: PrintedTable, millimetres: list[float], scale: float = 1
+) -> Any:
+    """Add a three-line table with these columns' widths, and return it. `scale` sizes its type."""
     lines = [table.header, *table.rows]
     grid = document.add_table(len(lines), len(table.header))
     grid.autofit = False
@@ -133,6 +198,7 @@ def add_table(document: Any, table: PrintedTable, millimetres: list[float]) -> A
     rules = _borders("tblBorders", top=THICK, bottom=THICK)
     grid._tbl.tblPr.find(qn("w:tblLayout")).addprevious(rules)  # Word insists on the order
     style = document.styles["Table Text"].style_id
+    size = Pt(int(2 * scale * STYLES["Table Text"][0]) / 2) if scale < 1 else None
     for place, (row, texts) in enumerate(zip(grid.rows, lines, strict=True)):
         for flag in ("cantSplit", "tblHeader") if place == 0 else ("cantSplit",):
             row._tr.get_or_add_trPr().append(OxmlElement(f"w:{flag}"))
@@ -141,7 +207,7 @@ def add_table(document: Any, table: PrintedTable, millimetres: list[float]) -> A
             cell.width = widths[position]
             paragraph = cell.paragraphs[0]
             paragraph._p.style = style  # by its id: a look-up by name is slow
-            paragraph.add_run(text)
+            paragraph.add_run(text).font.size = size
             paragraph.alignment = Align.LEFT if position < table.names else Align.RIGHT
             keep = place == 0 or (leads_on and len(lines) <= MOST_KEPT_TOGETHER)
             paragraph.paragraph_format.keep_with_next = keep

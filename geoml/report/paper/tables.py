@@ -2,26 +2,34 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-
-import pandas as pd
+from itertools import pairwise
 
 from geoml.messages import Note
 from geoml.report import data_tables
-from geoml.report.formatting import MODEL, SYNTHETIC, Table, Text, number
-from geoml.report.model_tables import three_figures, typical
-from geoml.report.paper.glossary import in_words
-from geoml.report.paper.settings import PARTS, ModelSettings, as_text, listed, model_settings
+from geoml.report.formatting import MODEL, Table, Text, grouped, joined, number
+from geoml.report.glossary import in_words
+from geoml.report.labels import Labels
+from geoml.report.model_settings import (
+    Block,
+    ModelSettings,
+    as_text,
+    model_settings,
+    stated,
+    tuned_settings,
+)
+from geoml.report.model_tables import typical
 from geoml.report.tables import Medium, result_tables
-from geoml.report.target_results import TargetResults, results_by_target, where
+from geoml.report.target_results import TargetResults, results_in_full, where
 from geoml.report.verdict import compare_models, verdict_tables
 from geoml.store.results import Run
 
-PART_NAMES = (Note("Features"), Note("Reducer"), Note("Learner"), Note("Optimizer"))
+IN_TARGETS_UNIT = ("RMSE", "MAE")
+SEMICOLON = Note("; ")
 
 
 def tables(run: Run) -> list[Table]:
     """The data, the settings, the results and the cost, in that order."""
-    every, models = results_by_target(run), model_settings(run)
+    every, models = results_in_full(run), model_settings(run)
     targets = [results for results in every if results.at_full_horizon]
 
     def for_each_target(make: Callable[[TargetResults], Table], *needs: str) -> list[Table]:
@@ -35,99 +43,88 @@ def tables(run: Run) -> list[Table]:
         *([data_tables.columns(run)] if run.table_if_any("statistics").empty else []),
         *for_each_target(data_tables.statistics),
         *for_each_target(data_tables.class_counts, "classes", "main model"),
-        settings(models),
+        *(grading(targets[0], model) for model in models if "cuts" in model.parts["learner"]),
+        settings(models, targets[0].labels),
         *for_each_target(lambda results: search(results, models)),
         *(_titled(table, results.title) for results in every for table in _results(results)),
         *for_each_target(cost),
     ]
-    synthetic = [SYNTHETIC] if run.info["data"]["synthetic"] else []
-    return [replace(t, remarks=[*t.remarks, *synthetic]) for t in found if t.rows]
+    return [table for table in found if table.rows]
 
 
-def settings(models: list[ModelSettings]) -> Table:
+def grading(results: TargetResults, model: ModelSettings) -> Table:
+    """The classical criterion: the range of one input that each class stands for."""
+    block = model.parts["learner"]
+    cuts, sign = (
+        list(map(as_text, block["cuts"])),
+        -1 if block["cuts"][-1] < block["cuts"][0] else 1,
+    )
+    spans = [f"{'<' if sign > 0 else '>'} {cuts[0]}", *map("–".join, pairwise(cuts))]
+    spans.append(f"{'≥' if sign > 0 else '≤'} {cuts[-1]}")
+    classes = map(results.labels.name, results.class_names)
+    rows: list[list[Text]] = [[name, span] for name, span in zip(classes, spans, strict=False)]
+    title = Note("Grading criteria of {model}", model=model.label)
+    return Table(title, [Note("Class"), results.label_of(block["column"])], rows)
+
+
+def settings(models: list[ModelSettings], labels: Labels) -> Table:
     """A row for each part of each model, or only for its optimizer if nothing else differs."""
+
+    def listed(block: Block) -> Note:
+        pairs = stated(block, labels).values()
+        return joined((Note("{title}: {subject}", title=n, subject=v) for n, v in pairs), SEMICOLON)
+
     rows: list[list[Text]] = []
-    main = models[0]
+    main, remarks = models[0], []
     for model in models:
-        own: list[list[Text]] = []
-        for kind, title in zip(PARTS, PART_NAMES, strict=True):
-            if block := model.parts.get(kind):
-                # The table of search ranges has the bounds.
-                own.append([title, block["name"], listed(block, without=("bounds",))])
-        if model.rest:
-            own.append([Note("Other"), "", listed(model.rest)])
-        if (
-            model.differs_from(main) == ["optimizer"]
-            and model.rest == main.rest
-            and "optimizer" in model.parts
-        ):
-            own = [row for row in own if row[0] == PART_NAMES[-1]]
-        rows += [["" if place else model.label, *row] for place, row in enumerate(own)]
+        parts, rest = model.parts, model.rest
+        if model.differs_from(main) == ["optimizer"] and rest == main.rest and "optimizer" in parts:
+            parts, rest = {"optimizer": parts["optimizer"]}, {}
+            remarks = [
+                Note(
+                    "A model shown by its optimizer alone is otherwise the same as {model}.",
+                    model=main.label,
+                )
+            ]
+        own = [
+            [in_words("part", kind), in_words(kind, block["name"]), listed(block)]
+            for kind, block in parts.items()
+        ]
+        rows += grouped(model.label, own + [[Note("Other"), "", listed(rest)]] * bool(rest))
     header: list[Text] = [MODEL, Note("Part"), Note("Method"), Note("Settings")]
-    remarks = [Note("Settings have their names in a geoml config.")]
-    if any(row[0] and row[1] == PART_NAMES[-1] for row in rows):
-        remarks.append(
-            Note(
-                "A model shown by its optimizer alone is otherwise the same as {model}.",
-                model=main.label,
-            )
-        )
     return Table(Note("Settings of the models"), header, rows, remarks, names=4)
 
 
 def search(results: TargetResults, models: list[ModelSettings]) -> Table:
     rows: list[list[Text]] = []
     for model in models:
-        own = _searched_settings(results, model) + _fitted_constants(results, model)
-        rows += [["" if place else model.label, *row] for place, row in enumerate(own)]
+        own: list[list[Text]] = []
+        for each in tuned_settings(model, results.table):
+            count, fits = each.on_bound
+            on_bound = Note("{count} of {planned}", count=count, planned=fits) if count else ""
+            how = in_words("search", each.by or "-")
+            own.append([each.name, how, each.span, in_words("value", each.chosen), on_bound])
+        rows += grouped(model.label, own + _fitted_constants(results, model))
     header: list[Text] = [
         MODEL,
         Note("Setting"),
         Note("Chosen by"),
         Note("Search range"),
         Note("Chosen"),
+        Note("On a bound"),
     ]
     remark = Note(
         "Chosen: the median over all fits. A range that depends on the training rows is given at "
-        "its widest."
+        "its widest. On a bound: in so many fits the best value lay at an end of its range, so a "
+        "better one may lie beyond."
     )
     return Table(Note("Search ranges and chosen values"), header, rows, [remark], names=4)
-
-
-def _searched_settings(results: TargetResults, model: ModelSettings) -> list[list[Text]]:
-    trials = where(results.table("trials"), model=model.label, status="ok").dropna(
-        axis=1, how="all"
-    )
-    ranges = where(results.table("search"), model=model.label)
-    found: dict[str, list[Text]] = {}
-    for name, choices in model.parts.get("reducer", {}).items():
-        if f"reducer.{name}" in trials:
-            found[f"reducer.{name}"] = [in_words("search", "grid"), as_text(choices)]
-    for name, own in ranges.groupby("setting", sort=False) if len(ranges) else ():
-        found[str(name)] = [in_words("search", own["by"].iloc[0]), _range(own)]
-    for name, value in model.parts["learner"].items():
-        if value is None and name in trials:  # format 1 kept no range but the config's bounds
-            bounds = model.parts.get("optimizer", {}).get("bounds", {}).get(name)
-            found.setdefault(name, ["-", as_text(bounds) if bounds else Note("not recorded")])
-    return [
-        [name, *cells, typical(trials[name]) if name in trials else "-"]
-        for name, cells in found.items()
-    ]
-
-
-def _range(rows: pd.DataFrame) -> Text:
-    low, high = map(three_figures, (rows["low"].min(), rows["high"].max()))
-    span = f"[{low}, {high}]".replace("-", "−")
-    if rows["size"].max() > 1:
-        count = "–".join(map(str, sorted({rows["size"].min(), rows["size"].max()})))
-        return Note("{range}, {count} values", range=span, count=count)
-    return Note("{range}, log scale", range=span) if rows["log"].any() else span
 
 
 def _fitted_constants(results: TargetResults, model: ModelSettings) -> list[list[Text]]:
     rows = where(results.table("constants"), model=model.label, fitted=True)
     groups = rows.groupby("constant", sort=False)["value"] if len(rows) else ()
-    return [[str(name), Note("fitting"), "-", typical(values)] for name, values in groups]
+    return [[str(name), Note("fitting"), "-", typical(values), ""] for name, values in groups]
 
 
 def _results(results: TargetResults) -> list[Table]:
@@ -135,7 +132,9 @@ def _results(results: TargetResults) -> list[Table]:
         *result_tables(results, Medium.PAPER),
         *verdict_tables(results, compare_models(results)),
     ]
-    return [replace(t, header=["R²" if cell == "R2" else cell for cell in t.header]) for t in found]
+    unit = results.run.info["data"]["units"].get(results.target)
+    heads: dict[Text, Text] = {name: f"{name} ({unit})" for name in IN_TARGETS_UNIT if unit}
+    return [replace(t, header=[heads.get(cell, cell) for cell in t.header]) for t in found]
 
 
 def _titled(table: Table, subject: Text) -> Table:

@@ -58,7 +58,6 @@
 "Final settlement from all readings, in the units of {target}":
   "由全部读数推算的最终沉降，单位同 {target}"
 "first": "第一名"
-"Fit": "拟合值"
 "Further scores": "其他指标"
 "Gain": "增益"
 "Gaps": "缺失数"
@@ -170,7 +169,6 @@
 "Scores": "评价指标"
 "Scores against {target}, on {count} rows":
   "以 {target} 为实测值的评价指标，共 {count} 个样本"
-"Scores of {model} by class": "{model} 的各类别指标"
 "Seconds a fit": "单次拟合（秒）"
 "Settings": "设置"
 "Sheets without the named columns were left out: {sheets}.":
@@ -225,8 +223,6 @@
 "The optimizer, over random search": "优化算法（相对随机搜索）"
 "The points {points} have identical readings: one may be a copy.":
   "测点 {points} 的读数完全相同，其中可能有重复数据。"
-"The readings, with the fit and test predictions of {model}.":
-  "观测序列，以及 {model} 的拟合值和测试期预测值。"
 "The reducer": "降维"
 "The search, as the median over trials. Fitness is no test score, and one taken on training rows cannot be compared with one taken by validation.":
   "收敛曲线，取各次试验的中位数。适应度不是测试指标；按训练样本和按验证样本计算的适应度不可相互比较。"

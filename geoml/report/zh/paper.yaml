@@ -14,11 +14,9 @@
 "The input columns are {inputs}.": "输入变量为 {inputs}。"
 "Blank inputs were filled in from the training rows.": "输入变量的缺失值依据训练样本填补。"
 "The model, {model}, is based on {part}.": "本文模型 {model} 基于{part}。"
-"Its inputs are {part}.": "模型输入为{part}。"
 "Outliers beyond {count} robust standard deviations were removed from the training rows.":
   "训练样本中偏离超过 {count} 倍稳健标准差的异常值已剔除。"
 "The inputs were {scaled}.": "输入变量经{scaled}处理。"
-"They were reduced by {part}.": "随后采用{part}降维。"
 "The number of components kept was {count}.": "共保留 {count} 个主成分。"
 "The logarithm of the target was learned.": "以目标变量的对数为学习对象。"
 "The target was {scaled}.": "目标变量经{scaled}处理。"
@@ -33,8 +31,6 @@
   "适应度为训练样本自身的均方误差。"
 "The fitness was the mean squared error of validation within the training rows.":
   "适应度为训练样本内部验证的均方误差。"
-"Nested validation then chose {settings}.": "之后由嵌套验证确定参数 {settings}。"
-"It was compared with {models}.": "对比模型为 {models}。"
 "Variants that each lack one part show what it gains: {models}.":
   "消融试验每次去掉一个组成部分，以考察其贡献：{models}。"
 "The baselines were {models}.": "基线模型为 {models}。"
@@ -148,7 +144,6 @@
 "Learner": "学习器"
 "Optimizer": "优化算法"
 "Other": "其他"
-"Settings have their names in a geoml config.": "参数名与 geoml 配置文件一致。"
 "A model shown by its optimizer alone is otherwise the same as {model}.":
   "只列出优化算法的模型，其余设置同 {model}。"
 "Search ranges and chosen values": "参数的搜索范围与取值"
@@ -160,8 +155,6 @@
 "not recorded": "未记录"
 "{range}, log scale": "{range}，对数尺度"
 "{range}, {count} values": "{range}，共 {count} 个"
-"Chosen: the median over all fits. A range that depends on the training rows is given at its widest.":
-  "取值为各次拟合的中位数。随训练样本变化的搜索范围按最宽者列出。"
 "Training scores": "训练集评价指标"
 "Each fit is scored on its own training rows, which says nothing of new rows. Of several fits: mean ± standard deviation.":
   "每次拟合在其自身的训练样本上评价，不代表对新样本的精度。多次拟合时为均值 ± 标准差。"
@@ -193,8 +186,6 @@
 "Off the scale: {models}.": "超出图幅的模型：{models}。"
 "Test errors, predicted minus measured, in the first seed. A box holds the middle half of them, with the median; its whiskers hold 90%.":
   "第一个随机种子下的测试误差（预测值减实测值）。箱体为四分位距，竖线为中位数，须线包含 90% 的样本。"
-"All points are pooled, so the gaps between them flatter R² and the correlation.":
-  "各测点合并统计，测点之间的差异会使 R² 和相关系数偏高。"
 "ROC curves of each class against the rest, on the test rows of the first seed.":
   "第一个随机种子下测试样本的 ROC 曲线（每一类别对其余类别）。"
 "Class {name}": "类别 {name}"
@@ -205,8 +196,6 @@
 "The data is synthetic.": "数据为合成数据。"
 
 # What could not be made.
-"This run is from geoml 0.1, which kept no means or quartiles of the data, correlations, search ranges or Shapley values. To get them, run its config again.":
-  "该结果由 geoml 0.1 生成，未保存数据的均值和四分位数、相关系数、搜索范围及 Shapley 值。如有需要，请重新运行其配置文件。"
 "No Shapley figure: a run keeps these values only for a table or a drive of at most {count} inputs.":
   "未绘制 Shapley 图：只有输入不超过 {count} 个的表格或掘进模型才保存 Shapley 值。"
 "No Taylor diagram: the measured values hardly vary.": "未绘制泰勒图：实测值几乎没有变化。"
@@ -216,8 +205,6 @@
 "Measured and predicted values along the test rows of the first seed.": "第一个随机种子下，各测试样本的实测值与预测值。"
 "Measured and predicted values over the test period of the first seed.": "第一个随机种子下，测试期内的实测值与预测值。"
 "True against predicted classes on the test rows of the first seed.": "第一个随机种子下，测试样本的真实类别与预测类别（混淆矩阵）。"
-"Predicted against measured values in the first seed. The dashed line is exact agreement. The scores are those of the test rows of all seeds.":
-  "第一个随机种子下的预测值与实测值。虚线表示两者相等；图中指标按所有随机种子的测试样本计算。"
 "No correlation figure: the run holds no correlations of numeric columns.": "未绘制相关系数图：本次运行没有数值列之间的相关系数。"
 "The small panel enlarges the models that crowd together.": "小图放大显示位置相近的模型。"
 "Some figures show boxes, since no installed font has all their characters. For Chinese, install one such as Noto Sans CJK.":
