@@ -4,7 +4,8 @@ Each test works on all points at once, and judges a reading by those before it. 
 docs/monitoring.md.
 """
 
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, fields
+from functools import cached_property
 from statistics import NormalDist
 from typing import Self
 
@@ -42,33 +43,39 @@ class _Readings:
 
     row: Ints  # its position in the record
     point: Ints
-    rank: Ints  # how many readings of its point come before it
     survey: Ints  # equal for readings that were taken at the same time
     day: Floats
     measured: Floats
     value: Floats  # the measurement less its baseline
-    error: Floats
-    sd: Floats  # of the error, according to the interval
 
     @classmethod
-    def of(cls, record: pd.DataFrame, level: float) -> Self:
-        points = pd.factorize(np.asarray(record["point"]))[0]
-        survey, days = pd.factorize(record["place"].to_numpy(float), sort=True)
-        rows = np.argsort(points * len(days) + survey, kind="stable")
-        rows = rows[record["measured"].notna().to_numpy()[rows]]
-        day, measured, predicted, lower, upper, baseline = (
-            record[name].to_numpy(float)[rows]
-            for name in ("place", "measured", "predicted", "lower", "upper", "baseline")
+    def of(cls, record: pd.DataFrame) -> Self:
+        day, measured, baseline = (
+            record[name].to_numpy(float) for name in ("place", "measured", "baseline")
         )
         value = measured - baseline if np.isfinite(baseline).any() else measured
-        half_width = np.where(measured > predicted, upper - predicted, predicted - lower)
-        sd = half_width / NormalDist().inv_cdf(0.5 + level / 2)
-        point, error = points[rows], measured - predicted
-        return cls(rows, point, _ranks(point), survey[rows], day, measured, value, error, sd)
+        point = pd.factorize(np.asarray(record["point"]))[0]
+        survey, days = pd.factorize(day, sort=True)
+        rows = np.argsort(point * len(days) + survey, kind="stable")
+        rows = rows[np.isfinite(measured[rows])]
+        return cls(rows, *(each[rows] for each in (point, survey, day, measured, value)))
+
+    @cached_property
+    def rank(self) -> Ints:
+        """How many readings of its point come before each."""
+        counts = np.bincount(self.point)
+        return np.arange(len(self.point)) - (np.cumsum(counts) - counts)[self.point]
+
+    def errors(self, record: pd.DataFrame, level: float) -> tuple[Floats, Floats]:
+        """Each reading's error, and the standard deviation that its interval gives on that side."""
+        predicted, lower, upper = (
+            record[name].to_numpy(float)[self.row] for name in ("predicted", "lower", "upper")
+        )
+        half_width = np.where(self.measured > predicted, upper - predicted, predicted - lower)
+        return self.measured - predicted, half_width / NormalDist().inv_cdf(0.5 + level / 2)
 
     def take(self, kept: Mask) -> Self:
-        taken = type(self)(*(getattr(self, field.name)[kept] for field in fields(self)))
-        return replace(taken, rank=_ranks(taken.point))
+        return type(self)(*(getattr(self, field.name)[kept] for field in fields(self)))
 
     def earlier(self, values: Floats, count: int = 1, blank: float = np.nan) -> Floats:
         """For each reading, the value so many readings before it at the same point."""
@@ -127,14 +134,14 @@ def find_alarms(record: pd.DataFrame, level: float, changed: float = -np.inf) ->
     found. Only the later readings are then tested, and the result leaves out the earlier ones that
     have no alarm.
     """
-    readings = _Readings.of(record, level)
+    readings = _Readings.of(record)
     # Each point's last reading before the change is tested again, since the next gives its outcome.
     unchanged = np.bincount(readings.point, readings.day < changed)[readings.point]
     is_tested, is_needed = (readings.rank >= unchanged - 1 - more for more in (0, LOOK_BACK))
     is_redone = np.ones(len(record), bool)
     is_redone[readings.row] = is_tested
 
-    found = pd.concat([_movements(readings, is_needed), _stuck(readings)])
+    found = pd.concat([_movements(record, level, readings, is_needed), _stuck(readings)])
     found = found[is_redone[found.index] & ~found.index.duplicated(keep="last")]
     if not is_redone.all():
         kept = np.flatnonzero(~is_redone & record["size"].notna())
@@ -156,33 +163,38 @@ def far_outside(checks: pd.DataFrame, classes: bool) -> Mask:
     return excess(checks) > (1 if classes else (checks["upper"] - checks["lower"]).to_numpy() / 2)
 
 
-def _movements(readings: _Readings, is_needed: Mask) -> pd.DataFrame:
+def _movements(
+    record: pd.DataFrame, level: float, readings: _Readings, is_needed: Mask
+) -> pd.DataFrame:
     """Drifts, jumps and accelerations. Where a reading has several, the last one listed counts."""
     # A survey is judged with all of its points, also those whose own alarms are not needed.
-    in_surveys = np.bincount(readings.survey, is_needed)[readings.survey] > 0
-    own_error = _less_survey_error(readings.take(in_surveys))[is_needed[in_surveys]]
-    readings = readings.take(is_needed)
+    in_surveys = (np.bincount(readings.survey, is_needed) > 0)[readings.survey]
+    readings, is_needed = readings.take(in_surveys), is_needed[in_surveys]
+    error, sd = readings.errors(record, level)
+    own_error = _less_survey_error(readings.survey, error, sd)[is_needed]
+    readings, error, sd = readings.take(is_needed), error[is_needed], sd[is_needed]
     least = _least_deviation(readings)
-    jumps, steady = _jumps(readings, _is_far(readings, own_error, least))
+    is_far = own_error * np.sign(error) > JUMP * _own_deviation(readings, own_error, sd)
+    jumps, steady = _jumps(readings, error, is_far & (np.abs(error) > JUMP * least))
     is_new = (jumps["alarm"] == "drift") | (jumps["since"] == jumps["place"])
     found = pd.concat([jumps[~is_new], _drifts(readings, steady, least), jumps[is_new]])
     is_unusual = np.isin(readings.row, found.index)
     return pd.concat([found, *_accelerations(readings, steady, least, is_unusual)])
 
 
-def _less_survey_error(readings: _Readings) -> Floats:
+def _less_survey_error(survey: Ints, error: Floats, sd: Floats) -> Floats:
     """Each error without what its survey explains.
 
     When all points are a little off together, it is usually survey error, so up to one deviation
     of that is taken out. Errors also count for less in a rough survey, and more in a careful one.
     """
-    scores = pd.Series(readings.error / np.where(readings.sd > 0, readings.sd, np.nan))
-    count = np.bincount(readings.survey, scores.notna())[readings.survey]
-    common = scores.groupby(readings.survey).transform("median")
-    scatter = MAD_TO_SD * (scores - common).abs().groupby(readings.survey).transform("median")
+    scores = pd.Series(error / np.where(sd > 0, sd, np.nan))
+    count = np.bincount(survey, scores.notna())[survey]
+    common = scores.groupby(survey).transform("median")
+    scatter = MAD_TO_SD * (scores - common).abs().groupby(survey).transform("median")
     roughness = np.sqrt((count * scatter**2 + INTERVAL_WORTH) / (count + INTERVAL_WORTH))
-    own_error = (readings.error - common.clip(-1, 1) * readings.sd) / np.clip(roughness, *ROUGHNESS)
-    return np.where(count >= SURVEY, own_error, readings.error)
+    own_error = (error - common.clip(-1, 1) * sd) / np.clip(roughness, *ROUGHNESS)
+    return np.where(count >= SURVEY, own_error, error)
 
 
 def _least_deviation(readings: _Readings) -> Floats:
@@ -193,19 +205,16 @@ def _least_deviation(readings: _Readings) -> Floats:
     return np.nan_to_num(readings.earlier(digit * is_rounded)) / 2 + 1e-7 * abs(readings.measured)
 
 
-def _is_far(readings: _Readings, own_error: Floats, least: Floats) -> Mask:
-    """Whether each reading is further from its prediction than the point's errors explain."""
-    sd = readings.sd
+def _own_deviation(readings: _Readings, error: Floats, sd: Floats) -> Floats:
+    """That of the point's latest errors, within limits of the one that its interval gives."""
     # A misreading must not hide the next jump, so no error counts for more than 5 deviations.
-    latest = readings.earlier(readings.mean(MEDIUM, own_error.clip(-5 * sd, 5 * sd) ** 2)) ** 0.5
-    sd = sd * np.nan_to_num(latest / sd, nan=1).clip(*OWN_ERRORS)
-    error = readings.error
-    return (own_error * np.sign(error) > JUMP * sd) & (np.abs(error) > JUMP * least)
+    latest = readings.earlier(readings.mean(MEDIUM, error.clip(-5 * sd, 5 * sd) ** 2)) ** 0.5
+    return sd * np.nan_to_num(latest / sd, nan=1).clip(*OWN_ERRORS)
 
 
-def _jumps(readings: _Readings, is_far: Mask) -> tuple[pd.DataFrame, Floats]:
+def _jumps(readings: _Readings, error: Floats, is_far: Mask) -> tuple[pd.DataFrame, Floats]:
     """The jumps and the drifts that start at one, and each reading's change without the jumps."""
-    error, change = readings.error, readings.change(readings.value)
+    change = readings.change(readings.value)
     gap, rate, far = readings.change(readings.day), np.zeros(len(error)), np.flatnonzero(is_far)
     before = far[:, None] - np.minimum(np.arange(1, 6), readings.rank[far, None])
     rate[far] = np.median(np.nan_to_num(change[before] / gap[before]), axis=1)
@@ -237,13 +246,14 @@ def _drifts(readings: _Readings, steady: Floats, least: Floats) -> pd.DataFrame:
     gap = readings.change(readings.day)
     course = readings.mean(SHORT, steady) / readings.mean(SHORT, gap)
     usual, found = np.maximum(readings.deviation(SHORT, steady), least), []
-    for window in DRIFT_WINDOWS:
-        latest = readings.over(window // 2, np.add, steady)
-        moved = latest + readings.earlier(latest, window // 2)
+    moved, squares = (readings.over(2, np.add, each) for each in (steady, steady**2))
+    for window in DRIFT_WINDOWS:  # each is twice the one before
+        latest, half = moved, window // 2
+        moved, squares = (each + readings.earlier(each, half) for each in (moved, squares))
         rate = readings.earlier(course, window)
         beyond = _beyond(moved, rate * readings.change(readings.day, window))
         # Readings that have become rougher wander further, and that is no drift.
-        variance = (readings.over(window, np.add, steady**2) - moved**2 / window) / (window - 1)
+        variance = (squares - moved**2 / window) / (window - 1)
         variance = np.maximum(variance, readings.earlier(usual, window) ** 2)
         score = np.abs(beyond) / np.sqrt(window * variance)
         # A point that often swings further than a random walk, as with the seasons, needs more.
@@ -342,8 +352,3 @@ def _together(found: pd.DataFrame) -> Ints:
         after = np.searchsorted(days, day[rows] + near[rows], side="right")
         others[rows] = after - np.searchsorted(days, day[rows] - near[rows]) - 1
     return others
-
-
-def _ranks(point: Ints) -> Ints:
-    counts = np.bincount(point)
-    return np.arange(len(point)) - (np.cumsum(counts) - counts)[point]
