@@ -111,9 +111,12 @@ def read_events(source: Source) -> list[Event]:
     return [Event(**row, where=columns["event"].where(k)) for k, row in enumerate(rows)]
 
 
-def command(run: Path, ledger: Ledger, event: str, target: str, point: str, place: float) -> str:
+def command(run: Path, saved: SavedModel, event: str, target: str, point: str, place: float) -> str:
     """The command for an event, ready to be copied."""
-    at = "" if math.isnan(place) else f' --at "{show_time(place, ledger.dated)}"'
+    dated = saved.targets[target].ledger.dated
+    at = "" if math.isnan(place) else f' --at "{show_time(place, dated)}"'
+    if point and len(saved.instruments) > 1 and event in (VOID, REZERO):
+        at += f' --target "{target}"'
     return f'geoml event "{run}" {event} --point "{point or target}"{at} --by NAME'
 
 

@@ -1,6 +1,6 @@
 """A saved model of a table, applied to new rows."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -48,7 +48,8 @@ def predict(
     parsed, given = limits_of(saved, limits), read_given(saved, source, **options)
     if explain and len(given.new.frame) > MOST_EXPLAINED:
         raise InputError(f"--explain takes {MOST_EXPLAINED:,} rows at most. Split the file.")
-    assessments = {name: assess(own, given.rows[name]) for name, own in saved.targets.items()}
+    trackers = saved.with_instruments(given.instruments).targets
+    assessments = {n: assess(trackers[n], rows) for n, rows in given.rows.items() if len(rows)}
     added, notes = prediction_columns(saved, given, assessments, parsed)
     for name, assessment in assessments.items() if explain else ():
         added = added.join(_shapley_columns(assessment).add_prefix(f"{name}_"))
@@ -83,7 +84,7 @@ def prediction_columns(
         parts.append(columns.set_axis(assessment.rows.frame.index).add_prefix(f"{name}_"))
         notes += [note.about(name) for note in told]
     flags, told = _flags(list(assessments.values()))
-    if len(limits) > 1:
+    if len(limits) > 1 and len(saved.targets) == len(saved.instruments):
         chances = chance_beyond_any(assessments, limits)
         flags.insert(0, "p_beyond_any_limit", np.where(np.any(doubted, axis=0), np.nan, chances))
     return pd.concat([*parts, flags], axis=1), notes + told
@@ -168,11 +169,14 @@ def _shapley_columns(assessment: Assessment) -> pd.DataFrame:
 
 def _flags(assessments: list[Assessment]) -> tuple[pd.DataFrame, list[Note]]:
     """For each row, the inputs beyond the training range, and those that had to be filled."""
-    outside, blank = (
-        _of_any([assessment.outside for assessment in assessments]),
-        _of_any([assessment.blank for assessment in assessments]),
-    )
-    index = assessments[0].rows.frame.index
+    # On a site of several kinds, each target has only its own rows.
+    index = pd.Index(np.concatenate([each.rows.frame.index for each in assessments])).unique()
+
+    def spread(own: Assessment, marks: Mapping[str, Mask]) -> dict[str, Mask]:
+        return {name: index.isin(own.rows.frame.index[mask]) for name, mask in marks.items()}
+
+    outside = _of_any([spread(each, each.outside) for each in assessments])
+    blank = _of_any([spread(each, each.blank) for each in assessments])
     flags, notes = pd.DataFrame({"outside_range": marked_names(outside, len(index))}, index), []
     if outside:
         notes.append(

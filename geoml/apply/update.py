@@ -122,7 +122,7 @@ def take_in(run: Path, saved: SavedModel, target: str, given: Given, number: int
         *_likely_units(saved, target, rows, entries),
         *_new_points(old, tracker),
         *_unchecked(tracker, new),
-        *_vanished(run, target, tracker, entering, number),
+        *_vanished(run, saved, target, tracker, entering, number),
     ]
     said = said[said["position"].isin(brought["case"])] if len(said) else said
     return Intake(tracker, said, notes, summary)
@@ -176,7 +176,7 @@ def _held(
             yield Note("Correct them and give them again. If they are true, run the config again.")
         elif reason != REPEAT:
             point, place = own[["point", "place"]].iloc[0]
-            settles = command(run, tracker.ledger, VOID, target, point, place)
+            settles = command(run, saved, VOID, target, point, place)
             yield Note(
                 "Give them again as they should be, or void each: {command}", command=settles
             )
@@ -223,7 +223,7 @@ def _unchecked(tracker: Tracker, new: pd.DataFrame) -> Iterator[Note]:
 
 
 def _vanished(
-    run: Path, target: str, tracker: Tracker, entering: Entering, number: int
+    run: Path, saved: SavedModel, target: str, tracker: Tracker, entering: Entering, number: int
 ) -> Iterator[Note]:
     """A file that repeats most of a point's readings is its workbook, and should have them all."""
     stored = tracker.ledger.standing.dropna(subset="given")
@@ -241,5 +241,5 @@ def _vanished(
         yield Note(
             "This file no longer has {readings}. They still count. To remove one: {command}",
             readings=listing(names, MOST_NAMED),
-            command=command(run, tracker.ledger, VOID, target, *gone[["point", "place"]].iloc[0]),
+            command=command(run, saved, VOID, target, *gone[["point", "place"]].iloc[0]),
         )

@@ -11,7 +11,8 @@ import geoml
 from geoml import InputError
 from geoml.config.starter import start_config
 from geoml.reading.units import conversion
-from tests.support import ROOT, invoke
+from tests.monitoring import dam
+from tests.support import ROOT, invoke, study
 
 FAULTS = ROOT / "tests" / "faults"
 DAYS = pd.date_range("2026-03-01", periods=30)
@@ -285,7 +286,7 @@ def test_a_site_is_watched_from_its_first_day_and_grows_into_a_normal_run(tmp_pa
     assert invoke("report", young).exit_code == 0
     assert "too few readings to score" in (young / "report.html").read_text("utf-8")
     model = geoml.load(young).event("acknowledge", "S3", by="Engineer")
-    assert not model.forecast(1, limits=30)["Settlement (mm)_beyond_limit"].eq("no").any()
+    assert model.forecast(1, limits=30)["Settlement (mm)_beyond_limit"].all()
     model = model.update(weekly[3:6]).update(weekly)
     pd.testing.assert_frame_equal(model.forecast(3), geoml.load(grown).forecast(3))
 
@@ -295,6 +296,18 @@ def test_a_kind_that_has_only_begun_goes_unscored_beside_the_others(tmp_path):
     run = started(tmp_path, data, ["Value"], REGISTER)
     assert set(pd.read_csv(run / "summary.csv")["target"]) == {"Value: level (mm)"}
     assert (run / "report.html").exists() and len(status(run)) == 7
+
+
+def test_a_dam_of_two_units_predicts_each_row_in_its_own(tmp_path):
+    record = dam()[::10][["time", "level", "y"]]
+    crest, drain = record.assign(point="C1", unit="m"), record.assign(point="D1", unit="kPa")
+    both = pd.concat([crest.eval("y = 150 + y / 1000"), drain.eval("y = 20 * y")])
+    (tmp_path / "p.csv").write_text("point,unit,initial\nC1,mm,150\n")
+    settings = {"features": {"name": "hst", "level": "level", "datum": 100}, "points": "p.csv"}
+    config = study(tmp_path, both, {"time": "time", "point": "point"}, split="time", **settings)
+    rows = geoml.load(geoml.run(config, tmp_path, 1)).predict(both[-112:-108])
+    np.testing.assert_allclose(rows["y (mm)_predicted"][:2], record["y"][-2:], atol=0.1)
+    np.testing.assert_allclose(rows["y (kPa)_predicted"][2:], 20 * record["y"][:2], atol=2)
 
 
 def test_only_units_of_one_dimension_convert():

@@ -71,9 +71,9 @@ def status(model):
     ("point", "colour", "reason"),
     [
         ("quiet", "green", "within its triggers"),
-        ("steady", "amber", "the value is beyond amber (20 either way)"),
-        ("past", "red", "the value is beyond red (30 either way)"),
-        ("sudden", "red", "the rate is beyond red (2 either way a day)"),
+        ("steady", "amber", "the value exceeds amber (20 either way)"),
+        ("past", "red", "the value exceeds red (30 either way)"),
+        ("sudden", "red", "the rate exceeds red (2 either way a day)"),
         ("stuck", "unknown", "stuck: 11 equal readings"),
         ("overdue", "unknown", "overdue: not read for 10 days"),
         ("overdue and past", "red", "overdue"),

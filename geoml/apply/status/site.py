@@ -187,9 +187,8 @@ def _hints(
         yield Note("Give triggers with --amber and --red, or as `triggers` in the config.")
     waiting = [(standing, ground) for standing in standings for ground in standing.waiting]
     for standing, ground in waiting[:MOST_COMMANDS]:
-        ledger, point = saved.targets[standing.target].ledger, standing.readings.name
         first, *others = (
-            command(run, ledger, event, standing.target, point, ground.place)
+            command(run, saved, event, standing.target, standing.readings.name, ground.place)
             for event in ground.remedies
         )
         yield Note("To settle it: {command}", command=first).about(standing.name)
@@ -204,8 +203,7 @@ def _hints(
         yield Note("Every point is overdue. For the day of the last reading, give --as-of latest.")
     elif any(is_overdue):
         finished = standings[is_overdue.index(True)]
-        ledger = saved.targets[finished.target].ledger
-        retire = command(run, ledger, "retire", finished.target, finished.point, math.nan)
+        retire = command(run, saved, "retire", finished.target, finished.point, math.nan)
         yield Note("If an overdue point is finished, retire it: {command}", command=retire)
 
 

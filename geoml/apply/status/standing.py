@@ -161,7 +161,7 @@ def from_record(bare: Standing, record: PointRecord | None) -> Standing:
     unanswered = record.unanswered(conditions_of(bare.triggers, RED))
     if unanswered.any():
         note = Note(
-            "nobody has answered for readings beyond red: {readings}",
+            "nobody has answered for readings that exceeded red: {readings}",
             readings=record.named(unanswered),
         )
         found.append(Ground(RED, note, (ACKNOWLEDGE, VOID), record.days[unanswered][-1]))
@@ -222,12 +222,14 @@ def of_profile(name: str, depths: list[Standing]) -> Standing:
 def _exceeded(colour: str, condition: Condition) -> Note:
     value, rate = (limit.words() if limit else "" for limit in (condition.value, condition.rate))
     level = COLOUR_NAMES[colour]
-    note = Note("the value is beyond {level} ({limit})", level=level, limit=value)
+    note = Note("the value exceeds {level} ({limit})", level=level, limit=value)
+    if condition.value and condition.value.is_minimum:
+        note = Note("the value falls below {level} ({limit})", level=level, limit=value)
     if rate:
-        note = Note("the rate is beyond {level} ({limit} a day)", level=level, limit=rate)
+        note = Note("the rate exceeds {level} ({limit} a day)", level=level, limit=rate)
     if value and rate:
         note = Note(
-            "value and rate together are beyond {level} ({value}; {rate} a day)",
+            "value and rate together exceed {level} ({value}; {rate} a day)",
             level=level,
             value=value,
             rate=rate,
