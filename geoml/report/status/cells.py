@@ -42,6 +42,7 @@ class Kind:
 
     name: str
     unit: str
+    drive: str  # where a run has several
     points: list[int]  # their places among the site's standings, the worst first
     decimals: int
     rate_decimals: int
@@ -95,12 +96,14 @@ class Cells:
     @cached_property
     def kinds(self) -> list[Kind]:
         """The kind with the worst point first."""
-        places: dict[tuple[str, str], list[int]] = {}
+        places: dict[tuple[str, str, str], list[int]] = {}
         for place, standing in enumerate(self.site.standings):
-            places.setdefault(self._kind_and_unit(standing), []).append(place)
+            places.setdefault((*self._kind_and_unit(standing), self._drive(standing)), []).append(
+                place
+            )
         return [
-            Kind(name, unit, own, *_precision([self.site.standings[k] for k in own]))
-            for (name, unit), own in places.items()
+            Kind(*key, own, *_precision([self.site.standings[k] for k in own]))
+            for key, own in places.items()
         ]
 
     def kind(self, standing: Standing) -> Kind:
@@ -110,9 +113,12 @@ class Cells:
         return self.say(self.labels.name(heading))
 
     def name(self, standing: Standing) -> str:
+        parts = [self.label(standing.name)]
+        if self.is_drive and (standing.course or standing.records):
+            parts = [self._drive(standing), self.moment(position(standing))]
         if standing.point and self._targets_at[standing.point] > 1:
-            return f"{self.label(standing.point)} · {self.label(standing.target)}"
-        return self.label(standing.name)
+            parts.append(self.label(standing.target))
+        return " · ".join(filter(None, parts))
 
     def a_day(self, unit: str) -> str:
         return self.say(Note("{unit}/day", unit=unit) if unit else Note("a day"))
@@ -122,7 +128,7 @@ class Cells:
         if math.isnan(day):
             return NOTHING
         if not self.dated:
-            return f"{day:.7g}"
+            return f"{round(day, 3):.10g}"
         spacing = self.kind(of).spacing if of else 1
         return show_time(day, True)[: 10 if spacing > 0.8 else 16 if spacing > 1 / 1500 else 19]
 
@@ -198,6 +204,14 @@ class Cells:
     def _targets_at(self) -> Counter[str]:
         return Counter(standing.point for standing in self.site.standings)
 
+    @cached_property
+    def _drives(self) -> set[str]:
+        return {standing.readings.name for standing in self.site.standings}
+
+    def _drive(self, standing: Standing) -> str:
+        is_named = self.is_drive and len(self._drives) > 1
+        return self.say(Note("Drive {name}", name=standing.readings.name)) if is_named else ""
+
     def _kind_and_unit(self, standing: Standing) -> tuple[str, str]:
         """Without a register, a kind is a column. Points that have a column each share a kind."""
         saved, instrument = self.site.saved, standing.instrument
@@ -205,6 +219,13 @@ class Cells:
         unit = instrument.unit or saved.layout.units.get(column, "")
         is_shared = standing.point and not saved.column_a_point
         return split_unit(self.label(instrument.kind or (column if is_shared else "")))[0], unit
+
+
+def position(ring: Standing) -> float:
+    """Of a ring that is measured, or of a coming one."""
+    if ring.course:
+        return ring.course.days[0]
+    return [*ring.records[0].days, *(place for _, place in ring.records[0].held)][0]
 
 
 def titled(name: str, unit: str) -> str:

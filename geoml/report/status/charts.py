@@ -136,7 +136,8 @@ def long_section(cells: Cells, kind: Kind, points: Sequence[int]) -> Chart:
     ]
     coming = (cells.site.standings[place].course for place in kind.points if cells.is_drive)
     if rings := sorted((c.days[0], c.predicted[0], c.lower[0], c.upper[0]) for c in coming if c):
-        lines += _forecast(cells, *np.array([(x.max(), *[y[x.argmax()]] * 3), *rings]).T)
+        last = np.abs(x - rings[0][0]).argmin()
+        lines += _forecast(cells, *np.array(sorted([(x[last], *[y[last]] * 3), *rings])).T)
     along = span_of(np.concatenate([line.x for line in lines]), 0.03)
     if all(own.limits == shown[0].limits for own in shown):
         lines += _triggers(cells, shown[0], y, along)
@@ -222,7 +223,8 @@ def _marked(cells: Cells, chart: Chart, points: Sequence[int], x: Floats, y: Flo
         is_clear = (np.abs(places[labelled] - places[k]).max(axis=1) > 1).all()
         if is_wanted and is_clear and len(labelled) < MOST_LABELS:
             labelled.append(k)
-            label = cells.name(own) + ("" if chart.lines else f": {kind.with_unit(own.latest)}")
+            label = cells.name(own).removeprefix(f"{kind.drive} · ")
+            label += "" if chart.lines else f": {kind.with_unit(own.latest)}"
         # A long section shows the movement by height, and a plan by size.
         share = 0.1 if chart.lines else np.nan_to_num(abs(own.latest) / largest[id(kind)])
         size = SMALLEST_MARK + share * (LARGEST_MARK - SMALLEST_MARK)

@@ -10,7 +10,7 @@ from geoml.apply.status.standing import Standing
 from geoml.messages import Note, listing
 from geoml.report.status import charts, tables
 from geoml.report.status.blocks import Block, Boxes, Figures, Heading, Paragraph
-from geoml.report.status.cells import NAMES, NEAR_DAYS, NEAR_READINGS, Cells, Kind, titled
+from geoml.report.status.cells import NAMES, NEAR_DAYS, NEAR_READINGS, Cells, Kind, position, titled
 from geoml.report.status.tables import MOST_NAMED
 from geoml.tracking.exceedances import RETIRED, STATUSES
 
@@ -37,7 +37,7 @@ WAITING = {
     "rezero": Note("To explain a sudden step, which may be a new zero: {points}."),
 }
 MOST_ACTIONS = 8  # that fit on the first page
-MOST_CHARTS, MOST_EVENTS, LATEST_RINGS = 12, 10, 30  # that are printed
+MOST_CHARTS, MOST_EVENTS, LATEST_RINGS = 12, 10, 10  # that are printed
 
 
 def document(cells: Cells) -> list[Block]:
@@ -145,13 +145,14 @@ def _plan(cells: Cells) -> Iterator[Block]:
 def _kind(cells: Cells, kind: Kind) -> Iterator[Block]:
     """The table of one kind of instrument, with its long section and its profiles."""
     say, every = cells.say, cells.site.standings
-    yield Heading(titled(kind.name or say(Note("All points")), kind.unit))
+    heading = titled(kind.name or say(Note("All points")), kind.unit)
+    yield Heading(f"{kind.drive} · {heading}" if kind.drive else heading)
     live = [k for k in kind.points if every[k].status != RETIRED]
     read = [k for k in live if len(every[k].readings)]
     along = [k for k in read if cells.is_drive or math.isfinite(every[k].instrument.chainage)]
     if len(along) > 1:
         yield Figures([charts.long_section(cells, kind, along)])
-    earlier = _earlier_rings(cells, read) if cells.is_drive else set()
+    earlier = _earlier_rings(cells, kind, read) if cells.is_drive else set()
     if printed := [k for k in live if k not in earlier]:
         shown = [every[k] for k in printed]
         yield tables.readings(cells, kind, _in_order(cells, printed))
@@ -159,7 +160,7 @@ def _kind(cells: Cells, kind: Kind) -> Iterator[Block]:
             yield Paragraph(say(Note("Triggers are given as {levels}.", levels=levels)), "quiet")
         yield from (Paragraph(say(own), "quiet") for own in tables.further_triggers(cells, shown))
     for points, note in (
-        (list(earlier), Note("Earlier rings, all green ({count}): {points}.")),
+        (list(earlier), Note("{count} earlier rings are all green.")),
         (sorted(set(kind.points) - set(live)), Note("No longer read ({count}): {points}.")),
     ):
         if points := _in_order(cells, points):
@@ -170,12 +171,14 @@ def _kind(cells: Cells, kind: Kind) -> Iterator[Block]:
         yield Figures(profiles)
 
 
-def _earlier_rings(cells: Cells, rings: list[int]) -> set[int]:
+def _earlier_rings(cells: Cells, kind: Kind, rings: list[int]) -> set[int]:
     """The green rings that lie before the period, or far behind the face."""
     every = cells.site.standings
-    places = sorted(every[k].day for k in rings)[-LATEST_RINGS:] or [0]
-    start = places[0] if cells.since is None else cells.since
-    return {k for k in rings if every[k].day < start and not every[k].needs_attention}
+    face = next((position(every[k]) for k in kind.points if every[k].course), cells.site.today)
+    earlier = sorted(rings, key=lambda k: abs(every[k].day - face))[LATEST_RINGS:]
+    if cells.since is not None:
+        earlier = [k for k in rings if every[k].day < cells.since]
+    return {k for k in earlier if not every[k].needs_attention}
 
 
 def _in_order(cells: Cells, points: list[int]) -> list[int]:

@@ -13,7 +13,7 @@
 "Date of issue": "报告日期"
 "Day read": "观测时间（天）"
 "Depth": "深度"
-"Earlier rings, all green ({count}): {points}.": "此前各环均为绿色（{count} 环）：{points}。"
+"{count} earlier rings are all green.": "此前 {count} 环均为绿色。"
 "Event": "事项"
 "Events": "处置记录"
 "Exceedances": "超限记录"
