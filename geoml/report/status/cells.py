@@ -30,6 +30,7 @@ NAMES = {
     "green": Note("Green"),
     "retired": Note("Retired"),
 }
+OWN_KINDS = {"difference": Note("Difference"), "tilt": Note("Tilt")}  # of pairs of points
 NOTHING = "–"
 SHOWN_DIGITS, MOST_DECIMALS = 4, 12
 # A date of reaching red is near enough to act on within so many days, or so many readings.
@@ -117,7 +118,7 @@ class Cells:
         if self.is_drive and (standing.course or standing.records):
             parts = [self._drive(standing), self.moment(position(standing))]
         if standing.point and self._targets_at[standing.point] > 1:
-            parts.append(self.label(standing.target))
+            parts.append(self.label(self.site.saved.column_of(standing.target)))
         return " · ".join(filter(None, parts))
 
     def a_day(self, unit: str) -> str:
@@ -215,10 +216,10 @@ class Cells:
     def _kind_and_unit(self, standing: Standing) -> tuple[str, str]:
         """Without a register, a kind is a column. Points that have a column each share a kind."""
         saved, instrument = self.site.saved, standing.instrument
-        column = standing.point if saved.column_a_point else standing.target
-        unit = instrument.unit or saved.layout.units.get(column, "")
-        is_shared = standing.point and not saved.column_a_point
-        return split_unit(self.label(instrument.kind or (column if is_shared else "")))[0], unit
+        kind = OWN_KINDS.get(instrument.kind) or self.label(instrument.kind)
+        if not kind and standing.point and not saved.column_a_point:
+            kind = split_unit(self.label(saved.column_of(standing.target)))[0]
+        return self.say(kind), instrument.unit
 
 
 def position(ring: Standing) -> float:

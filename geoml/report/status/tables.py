@@ -58,8 +58,11 @@ def readings(cells: Cells, kind: Kind, points: Sequence[int]) -> Grid:
     read = [s.readings.values for s in shown if len(s.readings)]
     is_cumulative = has_initial or any(abs(own[0]) <= np.ptp(own) for own in read)
     if has_initial:
+        units = {s.instrument.reading_unit for s in shown if not math.isnan(s.instrument.initial)}
         add(
-            Note("Initial reading"), "", lambda s: f"{s.instrument.initial:.10g}".replace("nan", "")
+            Note("Initial reading"),
+            units.pop() if len(units) == 1 else "",
+            lambda s: f"{s.instrument.initial:.10g}".replace("nan", ""),
         )
     elif not cells.is_drive:
         add(Note("Initial"), kind.unit, lambda s: kind.amount(_first(s)))

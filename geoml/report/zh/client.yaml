@@ -97,3 +97,4 @@
 "{point}: maximum {value} at depth {depth:g}": "{point}：最大值 {value}，深度 {depth:g}"
 "{value} at depth {depth:g}": "{value}（深度 {depth:g}）"
 "Cumulative value": "累计值"
+"Tilt": "倾斜"
