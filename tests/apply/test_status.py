@@ -73,7 +73,7 @@ def status(model):
         ("quiet", "green", "within its triggers"),
         ("steady", "amber", "the value exceeds amber (20 either way)"),
         ("past", "red", "the value exceeds red (30 either way)"),
-        ("sudden", "red", "the rate exceeds red (2 either way a day)"),
+        ("sudden", "red", "the daily rate exceeds red (2 either way)"),
         ("stuck", "unknown", "stuck: 11 equal readings"),
         ("overdue", "unknown", "overdue: not read for 10 days"),
         ("overdue and past", "red", "overdue"),
@@ -175,6 +175,11 @@ def test_no_point_drops_out_of_a_table_of_triggers_or_of_the_model(run, tmp_path
 def test_wrong_triggers_are_refused(model, options, message):
     with pytest.raises(InputError, match=message):
         model.status(as_of="latest", **options)
+
+
+def test_a_value_falls_below_a_lower_trigger(model):
+    found = model.status(as_of="latest", amber="6:", red="5:").set_index("point")
+    assert found.loc["quiet", "reason"] == "the value falls below red (at least 5)"
 
 
 def test_triggers_may_have_units_and_two_sides(model, status):

@@ -32,7 +32,7 @@ from geoml.tracking.saved import SavedModel
 from geoml.tracking.tracker import Tracker
 
 ALMOST_A_DAY = 1 - 1e-6
-MOST_COMMANDS = 5  # that are shown for what waits for a person
+MOST_COMMANDS = 2  # that are shown for what waits for a person
 
 
 @dataclass(frozen=True)

@@ -157,7 +157,9 @@ def from_record(bare: Standing, record: PointRecord | None) -> Standing:
         # A graver level on the value makes a milder one on the value needless to mention.
         told = {(bool(c.value), bool(c.rate)) for _, c in grounds}
         grounds += [(colour, c) for c in tripped if (bool(c.value), bool(c.rate)) not in told]
-    found = [Ground(colour, _exceeded(colour, condition)) for colour, condition in grounds]
+    found = [
+        Ground(colour, _exceeded(colour, condition, bare.latest)) for colour, condition in grounds
+    ]
     unanswered = record.unanswered(conditions_of(bare.triggers, RED))
     if unanswered.any():
         note = Note(
@@ -219,14 +221,14 @@ def of_profile(name: str, depths: list[Standing]) -> Standing:
     )
 
 
-def _exceeded(colour: str, condition: Condition) -> Note:
+def _exceeded(colour: str, condition: Condition, latest: float) -> Note:
     value, rate = (limit.words() if limit else "" for limit in (condition.value, condition.rate))
     level = COLOUR_NAMES[colour]
     note = Note("the value exceeds {level} ({limit})", level=level, limit=value)
-    if condition.value and condition.value.is_minimum:
+    if (own := condition.value) and (own.is_minimum or own.low >= 0) and not latest > own.high:
         note = Note("the value falls below {level} ({limit})", level=level, limit=value)
     if rate:
-        note = Note("the rate exceeds {level} ({limit} a day)", level=level, limit=rate)
+        note = Note("the daily rate exceeds {level} ({limit})", level=level, limit=rate)
     if value and rate:
         note = Note(
             "value and rate together exceed {level} ({value}; {rate} a day)",

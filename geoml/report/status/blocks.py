@@ -82,7 +82,7 @@ class Mark(NamedTuple):
     y: float
     status: str
     size: float  # its diameter, in points
-    label: str
+    label: str  # its first line stands above it, and any second below
     point: int | None = None
 
 

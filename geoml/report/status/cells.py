@@ -10,6 +10,7 @@ from typing import Self
 
 import numpy as np
 
+from geoml.apply.status.evidence import SOON_DAYS
 from geoml.apply.status.period import period_start
 from geoml.apply.status.site import Site
 from geoml.apply.status.standing import Standing
@@ -91,6 +92,11 @@ class Cells:
         return self.label(self.site.saved.layout.along or "")
 
     @property
+    def depth_unit(self) -> str:
+        layout = self.site.saved.layout
+        return layout.units.get(layout.depth or "", "")
+
+    @property
     def dated(self) -> bool:
         return self.site.saved.dated and not self.is_drive
 
@@ -114,12 +120,24 @@ class Cells:
         return self.say(self.labels.name(heading))
 
     def name(self, standing: Standing) -> str:
-        parts = [self.label(standing.name)]
-        if self.is_drive and (standing.course or standing.records):
-            parts = [self._drive(standing), self.moment(position(standing))]
+        """With its drive, and with what was measured if the point has several rows."""
+        parts = [self._drive(standing), self.short_name(standing)]
         if standing.point and self._targets_at[standing.point] > 1:
             parts.append(self.label(self.site.saved.column_of(standing.target)))
         return " · ".join(filter(None, parts))
+
+    def short_name(self, standing: Standing) -> str:
+        if self.is_drive and (standing.course or standing.records):
+            return self.moment(position(standing))
+        is_heading = self.site.saved.column_a_point or not standing.point
+        name = self.label(standing.name)
+        return split_unit(name)[0] if is_heading and standing.instrument.unit else name
+
+    def at_depth(self, text: str, depth: float) -> str:
+        if math.isnan(depth):
+            return text
+        amount = f"{depth:g} {self.depth_unit}".strip()
+        return self.say(Note("{value} at depth {depth}", value=text, depth=amount))
 
     def a_day(self, unit: str) -> str:
         return self.say(Note("{unit}/day", unit=unit) if unit else Note("a day"))
@@ -156,12 +174,14 @@ class Cells:
         if standing.status == "retired":
             return ""
         if standing.has_reached_red and not self.is_drive:
-            return self.say(
-                Note("Now: red exceeded since {time}", time=self.moment(expected, standing))
-            )
+            return self.say(Note("Now: red since {time}", time=self.moment(expected, standing)))
         if standing.status == "red":
             return self.say(Note("Now"))
-        near = self.site.today + max(NEAR_DAYS, NEAR_READINGS * self.kind(standing).spacing)
+        today, spacing = self.site.today, self.kind(standing).spacing
+        near = today + max(NEAR_DAYS, NEAR_READINGS * spacing)
+        # Every band reaches red in the end. At a quiet point that is no news, unless it is soon.
+        if not (standing.needs_attention or expected <= near):
+            near = today + max(SOON_DAYS, spacing)
         dates = [
             Note(note.template, time=self.moment(day, standing))
             for day, note in (

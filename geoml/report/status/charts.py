@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
+from rich.cells import cell_len
 
 from geoml.apply.status.standing import Standing
 from geoml.arrays import Floats
@@ -24,9 +25,9 @@ MOST_READINGS, LEAST_DAYS = 180, 30
 SHARE_AHEAD, FEWEST_AHEAD = 0.25, 3
 MOST_DRAWN, MOST_AHEAD = 240, 20  # corners of a line of readings, and of a forecast
 MARGIN = 0.06
-SMALLEST_MARK, LARGEST_MARK = 4, 13
-MOST_LABELS = 30
-LABEL_ROOM = 0.17, 0.028  # that a label needs across and up, as shares of a chart's width
+SMALLEST_MARK, LARGEST_MARK = 5, 13
+MOST_LABELS = 40
+LETTER, LABEL_HEIGHT = 0.0095, 0.05  # as shares of a chart's width
 
 
 def history(cells: Cells, standing: Standing) -> Chart:
@@ -45,9 +46,7 @@ def history(cells: Cells, standing: Standing) -> Chart:
         days = np.append(last, course.days[kept])
         values = course.predicted, course.lower, course.upper
         lines += _forecast(cells, days, *(np.append(standing.latest, own[kept]) for own in values))
-    title = cells.name(standing)
-    if not math.isnan(standing.depth):
-        title = cells.say(Note("{value} at depth {depth:g}", value=title, depth=standing.depth))
+    title = cells.at_depth(cells.name(standing), standing.depth)
     span = start - usual / 2, last + ahead * bool(course) + usual / 2
     return _through_time(cells, standing, title, span, lines)
 
@@ -95,18 +94,18 @@ def profile(cells: Cells, standing: Standing) -> Chart:
         lines.append(Line(cells.moment(day, standing), own[is_read], depths[is_read], colour))
     kind, latest = cells.kind(standing), lines[-1]
     value, depth = (float(own[np.abs(latest.x).argmax()]) for own in (latest.x, latest.y))
-    title = Note(
-        "{point}: maximum {value} at depth {depth:g}",
-        point=cells.name(standing),
-        value=kind.with_unit(value),
-        depth=depth,
-    )
+    largest = cells.at_depth(kind.with_unit(value), depth)
+    title = Note("{point}: maximum {value}", point=cells.name(standing), value=largest)
     down = span_of(depths, 0.02)[::-1]
     levels = [
         line._replace(x=line.y, y=line.x) for line in _triggers(cells, standing, values, down)
     ]
     across = span_of(np.concatenate([[0], *(line.x for line in lines + levels)]))
-    labels = cells.say(title), titled(kind.name, kind.unit), cells.say(DEPTH)
+    labels = (
+        cells.say(title),
+        titled(kind.name, kind.unit),
+        titled(cells.say(DEPTH), cells.depth_unit),
+    )
     mark = Mark(value, depth, standing.status, 7, "")
     return Chart(*labels, across, down, lines + levels, [mark], across=3, shape=1.3)
 
@@ -215,18 +214,18 @@ def _marked(cells: Cells, chart: Chart, points: Sequence[int], x: Floats, y: Flo
         id(kind): np.nanmax([0, *(abs(cells.site.standings[k].latest) for k in kind.points)]) or 1
         for kind in cells.kinds
     }
-    places = np.c_[x / np.ptp(chart.x_span), y / np.ptp(chart.y_span) * chart.shape] / LABEL_ROOM
+    places = np.c_[x / np.ptp(chart.x_span), y / np.ptp(chart.y_span) * chart.shape]
     marks, labelled = [], list[int]()
     for k, own in enumerate(shown):
-        kind, label = cells.kind(own), ""
+        kind, name = cells.kind(own), cells.short_name(own)
+        # A long section shows the movement by height, and a plan by size and in figures.
+        label = name if chart.lines else f"{name}\n{kind.with_unit(own.latest)}"
+        share = 0.2 if chart.lines else np.nan_to_num(abs(own.latest) / largest[id(kind)])
+        room = LETTER * max(map(cell_len, label.splitlines())), LABEL_HEIGHT
         is_wanted = own.needs_attention or len(points) <= MOST_LABELS
-        is_clear = (np.abs(places[labelled] - places[k]).max(axis=1) > 1).all()
-        if is_wanted and is_clear and len(labelled) < MOST_LABELS:
-            labelled.append(k)
-            label = cells.name(own).removeprefix(f"{kind.drive} · ")
-            label += "" if chart.lines else f": {kind.with_unit(own.latest)}"
-        # A long section shows the movement by height, and a plan by size.
-        share = 0.1 if chart.lines else np.nan_to_num(abs(own.latest) / largest[id(kind)])
+        is_clear = (np.abs(places[labelled] - places[k]) > room).any(axis=1).all()
+        is_labelled = bool(is_wanted and is_clear and len(labelled) < MOST_LABELS)
+        labelled += [k] * is_labelled
         size = SMALLEST_MARK + share * (LARGEST_MARK - SMALLEST_MARK)
-        marks.append(Mark(x[k], y[k], own.status, size, label, points[k]))
+        marks.append(Mark(x[k], y[k], own.status, size, label * is_labelled, points[k]))
     return replace(chart, marks=marks[::-1])  # the worst are drawn last, on top

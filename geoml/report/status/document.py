@@ -164,7 +164,7 @@ def _kind(cells: Cells, kind: Kind) -> Iterator[Block]:
         (sorted(set(kind.points) - set(live)), Note("No longer read ({count}): {points}.")),
     ):
         if points := _in_order(cells, points):
-            names = listing(cells.name(every[k]) for k in points)
+            names = listing(cells.short_name(every[k]) for k in points)
             yield Paragraph(say(Note(note.template, count=len(points), points=names)), "quiet")
             yield tables.readings(cells, kind, points)._replace(folded=say(Note("Show them")))
     if profiles := [charts.profile(cells, every[k]) for k in read if every[k].profile]:

@@ -1,7 +1,7 @@
 // Draws the charts of a status page, and shows any point that the reader looks for.
 "use strict";
 const { steps, printed, points, shared } = JSON.parse(document.getElementById("contents").textContent);
-const DAY = 86400, LETTER = 6.6, MOST_MATCHES = 30; // seconds; pixels; buttons
+const DAY = 86400, LETTER = 7.7, MOST_MATCHES = 30; // seconds; pixels; buttons
 let chartsDrawn = 0;
 
 function add(parent, tag, attributes = {}, text = "") {
@@ -34,7 +34,7 @@ function timeTicks([low, high], count) {
     const part = step < 60 ? [11, 19] : step < DAY ? [5, 16] : [0, 10];
     return multiples(low, high, step / DAY).map((day) => [day, words(day).slice(...part)]);
   }
-  const months = [1, 2, 3, 6, 12, 24, 60, 120, 600].find((own) => own * 31 * DAY >= least) ?? 1200;
+  const months = [1, 2, 3, 6, 12, 24, 60, 120, 600].find((own) => own * 40 * DAY >= least) ?? 1200;
   return multiples(low / 30.44 - 1, high / 30.44 + 1, months)
     .map((month) => Date.UTC(1970, month) / 1000 / DAY)
     .filter((day) => low <= day && day <= high)
@@ -78,7 +78,7 @@ function draw(figure, chart, sought) {
     add(svg, "path", { d: `M${left} ${y(value)}h${wide}`, class: "rule" });
     write(words, left - 5, y(value) + 4, "end");
   }
-  for (const [value, words] of dated ? timeTicks(xSpan, wide / 70) : numberTicks(xSpan, Math.max(4, wide / 70))) {
+  for (const [value, words] of dated ? timeTicks(xSpan, wide / 85) : numberTicks(xSpan, Math.max(4, wide / 70))) {
     add(svg, "path", { d: `M${x(value)} ${top}v${high + 3}`, class: "rule" });
     write(words, x(value), top + high + 16, "middle");
   }
@@ -95,15 +95,18 @@ function draw(figure, chart, sought) {
   }
   for (const [name, colour, style] of [...new Set(lines.map(([key]) => key))].map((key) => shared[key]))
     add(legend, "span", { class: style, style: `--colour:${colour}` }, name);
+  const scale = Math.min(0.66, 0.3 + width / 2000); // from a mark's size to its radius
   for (const [across, up, status, size, , point] of marks) {
     const at = { cx: x(across), cy: y(up) };
-    const dot = add(svg, "circle", { ...at, r: size * Math.min(0.66, 0.3 + width / 2000), class: status });
+    const dot = add(svg, "circle", { ...at, r: size * scale, class: status });
     if (point !== null) dot.dataset.point = point, add(dot, "title", {}, points[point].name);
     if (point === sought) add(svg, "circle", { ...at, r: 13, class: "sought" });
   }
-  for (const [across, up, , size, label] of [...marks].reverse())
-    if (label) write(label, x(across) + size * 0.66 + 2, y(up) + 4, "start") ||
-      write(label, x(across) - size * 0.66 - 2, y(up) + 4, "end");
+  for (const [across, up, , size, label] of [...marks].reverse()) {
+    const [name, value] = label.split("\n");
+    if (name && write(name, x(across), y(up) - size * scale - 3, "middle") && value)
+      write(value, x(across), y(up) + size * scale + 11, "middle");
+  }
 }
 
 // A point's figures, reasons and charts, and its place on any plan or section.

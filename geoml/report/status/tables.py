@@ -30,9 +30,7 @@ def actions(cells: Cells, points: Sequence[int]) -> Grid:
     rows = []
     for place in points:
         own = cells.site.standings[place]
-        latest = cells.kind(own).with_unit(own.latest)
-        if not math.isnan(own.depth):
-            latest = cells.say(Note("{value} at depth {depth:g}", value=latest, depth=own.depth))
+        latest = cells.at_depth(cells.kind(own).with_unit(own.latest), own.depth)
         words = own.instrument.description, cells.reason(own), cells.by_when(own), latest
         rows.append(_row(cells, place, own.status, words))
     return _grid(cells, [Note("Where"), Note("Why"), Note("By when"), LATEST], rows, words=3)
@@ -52,7 +50,7 @@ def readings(cells: Cells, kind: Kind, points: Sequence[int]) -> Grid:
             "",
             lambda s: cells.when(s.day, s),
         )
-    add(DEPTH, "", lambda s: NOTHING if math.isnan(s.depth) else f"{s.depth:g}")
+    add(DEPTH, cells.depth_unit, lambda s: NOTHING if math.isnan(s.depth) else f"{s.depth:g}")
     has_initial = any(not math.isnan(s.instrument.initial) for s in shown)
     # Readings are cumulative if they start near zero. A water level, for one, does not.
     read = [s.readings.values for s in shown if len(s.readings)]
@@ -86,6 +84,11 @@ def readings(cells: Cells, kind: Kind, points: Sequence[int]) -> Grid:
         _row(cells, place, own.status, [cell(own) for cell in columns.values()])
         for place, own in zip(points, shown, strict=True)
     ]
+    if len(set(names := [*map(cells.short_name, shown)])) == len(shown):  # the heading has the rest
+        rows = [
+            row._replace(cells=[name, *row.cells[1:]])
+            for name, row in zip(names, rows, strict=True)
+        ]
     return _grid(cells, list(columns), rows, words=0)._replace(lists_points=True)
 
 

@@ -34,6 +34,7 @@ SIZES = {"Normal": 9.5, "Table Text": 7.5, "Heading 1": 16}
 CHARACTERS = 125  # that fit across a table
 CELL_MARGIN = "30"  # twentieths of a point
 DPI = 200
+CENTRED: dict[str, Any] = {"ha": "center", "va": "center"}
 LOOKS: dict[str, dict[str, Any]] = {
     "solid": {},
     "dashed": {"linestyle": "--"},
@@ -136,11 +137,10 @@ def _picture(chart: Chart, style: Style) -> BytesIO:
         colours = [PAINTS[mark.status][0] for mark in chart.marks]
         x, y, size = np.reshape([(own.x, own.y, own.size) for own in chart.marks], (-1, 3)).T
         axes.scatter(x, y, size**2 / 2, colours, zorder=3, linewidths=0)
-        for mark in (mark for mark in chart.marks if mark.label):
-            side = -1 if mark.x > chart.x_span[1] - np.ptp(chart.x_span) / 8 else 1
-            look: dict[str, Any] = {"ha": "left" if side > 0 else "right", "va": "center"}
-            offset = side * (mark.size / 2 + 1), 0
-            axes.annotate(mark.label, mark[:2], offset, textcoords="offset points", **look)
+        for mark in chart.marks:
+            for text, side in zip(mark.label.splitlines(), (1, -1), strict=False):
+                offset = 0, side * (mark.size / 3 + 4)
+                axes.annotate(text, mark[:2], offset, textcoords="offset points", **CENTRED)
         axes.set(xlim=chart.x_span, ylim=chart.y_span)
         axes.set_box_aspect(None if chart.lines else chart.shape)  # a plan is to scale
         time_axis(axes, pd.Series(as_times(np.array(chart.x_span), chart.dated)))

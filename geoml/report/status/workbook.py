@@ -160,7 +160,7 @@ class _Report:
         for (status, size), marks in groups.items():
             x, y = np.array([mark[:2] for mark in marks]).T
             names = [{"value": f" {own.label}"} if own.label else {"delete": True} for own in marks]
-            labels = {"data_labels": {"value": True, "position": "right", "custom": names}}
+            labels = {"data_labels": {"value": True, "position": "above", "custom": names}}
             look = _dots(PAINTS[status][0], size) | labels
             drawn.add_series(self._stored(status, x + origin, y) | look)
         for set_axis, label, span, dated in (

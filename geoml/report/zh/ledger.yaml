@@ -38,7 +38,7 @@
 "the latest measurements are held": "最新实测值已被暂扣"
 "the next reading may exceed amber": "下次读数可能超过预警值"
 "the next reading may exceed red": "下次读数可能超过控制值"
-"the rate exceeds {level} ({limit} a day)": "速率超过{level}（每天 {limit}）"
+"the daily rate exceeds {level} ({limit})": "速率超过{level}（每天 {limit}）"
 "the reading at {time} is held: {why}": "{time} 的读数已暂扣：{why}"
 "the value falls below {level} ({limit})": "累计值低于{level}（{limit}）"
 "the value exceeds {level} ({limit})": "累计值超过{level}（{limit}）"
