@@ -107,6 +107,8 @@ def _with_position_or_time(
     """Add the keys that put the rows in order: along a drive or, with their timeline, in time."""
     others = _columns_without_a_role(table, given)
     time = given.time_columns or time_columns(others)
+    if given.depth and not time:  # a profile may have been read only once
+        time = tuple(column.name for column in others if column.kind == "time")[:1]
     others = [column for column in others if column.name not in time]
     if given.along:
         return _as_drive(given, table, time, table[given.along], others), None

@@ -40,6 +40,7 @@ HOLE = re.compile(
 KIND = re.compile(
     r"(?:(?:instrument|sensor|point)[ _]?)?(?:kind|type)|(?:测点|仪器|监测)?类[型别]|监测项目", re.I
 )
+_BOOKKEEPING = re.compile(r"change|rate|initial|previous|^no\b|[本上]次|速率|初始|序号", re.I)
 _DEPTH = re.compile(r"depth|elevation|elev\.?|.{0,4}(?:深度|孔深|埋深)|标高", re.I)
 # A direction in which a surveyed mark moves, as in `East (mm)`, `dU`, `ΔX` or `北向位移`.
 _COMPONENT = re.compile(
@@ -191,8 +192,10 @@ class Timeline:
 def _is_first_days(date: Column, columns: Sequence[Column]) -> bool:
     """Whether a site has only just begun: one or two dates, and a row a date or a named point."""
     named = any(_POINT.fullmatch(c.name) and c.kind == "text" for c in columns)
-    is_narrow = sum(column.kind == "number" for column in columns) < MANY_INPUTS
-    return date.kind == "time" and (len(date.cells) <= 2 or (named and is_narrow))
+    has_inputs = any(
+        c.kind == "number" and not (is_depth(c) or _BOOKKEEPING.search(c.name)) for c in columns
+    )
+    return date.kind == "time" and (len(date.cells) <= 2 or (named and not has_inputs))
 
 
 def _holds_dates(column: Column) -> bool:
