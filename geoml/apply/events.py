@@ -8,10 +8,12 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from geoml.apply.checks import events_table, views
 from geoml.data.dataset import read_moment
+from geoml.data.instruments import Instrument
 from geoml.data.new_rows import Source
 from geoml.data.series import show_time
 from geoml.messages import InputError, Note, listing, suggestion
@@ -141,7 +143,7 @@ def _resolved(saved: SavedModel, typed: Event) -> Iterator[tuple[str, dict[str, 
     faults = []
     for target, point in points:
         ledger = saved.targets[target].ledger
-        event = {"event": kind, "point": point, "by": typed.by, "note": typed.note}
+        event: dict[str, Any] = {"event": kind, "point": point, "by": typed.by, "note": typed.note}
         at = read_moment(typed.at, ledger.dated, "--at") if typed.at else math.nan
         # A site's table of events grows. Giving it again must not answer for a later alarm.
         keys = event if typed.where else {"event": REZERO, "point": point}
@@ -149,6 +151,9 @@ def _resolved(saved: SavedModel, typed: Event) -> Iterator[tuple[str, dict[str, 
         is_stored = (not typed.at) | _is_at(earlier["place"], at, ledger.dated)
         if (is_stored & (earlier["event"] == kind)).any():
             continue
+        known = saved.instruments[saved.column_of(target)]
+        instrument = known.get(saved.layout.instrument_at(point)[0], Instrument())
+        event["datum"] = float(np.nan_to_num(instrument.initial)) * instrument.scale
         own = ledger.standing.iloc[rows[target].get(point, [])]
         try:
             for subject in _subjects(ledger, own, kind, at, point or target, is_many):

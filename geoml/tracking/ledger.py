@@ -65,6 +65,7 @@ EVENT = {
     "point": "",
     "place": np.nan,
     "value": np.nan,
+    "datum": 0.0,  # of a new zero: the point's initial value, in the unit of its movement
     "by": "",
     "note": "",
     "signed": "",
@@ -297,14 +298,14 @@ class Ledger(Saveable, saved_as="Ledger"):
         given, places = self.entries["given"].to_numpy(), self.entries["place"].to_numpy()
         measured = given.copy()
         zeros = self.events[self.events["event"] == REZERO].sort_values("place")
-        for point, day in zip(zeros["point"], zeros["place"], strict=True):
+        for point, day, datum in zeros.reindex(columns=["point", "place", "datum"]).to_numpy():
             own = (self.entries["point"] == point).to_numpy()
             read = np.flatnonzero(own & accepted & np.isfinite(given))
             read = read[np.argsort(places[read])]
             earlier, later = read[places[read] < day], read[places[read] >= day]
             if len(earlier):
-                first, last = given[later[0]] if len(later) else 0.0, given[earlier[-1]]
-                zero = first if abs(first - last) < abs(first) else 0.0
+                first, last = given[later[0]] if len(later) else -datum, given[earlier[-1]]
+                zero = first if abs(first - last) < abs(first + datum) else -datum
                 since = own & (places >= day)
                 measured[since] = given[since] - zero + measured[earlier[-1]]
         return measured

@@ -121,6 +121,13 @@ def test_a_pair_follows_the_corrections_and_voids_of_its_ends(site):
     assert status(site)["status"]["lean"] == "red"
 
 
+def test_a_level_that_is_set_again_carries_its_movement_over(site):
+    again = mixed(slice(15, 17))
+    again.loc[again["Point"] == "L1", "Value"] += 0.4
+    geoml.load(site).update(again).event("rezero", "L1", at="2026-03-16", by="Surveyor")
+    np.testing.assert_allclose(status(site)["latest"][["L1", "gap"]], [-3, -5])
+
+
 def test_one_event_voids_a_whole_profile(site):
     bad = mixed(slice(15, 16)).query("Point == 'IN1'").assign(Value=[25, 22, 21])
     model = geoml.load(site).update(bad)
