@@ -22,6 +22,7 @@ SECTIONS = [
     "series",
     "status",
     "forecasts",
+    "runaways",
     "alarms",
     "attention",
     "advice",

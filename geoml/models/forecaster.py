@@ -15,8 +15,6 @@ from geoml.saveable import Saveable
 class Rule(Saveable, ABC):
     """A fitted model of one point."""
 
-    keeps_learning: ClassVar[bool] = False  # it is made anew whenever readings arrive
-
     @abstractmethod
     def forecast(self, series: Series, origins: Ints, days: Floats) -> Floats:
         """The value on each day, from no reading later than the one at its origin."""

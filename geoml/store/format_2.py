@@ -139,7 +139,7 @@ def _series(old: Old, dated: bool) -> Tracker:
     places, names = (table.index.get_level_values(k) for k in (0, 1))
     frame = table.drop(columns="").reset_index(drop=True)
     rows = Rows(frame, table[""].to_numpy(), names.to_numpy(object), places.to_numpy(float))
-    model = _kept(stored_class("SeriesModel"), dict(old, points=points, widths={}))
+    model = _kept(stored_class("SeriesModel"), dict(old, points=points))
     if old["form"] == "SeriesModel" and old.get("held_out") is not None:
         model = model.calibrated(_dated(old["held_out"], points), old["level"])[0]
     ledger = Ledger.of("time", dated, rows, frame[[]])

@@ -253,7 +253,7 @@ class Tracker(BandedModel, Saveable, saved_as="Tracker"):
         tracker, checks = replace(self, model=model), self.ledger.checks
         said = tracker.in_turn(said, checks[~checks["case"].isin(said["position"])])
         since = lesson.since if np.isfinite(lesson.since) else -np.inf  # a review changes all
-        changed = np.min(said["place"].to_numpy(float), initial=since)
+        changed = np.min(np.asarray(said.get("place", since), float), initial=since)
         return tracker._recorded(said).with_alarms(changed), said
 
     def _recorded(self, said: pd.DataFrame) -> Self:

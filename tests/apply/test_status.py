@@ -17,7 +17,7 @@ DAYS = pd.date_range("2024-01-01", periods=80)
 TODAY = DAYS[-1]
 TRIGGERS = {"amber": 20, "red": 30, "amber_rate": 1, "red_rate": 2}
 COLUMNS = """point target time latest rate status reason alarm reaches_red reaches_red_earliest
-    previous change kind unit depth"""
+    previous change kind unit depth failure_expected failure_earliest"""
 
 
 def readings():
@@ -212,7 +212,8 @@ def test_the_command_writes_all_three_files_and_names_stay_text(run, status, tmp
     assert "=1+1" in set(table["point"])
     page = files[2].read_text("utf-8")
     assert "&lt;b&gt;007" in page
-    assert page.count("<figure") == len(status)
+    assert status["failure_expected"].dropna().index.tolist() == ["runaway"]
+    assert page.count("<figure") == len(status) + 1  # and its inverse velocity
     assert (
         invoke("status", run, "--as-of", "latest", "--out", files[2], "--lang", "zh").exit_code == 0
     )

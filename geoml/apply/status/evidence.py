@@ -28,6 +28,7 @@ MAY_REACH = {
     AMBER: Ground(GREEN, Note("the next reading may exceed amber")),
 }
 RUNS_AWAY = Ground(AMBER, Note("at this pace it may soon exceed red"))
+MAY_FAIL = Ground(GREEN, Note("it is accelerating; the time of failure holds only if that goes on"))
 MOST_RINGS_AHEAD = 10
 UNFORESEEN = Note("the latest readings are far from their forecasts")
 
@@ -72,11 +73,16 @@ def judged(
 
 def with_runaway(standing: Standing, today: float) -> Standing:
     """A band lags behind a point that runs away, so it alone cannot keep that point green."""
-    soon = today + max(SOON_DAYS, standing.readings.recent_spacing())
+    soon, earliest = (
+        max(SOON_DAYS, standing.readings.recent_spacing()),
+        standing.reaches_red_earliest,
+    )
+    is_urgent = standing.is_running_away and earliest <= today + soon
+    grounds = [MAY_FAIL] if standing.failure else []
+    if standing.failure and np.fmin(earliest, standing.failure_earliest) <= standing.day + soon:
+        is_urgent = True
     is_milder = standing.status in (GREEN, UNKNOWN)
-    if is_milder and standing.is_running_away and standing.reaches_red_earliest <= soon:
-        return standing.with_grounds(RUNS_AWAY)
-    return standing
+    return standing.with_grounds(*[RUNS_AWAY] * (is_urgent and is_milder), *grounds)
 
 
 def next_rings(

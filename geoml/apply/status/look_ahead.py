@@ -1,7 +1,9 @@
 """Each point's course over the coming year, and when that passes a limit."""
 
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from typing import Literal
 
 import numpy as np
 import pandas as pd
@@ -13,12 +15,14 @@ from geoml.data.rows import Rows
 from geoml.data.series import MOST_STEPS, Series, as_times
 from geoml.models.base import Model
 from geoml.models.encoding import CategoryColumn, NumberColumn
-from geoml.models.series.runaway import Failure
+from geoml.models.series.runaway import Failure, failures
 from geoml.tracking.saved import SavedModel
 
 YEAR = 365.25
 MOST_YEARS = 5
 TREND_READINGS = 15
+BEND_READINGS = (10, 20, 40)
+BEND_REACH = 10  # times the range of those readings; no parabola gets further
 RECENT = 10  # values, whose mean a record of under a year goes on at
 
 
@@ -53,14 +57,19 @@ def day_past(limit: Limit | None, readings: Series, course: Course | None) -> fl
     is_past = limit.passed(readings.values, readings.values)
     if is_past[-1]:
         return float(readings.days[np.flatnonzero(~is_past).max(initial=-1) + 1])
-    return course.passes(limit) if course else math.nan
+    if not course:
+        return math.nan
+    # The readings will show it only when they are next taken.
+    running_away = course.days >= _day_in_runaway(limit, readings, course.failure, "expected")
+    return float(np.fmin(course.passes(limit), _first(course.days, running_away)))
 
 
 def earliest_day_past(
     limit: Limit | None, readings: Series, course: Course | None, rate: float
 ) -> float:
     """When the band reaches a limit, round the forecast or round the recent trend, which a
-    forecast damps. A point that moves unusually fast may also keep its present `rate`.
+    forecast damps. A point that moves unusually fast may also keep its present `rate`, and one that
+    accelerates may go on doing so.
     """
     expected = day_past(limit, readings, course)
     if not limit or not course or not len(readings) or expected <= readings.days[-1]:
@@ -68,10 +77,38 @@ def earliest_day_past(
     today, latest = readings.days[-1], readings.values[-1]
     ahead, recent = course.days - today, readings.take(slice(-TREND_READINGS, None))
     days = [expected, course.may_pass(limit), course.along(latest + rate * ahead).passes(limit)]
+    days.append(_day_in_runaway(limit, readings, course.failure, "earliest"))
     if course.is_extrapolated:
         trend = np.polyfit(recent.days - today, recent.values, 1)[0]
-        days.append(course.along(latest + trend * ahead).may_pass(limit))
+        lines = [latest + trend * ahead, *_bends(limit, readings, ahead)]
+        days += [course.along(line).may_pass(limit) for line in lines]
     return float(np.fmin.reduce(days))
+
+
+def _bends(limit: Limit, readings: Series, ahead: Floats) -> Iterator[Floats]:
+    """Noise can hide an acceleration. So a parabola through the last readings that bends onwards is
+    made steeper by its standard error, and followed for as long again as those readings took.
+    """
+    latest = readings.values[-1]
+    for count in BEND_READINGS:
+        times, values = readings.days[-count:] - readings.days[-1], readings.values[-count:]
+        is_near = min(latest - limit.low, limit.high - latest) < BEND_REACH * np.ptp(values)
+        if is_near and len(times) > count / 2:
+            terms, covariance = np.polyfit(times, values, 2, cov=True)
+            if (
+                terms[0] * (terms[1] + terms[0] * times[0]) > 0
+            ):  # the second factor is the mean rate
+                bend, rate, _ = terms + np.sign(terms[0]) * np.sqrt(np.diag(covariance))
+                yield np.where(ahead <= -times[0], latest + (rate + bend * ahead) * ahead, np.nan)
+
+
+def _day_in_runaway(
+    limit: Limit, readings: Series, failure: Failure | None, when: Literal["expected", "earliest"]
+) -> float:
+    """When a point would reach a limit on its way to failure; NaN if none lies that way."""
+    if not failure or math.isinf(end := limit.high if failure.velocity > 0 else limit.low):
+        return math.nan
+    return failure.day_at(end - readings.values[-1], getattr(failure, when))
 
 
 def scenarios(
@@ -111,14 +148,18 @@ def _in_year(by_point: list[Floats], year: int) -> Floats:
     return np.concatenate([years[year % len(years)] for years in by_point])
 
 
-def courses(assessed: list[Assessment]) -> dict[str, Course]:
+def courses(assessed: list[Assessment], records: dict[str, Series]) -> dict[str, Course]:
     """For each point that has a forecast, the mean of its scenarios, and their widest band."""
     said = np.array([each.predictions[["predicted", "lower", "upper"]] for each in assessed], float)
     mean, lower, upper = said[..., 0].mean(0), said[..., 1].min(0), said[..., 2].max(0)
     rows, forecasts = assessed[0].rows, assessed[0].tracker.model.forecasts
     assert rows.places is not None
+    # What follows its loads, as a dam does, speeds up every year.
+    ends = dict(zip(records, failures([*records.values()]), strict=True)) if forecasts else {}
     return {
-        point: Course(rows.places[made], mean[made], lower[made], upper[made], forecasts)
+        point: Course(
+            rows.places[made], mean[made], lower[made], upper[made], forecasts, ends.get(point)
+        )
         for point, own in rows.by_point().items()
         if len(made := own[np.isfinite(mean[own])])
     }

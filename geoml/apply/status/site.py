@@ -95,6 +95,7 @@ def status_table(site: Site, say: Callable[[Note], str] = str) -> pd.DataFrame:
             "kind": [instrument.kind for instrument in column("instrument")],
             "unit": [instrument.unit for instrument in column("instrument")],
             "depth": column("depth"),
+            **{name: times(name) for name in ("failure_expected", "failure_earliest")},
         }
     )
 
@@ -131,13 +132,14 @@ def _points(
     live = {p: s for p, s in standings.items() if len(s.readings) and s.status != RETIRED}
     if not live:
         return list(standings.values()), []
-    rows, assumed = scenarios(saved, tracker.model, {p: s.readings for p, s in live.items()})
+    records = {point: standing.readings for point, standing in live.items()}
+    rows, assumed = scenarios(saved, tracker.model, records)
     try:
         assessed = [assess(tracker, each) for each in rows]
     except InputError as error:  # the readings still show whether a trigger is exceeded
         why = Ground(UNKNOWN, Note("there is no forecast: {why}", why=str(error)))
         return list((standings | {p: s.with_grounds(why) for p, s in live.items()}).values()), []
-    ahead, grounds = courses(assessed), judged(assessed, live, recent, today)
+    ahead, grounds = courses(assessed, records), judged(assessed, live, recent, today)
     for point, each in live.items():
         course = None if math.isnan(each.rate) else ahead.get(point)
         whole = replace(each, course=course).with_grounds(*grounds[point])

@@ -101,7 +101,7 @@ class Standing:
 
     @property
     def needs_attention(self) -> bool:
-        return self.status not in (GREEN, RETIRED) or bool(self.alarm)
+        return self.status not in (GREEN, RETIRED) or bool(self.alarm or self.failure)
 
     @property
     def is_running_away(self) -> bool:
@@ -125,6 +125,14 @@ class Standing:
     def failure(self) -> Failure | None:
         """The time of failure, while the point accelerates."""
         return self.course.failure if self.course else None
+
+    @property
+    def failure_expected(self) -> float:
+        return self.failure.expected if self.failure else math.nan
+
+    @property
+    def failure_earliest(self) -> float:
+        return self.failure.earliest if self.failure else math.nan
 
     def with_grounds(self, *grounds: Ground) -> "Standing":
         return replace(self, grounds=(*self.grounds, *grounds))

@@ -23,12 +23,11 @@ from geoml.models.forecaster import FittedRule, Forecaster, NotApplicable
 from geoml.models.method import Fit, Method, Training, stacked
 from geoml.models.pipeline import check_pipeline
 from geoml.models.recipe import Recipe
+from geoml.models.series.jumps import spikes
 from geoml.models.series.lagged import FEWEST_EXAMPLES, fit_lags, gives_away, lag_problem
-from geoml.models.series.mix import Mix
 from geoml.models.series.model import SeriesModel
+from geoml.models.series.panel import LEADS
 from geoml.models.series.point_model import PointModel
-from geoml.models.series.scales import LEADS
-from geoml.models.series.suspects import spikes
 from geoml.models.validation import calibration_folds, inner_validation
 
 FEWEST_FOR_A_STEP = 4  # readings; a point with fewer takes the step of the others
@@ -113,9 +112,9 @@ class SeriesMethod(Method):
         notes: list[Note] = []
         assert self.sample.days is not None
         shown = self.sample.by_point(training.rows)
+        is_shown = np.isin(np.arange(len(self.sample.days)), training.rows)
         trained = {
-            point: self.points[point].take(np.isin(self.points[point].rows, rows))
-            for point, rows in shown.items()
+            point: self.points[point].take(is_shown[self.points[point].rows]) for point in shown
         }
         steps, usual_step = self._steps(trained)
         for point, readings in trained.items():
@@ -143,16 +142,13 @@ class SeriesMethod(Method):
         # A saved model leaves no point without a forecast, but a score must be the rule's own.
         lags = self.lags if training.final or not self.is_fitted_once else None
         model = SeriesModel(points=models, lags=lags, fitted_rules=self.is_fitted_once)
-        model = replace(model, learns_steps=self.learns_steps).replayed()
-        if not self.is_fitted_once:
-            tables += [
-                (point, {"portfolio": each.rule.portfolio(each.history)})
-                for point, each in model.points.items()
-                if isinstance(each.rule, Mix)
-            ]
+        model = replace(model, learns_steps=self.learns_steps).with_mix()
+        found = stacked("point", tables)
+        if not (self.is_fitted_once or training.final):
+            found["portfolio"] = model.portfolio()
         notes += self._out_of_reach(model.points, training)
-        told, held_out = tuple(dict.fromkeys(notes)), partial(self._rehearsed, training)
-        return Fit(model, records, stacked("point", tables), told, held_out)
+        told, held_out = tuple(dict.fromkeys(notes)), partial(self._rehearsed, training, model)
+        return Fit(model, records, found, told, held_out)
 
     def rows(self, positions: Ints) -> Rows:
         """With no columns but the drivers or the load."""
@@ -172,12 +168,20 @@ class SeriesMethod(Method):
         )
         return stacked("point", findings)
 
-    def _rehearsed(self, training: Training, level: float) -> pd.DataFrame:
-        """A rule that is fitted once gets its first errors from refits on earlier readings."""
-        said = [pd.DataFrame(columns=["point", "place", "horizon", "predicted"])]
-        for rows, held in calibration_folds(self.sample, training, level) * self.is_fitted_once:
-            model = self.fit(replace(training, rows=rows, validation=None, final=False)).model
-            said.append(model.learn(Lesson(self.record(np.r_[rows, held]), held, ahead=LEADS))[1])
+    def _rehearsed(self, training: Training, fitted: Model, level: float) -> pd.DataFrame:
+        """A rule that is fitted once gets its first errors from refits on earlier readings.
+
+        A baseline is too simple to overfit much, and starts from its errors in training.
+        """
+        if not self.is_fitted_once:
+            return pd.DataFrame()
+        said, leads = [pd.DataFrame(columns=["predicted"])], tuple(LEADS.tolist())
+        if self.recipe.role == "baseline":
+            return fitted.learn(Lesson(self.record(training.rows), training.rows, ahead=leads))[1]
+        for rows, held in calibration_folds(self.sample, training, level):
+            earlier = replace(training, rows=rows, validation=None, final=False)
+            model = self.fit(earlier).model
+            said.append(model.learn(Lesson(self.record(np.r_[rows, held]), held, ahead=leads))[1])
         return pd.concat(said[1:] or said).dropna(subset="predicted")
 
     def _steps(self, trained: dict[str, Readings]) -> tuple[dict[str, float], float]:
@@ -215,7 +219,7 @@ class SeriesMethod(Method):
         short = [
             model.history.name
             for point, model in models.items()
-            if model.rule
+            if (model.rule or model.mix)
             and self.points[point].series.days[-1] - model.history.days[-1]
             < model.step * (self.horizon - SLACK)
         ]

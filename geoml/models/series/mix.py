@@ -1,208 +1,180 @@
 """`auto` on a series: simple forecasters side by side, weighted by their recent errors."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
-from typing import ClassVar, Self
+from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
 
-from geoml.arrays import Floats, Ints, Mask
-from geoml.data.series import Series
-from geoml.evaluation.running import fading_sums
-from geoml.features.lags import Lags
-from geoml.models.forecaster import Rule
-from geoml.models.series.members import Curves, LagRegression, Members, Seasons, Trends, smooth
-from geoml.models.series.scales import LEADS, between_leads, origins_at_leads
-from geoml.models.series.suspects import Screening
+from geoml.arrays import Floats, Ints
+from geoml.models.series.panel import LEADS, Batch, Panel, between_leads, table
 
-MEMORY = 20  # of a point's own errors, in readings
-SHARED_MEMORY = 10  # of all points' errors, in steps
-SHARPNESS = 18  # a member whose errors are 4% larger gets half the weight
+UNDAMPED = 1 - 1e-9
+# Exponential smoothers with a damped trend (Gardner and McKenzie 1985). Each has a gain on the
+# level, a gain on the rate, and the share of the rate that is left after a step. Saved models hold
+# a column for each, so after a change here their `progress` must be dropped on load.
+LEVEL_GAIN, RATE_GAIN, DAMPING = np.array(
+    [
+        *((gain, 0, UNDAMPED) for gain in (1, 0.5, 0.15)),
+        *((1, 1, damping) for damping in (0.5, 0.9, UNDAMPED)),
+        *((1, 0.4, 0.8), (1, 0.4, 0.97), (1, 0.1, 0.9), (1, 0.03, UNDAMPED)),
+        *((0.5, 0.4, 0.85), (0.5, 0.15, 0.96)),
+        *((0.2, 0.2, 0.98), (0.25, 0.15, 0.9), (0.2, 0.03, UNDAMPED)),
+    ]
+).T
+KINDS = np.select([RATE_GAIN == 0, DAMPING == UNDAMPED], ["level", "trend"], "damped trend")
+NAMES = ("last reading", *KINDS[1:], "season", "season", "lags and drivers")
+
+YEAR = 365.25
+DAILY_BELOW = 0.3  # days: four readings a day or more show the daily cycle of temperature
+CYCLE_WEIGHTS = 0.6 ** np.arange(4)  # of the last cycle, the one before, ...
+
+MEMORY = 35  # of a point's own errors, in readings
+# The last few one-step errors count again at every lead, so that a surge that ends is soon dropped.
+SHORT_MEMORY, SHORT_SHARE = 5, 0.2
+SHARPNESS = 24  # a member whose errors are 3% larger gets half the weight
 SHARED_WORTH = 12  # the most that all points' errors count for, in readings of the point itself
 # A lead starts from the weights of the lead before it, and the first from equal weights. That
 # start counts for so many errors. Errors over long leads overlap, and each says less.
-START_WORTH = np.array([4, *LEADS[1:]], float)
+START_WORTH = (4, 10, 30, 90)
 CLOSEST = 1e-4  # errors under this share of the members' mean are as good as none
 
 
-@dataclass(frozen=True)
-class Mix(Rule, saved_as="Mix"):
-    """One point's members and their weights, as they stood after each of its last readings."""
+class Mix:
+    """The members and their weights after each reading, which it keeps in `tables`.
 
-    keeps_learning: ClassVar[bool] = True
+    A movement is counted from the reading at an origin. `driven` is always that of the member with
+    drivers, which works point by point; it is None without drivers.
+    """
 
-    lags: Lags
-    step: float  # days
-    members: tuple[Members, ...]
-    weights: Floats  # (readings, leads, members)
+    def __init__(self, panel: Panel, steady: Floats, tables: dict[str, Floats]) -> None:
+        self.panel, self.steady, self.tables = panel, steady, tables
+        # On this clock the points follow one another, so that one interpolation serves them all.
+        self.firsts = panel.starts[panel.owners]
+        self.ages = panel.days - panel.days[self.firsts]
+        self.clock = self.ages + panel.owners * 2 ** np.ceil(np.log2(self.ages.max(initial=0) + 2))
 
-    def forecast(self, series: Series, origins: Ints, days: Floats) -> Floats:
-        """A suspect reading is believed only as far as the point has lately been seen to move."""
-        screening = Screening.of(series, self.step)
-        trusted = screening.trusted(origins)
-        ahead = (days - series.days[trusted]) / self.step
-        weights = between_leads(self.weights, trusted - len(series), ahead)
-        moved = _movements(self.members, series, screening, trusted, days, self.step)
-        return (
-            series.values[trusted] + np.sum(weights * moved, axis=1) + screening.credible[origins]
+    def advance(self, batch: Batch, driven: Floats | None) -> Floats:
+        """Learn from some readings. Returns the movement that it had expected at each lead."""
+        self._smooth(batch)
+        moved = self._members(batch.origins, batch.ahead, driven)
+        change = (self.steady[batch.rows, None] - self.steady[batch.origins]).astype(np.float32)
+        # An error across a gap is brought back to its lead.
+        worth = (batch.reached / np.maximum(batch.ahead / LEADS, 1)).astype(np.float32)
+        sizes = np.abs(change[:, :, None] - moved) * worth[:, :, None]
+        weights = table(self.tables, "weights", self.panel, len(LEADS) + 1, moved.shape[2])
+        weights[batch.rows] = _weights(batch, sizes)
+        return np.einsum("ijk,ijk->ij", weights[batch.origins, np.arange(len(LEADS))], moved)
+
+    def movement(self, origins: Ints, ahead: Floats, driven: Floats | None) -> Floats:
+        weights = between_leads(self.tables["weights"], origins, ahead)
+        return np.einsum("ij,ij->i", weights, self._members(origins, ahead, driven))
+
+    def portfolio(self, rows: Ints, points: Sequence[str]) -> pd.DataFrame:
+        """The weight of each kind of member at each lead, after a row of each point."""
+        weights = self.tables["weights"][rows, : len(LEADS)].astype(float)
+        names = np.tile(NAMES[: weights.shape[2]], (len(rows), 1))
+        # Where there is no season, its members repeat the last reading.
+        is_idle = ~self._seasons(rows, np.ones(len(rows))).any(axis=1, keepdims=True)
+        names[(names == "season") & is_idle] = NAMES[0]
+        point, lead, member = np.indices(weights.shape).reshape(3, -1)
+        keys = {"point": np.array(points)[point], "horizon": LEADS[lead]}
+        found = pd.DataFrame(keys | {"member": names[point, member], "weight": weights.ravel()})
+        return found.groupby([*keys, "member"], as_index=False).sum()
+
+    def _members(self, origins: Ints, ahead: Floats, driven: Floats | None) -> Floats:
+        """Each member's movement in so many steps, along a new last axis."""
+        steps, which = np.unique(ahead, return_inverse=True)
+        reach = _reach(steps[:, None]).astype(np.float32)[which]
+        smoothed = self.tables["offsets"][origins] + self.tables["rates"][origins] * reach
+        others = [self._seasons(origins, ahead), *([] if driven is None else [driven[..., None]])]
+        return np.concatenate([smoothed, *others], axis=-1, dtype=np.float32)
+
+    def _smooth(self, batch: Batch) -> None:
+        """Renew each smoother's rate, and its level as an offset from the reading."""
+        panel, rows = self.panel, batch.rows
+        offsets, rates = (table(self.tables, n, panel, len(DAMPING)) for n in ("offsets", "rates"))
+        before, seen = panel.previous[rows], panel.ranks[rows, None].clip(1)
+        gaps, which = np.unique(panel.ahead(before, batch.days).clip(1e-6), return_inverse=True)
+        gaps, has_rate = gaps[:, None], RATE_GAIN > 0
+        # The gains grow with the time since the last reading. At first they are those of a plain
+        # mean, so that three readings give a rate.
+        level_gain = np.maximum((1 - (1 - LEVEL_GAIN) ** gaps)[which], (1 + has_rate) / (seen + 1))
+        first_gain = (has_rate * gaps.clip(None, 1))[which] / seen
+        rate_gain = np.maximum((1 - (1 - RATE_GAIN) ** gaps)[which], first_gain) * level_gain
+        changes = (self.steady[rows] - self.steady[before])[:, None]
+        change, reach, left, missed, gained = (
+            each.astype(np.float32)
+            for each in (
+                *(changes, _reach(gaps)[which], (DAMPING**gaps)[which]),
+                *(level_gain - 1, rate_gain / gaps[which]),
+            )
         )
+        offset, rate = offsets[before[batch.turns[0]]], rates[before[batch.turns[0]]]
+        new_offsets, new_rates = np.empty((2, *reach.shape), np.float32)
+        for turn in batch.turns:
+            count = turn.stop - turn.start
+            error = change[turn] - offset[:count] - rate[:count] * reach[turn]
+            new_offsets[turn] = offset = error * missed[turn]
+            new_rates[turn] = rate = rate[:count] * left[turn] + error * gained[turn]
+        offsets[rows], rates[rows] = new_offsets, new_rates
 
-    def drivers(self) -> tuple[str, ...]:
-        return self.lags.drivers
-
-    def memory(self) -> int:
-        return self.lags.count
-
-    def latest(self, screening: Screening) -> Self:
-        """With no more than a forecast from the end of the series needs."""
-        count = len(self.weights) - screening.last_trusted()
-        members = tuple(family.latest(count) for family in self.members)
-        return replace(self, members=members, weights=self.weights[-count:].copy())
-
-    def portfolio(self, series: Series) -> pd.DataFrame:
-        """The weight that each kind of member now has, at each of the leads.
-
-        One that does not apply, such as a season in the first year, repeats the last reading.
+    def _seasons(self, origins: Ints, ahead: Floats) -> Floats:
+        """The mean movement at the same time of earlier cycles, and half that for a point that is
+        calming. Once is not a season, so it goes no further than two of the cycles went.
         """
-        screening, days = Screening.of(series, self.step), series.days[-1:] + self.step
-        origin = np.array([screening.last_trusted()])
-        moved = _movements(self.members, series, screening, origin, days, self.step)[0]
-        names = [name for family in self.members for name in family.names()]
-        names = np.where(moved == 0, "last reading", names).tolist()
-        weights = pd.DataFrame(self.weights[-1].T, names, LEADS, float).groupby(level=0).sum()
-        return weights.T.stack().rename_axis(["horizon", "member"]).reset_index(name="weight")
+        steps, moved = self.panel.steps[origins], np.zeros((*origins.shape, 2))
+        periods = np.where(steps < DAILY_BELOW, 1, YEAR)
+        cycles_seen = (self.ages[origins] + steps) // periods
+        if (seen := cycles_seen >= 2).any():
+            rows, period, back = (
+                origins[seen],
+                periods[seen],
+                np.arange(len(CYCLE_WEIGHTS))[:, None],
+            )
+            # A forecast of over a cycle repeats the cycle: no reading after its origin is used.
+            cycles, rest = np.divmod((ahead * steps)[seen], period)
+            ago = np.array([period, period - rest, 0 * period])[:, None] + back * period
+            times = np.maximum(self.clock[rows] - ago, self.clock[self.firsts[rows]])
+            first, part, whole = np.interp(times, self.clock, self.steady)
+            known = back < cycles_seen[seen]
+            each = (part - first + cycles * (whole - first)) * known
+            mean = np.average(each, axis=0, weights=CYCLE_WEIGHTS[:, None] * known)
+            each.sort(axis=0)
+            moved[seen] = np.outer(mean.clip(each[1].clip(None, 0), each[-2].clip(0)), [1, 0.5])
+        return moved
 
 
-def replay(
-    points: Sequence[Series], screenings: Sequence[Screening], steps: Sequence[float], lags: Lags
-) -> Iterator[tuple[Mix, Floats]]:
-    """For each point, its mix after every reading, and its errors: (readings, leads), or NaN.
+def _reach(steps: Floats) -> Floats:
+    """The movement in so many steps at a rate of 1: d + d^2 + ... + d^steps for a damping d."""
+    return DAMPING * -np.expm1(steps * np.log(DAMPING)) / (1 - DAMPING)
 
-    The result depends on the readings alone, and no reading affects anything before its time.
+
+def _weights(batch: Batch, sizes: Floats) -> Floats:
+    """The members' weights after each reading, from their absolute errors (rows, leads, members).
+
+    There is one more lead, for forecasts further than any that is checked. There a member counts
+    only as far as it has beaten the last reading.
     """
-    screened = list(zip(points, screenings, steps, strict=True))
-    steady = [screening.steady(series) for series, screening, _ in screened]
-    smoothed = zip(steady, smooth(steady, steps), steps, strict=True)
-    members = [_members(*each, lags) for each in smoothed]
-    trials = [_Trial.of(own, *each) for own, each in zip(members, screened, strict=True)]
-    site = SiteErrors(np.concatenate([series.days for series in points]), trials[0].errors.shape[2])
-    for (series, screening, _), trial in zip(screened, trials, strict=True):
-        # What a suspect reading means is not known at its own time, so others cannot learn from it.
-        site.add(series.days, trial.sizes(), ~screening.suspect)
-    shared = site.standing(float(np.median(steps)))
-    for (series, _, step), own, trial in zip(screened, members, trials, strict=True):
-        at = np.searchsorted(site.days, series.days)
-        weights = weigh(trial.sizes(), Standing(shared.losses[at], shared.counts[at]))
-        yield Mix(lags, step, own, weights), trial.mixed(weights)
+    is_telling = _total(sizes) > 0
+    sums, counts = batch.own("sizes", sizes, MEMORY), batch.own("counts", is_telling, MEMORY)
+    # The site's errors are each in units of their own point's.
+    site = batch.shared("site sizes", sizes * (counts / _total(sums)))
+    borrowed = (batch.shared("site counts", is_telling) - counts).clip(0, SHARED_WORTH)
+    losses = counts * _log_shares(sums) + borrowed * _log_shares(site)
+    for lead, start in enumerate(START_WORTH):
+        losses[:, lead] += start * losses[:, lead - 1] * (lead > 0)
+        losses[:, lead] /= counts[:, lead] + borrowed[:, lead] + start
+    losses += SHORT_SHARE * _log_shares(batch.own("latest", sizes[:, :1], SHORT_MEMORY))
+    # The limits keep the arithmetic off subnormal numbers, which are slow.
+    weights = np.exp((SHARPNESS * (losses.min(axis=2, keepdims=True) - losses)).clip(-40))
+    weights /= _total(weights)
+    skill = -np.expm1(2 * (losses[:, -1:] - losses[:, -1:, :1]).clip(None, 0))
+    return np.concatenate([weights, weights[:, -1:] * skill], axis=1)
 
 
-def _members(steady: Series, trends: Trends, step: float, lags: Lags) -> tuple[Members, ...]:
-    with_and_without_drivers = dict.fromkeys([replace(lags, drivers=()), lags])
-    regressions = [LagRegression.fit(steady, step, each) for each in with_and_without_drivers]
-    return trends, Seasons(), Curves.fit(steady), *regressions
+def _log_shares(sums: Floats) -> Floats:
+    return np.log(sums * (sums.shape[2] / _total(sums)) + CLOSEST)
 
 
-@dataclass(frozen=True)
-class _Trial:
-    """Every member's forecast of every reading of a point, at each of the leads."""
-
-    origins: Ints  # (readings, leads); -1 where the record does not reach back so far
-    worth: Floats  # 0 for a spike or without an origin; across a gap, what undoes the longer lead
-    shifts: Floats  # the lasting steps since the origin, for which no member is to blame
-    errors: Floats  # (readings, leads, members), without those steps
-
-    @classmethod
-    def of(
-        cls, members: tuple[Members, ...], series: Series, screening: Screening, step: float
-    ) -> Self:
-        origins = screening.trusted(origins_at_leads(series, step))
-        starts, days = origins.clip(0), np.repeat(series.days, len(LEADS))
-        moved = _movements(members, series, screening, starts.ravel(), days, step)
-        shifts = screening.shift[:, None] - screening.shift[starts]
-        change = (series.values[:, None] - series.values[starts] - shifts).astype(np.float32)
-        stretch = (series.days[:, None] - series.days[starts]) / step / LEADS
-        worth = ((origins >= 0) & ~screening.spike[:, None]) / np.maximum(stretch, 1)
-        errors = change[:, :, None] - moved.reshape(*starts.shape, -1)
-        return cls(origins, worth.astype(np.float32), shifts, errors)
-
-    def sizes(self) -> Floats:
-        return np.abs(self.errors) * self.worth[:, :, None]
-
-    def mixed(self, weights: Floats) -> Floats:
-        errors = np.einsum("ijk,ijk->ij", weights[self.origins, np.arange(len(LEADS))], self.errors)
-        return np.where(self.origins >= 0, errors + self.shifts, np.nan)
-
-
-def _movements(
-    members: tuple[Members, ...],
-    series: Series,
-    screening: Screening,
-    origins: Ints,
-    days: Floats,
-    step: float,
-) -> Floats:
-    """Single precision is ample for a movement, and halves the memory of a long replay."""
-    steady = screening.steady(series)
-    starts = np.cumsum(~screening.spike)[origins] - 1 - len(steady)
-    each = [family.movement(steady, starts, days, step) for family in members]
-    return np.concatenate(each, axis=1, dtype=np.float32)
-
-
-@dataclass(frozen=True)
-class Standing:
-    """How the members compare after each of a run of times."""
-
-    losses: Floats  # (times, leads, members): the log of recent error over the members' mean
-    counts: Floats  # (times, leads, 1): the errors behind that, each faded by its age
-
-    @classmethod
-    def of(cls, sums: Floats, counts: Floats) -> Self:
-        shares = (sums / (sums.mean(axis=2, keepdims=True) + 1e-300)).astype(np.float32)
-        return cls(np.log(shares + np.float32(CLOSEST)), counts.astype(np.float32))
-
-
-class SiteErrors:
-    """The errors of all points by time. Each is in units of its point's recent errors."""
-
-    def __init__(self, days: Floats, members: int) -> None:
-        self.days = np.unique(days)
-        self.sums: Floats = np.zeros((len(self.days), len(LEADS), members), np.float32)
-        self.counts = np.zeros((len(self.days), len(LEADS), 1))
-
-    def add(self, days: Floats, sizes: Floats, shared: Mask) -> None:
-        """Enter one point's absolute errors, (readings, leads, members), where `shared` is set."""
-        mean = sizes.mean(axis=2, keepdims=True)
-        sums, counts = (_own_sums(each) for each in (mean, mean > 0))
-        worth = np.divide(
-            counts, sums, out=np.zeros(sums.shape), where=shared[:, None, None] * mean > 0
-        )
-        at = np.searchsorted(self.days, days)
-        self.sums[at] += sizes * worth.astype(np.float32)
-        self.counts[at] += worth > 0
-
-    def standing(self, step: float) -> Standing:
-        clock = self.days / step / SHARED_MEMORY
-        return Standing.of(fading_sums(self.sums, clock), fading_sums(self.counts, clock))
-
-
-def weigh(sizes: Floats, shared: Standing) -> Floats:
-    """(readings, leads, members): the weights after each reading, which sum to 1 for each lead.
-
-    `sizes` are the point's own absolute errors, and `shared` has a row for each of its readings.
-    """
-    own = Standing.of(_own_sums(sizes), _own_sums(sizes.max(axis=2, keepdims=True) > 0))
-    borrowed = np.minimum(shared.counts - own.counts, SHARED_WORTH).clip(0)
-    losses = own.counts * own.losses + borrowed * shared.losses
-    for lead, start in enumerate(START_WORTH.tolist()):
-        if lead:
-            losses[:, lead] += start * losses[:, lead - 1]
-        losses[:, lead] /= own.counts[:, lead] + borrowed[:, lead] + start
-    losses -= losses.min(axis=2, keepdims=True)
-    # The floor keeps the arithmetic out of subnormal numbers, which are slow.
-    weights = np.exp(np.maximum(-SHARPNESS * losses, -40))
-    return weights / weights.sum(axis=2, keepdims=True)
-
-
-def _own_sums(values: Floats | Mask) -> Floats:
-    return fading_sums(values, np.arange(len(values)) / MEMORY)
+def _total(by_member: Floats) -> Floats:
+    return np.einsum("ijk->ij", by_member)[:, :, None]  # far quicker than `sum` on a short axis

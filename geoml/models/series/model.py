@@ -2,51 +2,31 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
-from typing import NamedTuple, Self
+from functools import cached_property
+from typing import Self
 
 import numpy as np
 import pandas as pd
 
 from geoml.arrays import Floats, Ints, Mask
-from geoml.data.rows import Rows
+from geoml.data.rows import Rows, positions_by_label
 from geoml.data.series import SLACK, Series
 from geoml.evaluation.bands import Band, Predictions, conformal_quantile, scaled_errors
 from geoml.features.lags import Lags
 from geoml.messages import Note, listing
 from geoml.models.base import Doubt, InputRanges, Lesson, Model
-from geoml.models.series.mix import replay
-from geoml.models.series.point_model import PointModel, ScreenedPoint
-from geoml.models.series.scales import (
-    ASSUMED,
-    ASSUMED_SIZES,
-    LEADS,
-    MOST,
-    Errors,
-    assumed_size,
-    half_widths,
-    scale_at,
-)
-from geoml.models.series.suspects import Screening
+from geoml.models.series.panel import LEADS, Panel
+from geoml.models.series.point_model import PointModel
+from geoml.models.series.replay import Progress, Replay
+from geoml.models.series.scales import ASSUMED, assumed_size
 
 FEWEST_READINGS = 3  # of a point; with fewer, its own rate is anyone's guess
-NOT_REHEARSED = np.zeros((0, 1 + len(LEADS)))
-ANSWERED = ("predicted", "least", "most", "scale")
-
-
-class Asked(NamedTuple):
-    """Forecasts that are wanted of one point."""
-
-    rows: Ints  # the positions of the rows that they are for
-    origins: Ints  # the reading that each starts from; -1 for none
-    days: Floats
-
-
-Answers = dict[str, dict[str, Floats]]  # by point, columns with an entry for each that was asked
+MOST_ERRORS = 2000  # the latest, which give the band its shape
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
 class SeriesModel(Model, saved_as="SeriesModel"):
-    """All that it has learned is worked out anew from the readings, in order of time.
+    """All that it has learned follows from the readings, taken in order of time.
 
     So the model is the same however they arrived: at once, day by day, late or corrected. The
     scale of a forecast is the half-width of its interval at the coverage `level`.
@@ -61,43 +41,57 @@ class SeriesModel(Model, saved_as="SeriesModel"):
     fitted_rules: bool = True  # so that the mix only stands in for them
     learns_steps: bool = False  # it began with too few readings to show them
     level: float | None = None
-    # By point, what a fitted rule forecast for training readings that it was not shown.
+    # By point, what a fitted rule forecast for training readings that it was not shown. A row has
+    # the day of a reading, and then its forecast at each lead.
     rehearsed: dict[str, Floats] = field(default_factory=dict)
-    widths: dict[str, Floats] = field(default_factory=dict)  # by point, the scale at each lead
-    tested: dict[str, Ints] = field(default_factory=dict)  # and the number of errors behind it
+    progress: Progress | None = None  # from which later readings are learned
 
     def predict(self, rows: Rows) -> pd.DataFrame:
         """Also gives `tested`: the furthest lead at which the point's errors are known."""
         assert rows.places is not None
-        asked, lacking, tested = {}, np.zeros(len(rows), bool), np.zeros(len(rows))
-        for point, own in rows.by_point().items():
-            days, model = rows.places[own], self._point(point)
-            asked[point] = Asked(own, model.history.latest(days - 1e-9), days)
-            tested[own] = np.max(np.array(LEADS) * (self.tested.get(point, 0) > 0))
-        model_now = replace(self, points=self.points | dict(self._with_drivers(rows)))
-        for point, (own, _, days) in asked.items():
-            for driver in (model := model_now.points[point]).drivers():
-                lacking[own] |= days >= days[model.lacks(driver, days)].min(initial=np.inf)
-        table = model_now._table(rows, asked, model_now._answer(asked)).sort_index()
-        return table.assign(predicted=table["predicted"].mask(lacking), tested=tested)
+        owners, days, lacking = self._owners(rows.points), rows.places, np.zeros(len(rows), bool)
+        points = dict(self.points)
+        for point, own, model in self._with_drivers(rows):
+            points |= {point: model} if point in points else {}
+            for driver in model.drivers():
+                first = days[own][model.lacks(driver, days[own])].min(initial=np.inf)
+                lacking[own] |= days[own] >= first
+        origins = self._panel.latest(owners, days - 1e-9)
+        replay = self._replay(points, origins, self.progress)
+        said = pd.DataFrame(rows.labels() | replay.answers(origins, days))
+        tested = np.append(np.max(LEADS * (replay.tested > 0), axis=1), 0.0)[owners]
+        return said.assign(predicted=said["predicted"].mask(lacking), tested=tested)
 
     def learn(self, lesson: Lesson) -> tuple[Self, pd.DataFrame]:
-        known, ahead = lesson.known, lesson.ahead
+        known, which = lesson.known, np.tile(lesson.asked, len(lesson.ahead))
         assert known.places is not None
-        points, asked, horizons = self._points_of(known), {}, [np.arange(0)]
-        for point, own in known.take(lesson.asked).by_point().items():
-            which = np.tile(lesson.asked[own], len(ahead))
-            horizons.append(np.repeat(ahead, len(own)))
-            days = known.places[which]
-            asked[point] = Asked(which, points[point].origins(days, horizons[-1]), days)
-        learned, answers = replace(self, points=points)._replay(asked)
-        said = learned._table(known, asked, answers)
-        said = said.assign(horizon=np.concatenate(horizons), measured=known.measured[said.index])
+        model = replace(self, points=self._points_of(known)).with_mix()
+        labels = {name: cells[which] for name, cells in known.labels().items()}
+        owners, days = model._owners(labels["point"]), known.places[which]
+        horizons = np.repeat(lesson.ahead, len(lesson.asked))
+        origins = model._origins(owners, days, horizons)
+        progress = self.progress if model._goes_on_from(self) else None
+        replay = model._replay(model.points, origins, progress)
+        checks = {"horizon": horizons, "measured": known.measured[which]}
         # Its scale already follows its errors, so one band serves all turns.
-        return learned, said.sort_values(["place", "point"]).assign(turn=len(said))
+        said = pd.DataFrame(labels | replay.answers(origins, days) | checks, which)
+        said = said.sort_values(["place", "point"]).assign(turn=len(said))
+        return replace(model, progress=replay.progress()), said
 
-    def replayed(self) -> Self:
-        return self._replay({})[0]
+    def with_mix(self) -> Self:
+        """The mix takes each point that has readings, unless a fitted rule applies to it."""
+        points = {}
+        for point, own in self.points.items():
+            has_rule = own.rule and not own.rule.is_outgrown(own.history)
+            mix = self.lags if len(own.history) and not has_rule else None
+            points[point] = own if mix == own.mix else replace(own, mix=mix)
+        return replace(self, points=points)
+
+    def portfolio(self) -> pd.DataFrame:
+        """The weight that each kind of member now has at each point and lead."""
+        mixed = [point for point, model in self.points.items() if model.mix]
+        lasts = self._panel.starts[self._owners(np.array(mixed, object)) + 1] - 1
+        return self._replay(self.points, lasts, self.progress).mix.portfolio(lasts, mixed)
 
     def inputs(self, point: str | None = None) -> InputRanges:
         models = self.points.values() if point is None else [self._point(point)]
@@ -105,42 +99,45 @@ class SeriesModel(Model, saved_as="SeriesModel"):
 
     def fit_band(self, checks: Predictions, level: float) -> Band:
         """The scale already suits the level, so the errors give only the distribution's shape."""
-        sizes = np.abs(scaled_errors(checks)[1][-MOST:])
-        sizes = np.r_[sizes[np.isfinite(sizes)], ASSUMED_SIZES / assumed_size(level)]
+        sizes = np.abs(scaled_errors(checks)[1][-MOST_ERRORS:])
+        assumed = assumed_size(np.arange(1, ASSUMED + 1) / (ASSUMED + 1)) / assumed_size(level)
+        sizes = np.r_[sizes[np.isfinite(sizes)], assumed]
         return Band.of_scores({"": sizes / max(conformal_quantile(sizes, level), 1e-12)})
 
     def calibrated(self, held_out: pd.DataFrame, level: float) -> tuple[Self, pd.DataFrame]:
         rehearsed = {}
-        for point, own in held_out.groupby("point"):
-            table = own.pivot_table("predicted", "place", "horizon").reindex(columns=LEADS)
-            rehearsed[str(point)] = table.reset_index().to_numpy(float)
-        return replace(self, level=level, rehearsed=rehearsed), pd.DataFrame()
+        if len(held_out):
+            table = held_out.pivot_table("predicted", ["point", "place"], "horizon")
+            table = table.reindex(columns=LEADS).reset_index()
+            by_point = positions_by_label(table.pop("point").to_numpy(object))
+            numbers = table.to_numpy(float)
+            rehearsed = {point: numbers[own] for point, own in by_point.items()}
+        return replace(self, level=level, rehearsed=rehearsed, progress=None), pd.DataFrame()
 
     def doubts(self, rows: Rows) -> list[Doubt]:
         doubts = {
             Note("'{column}' is not known", column=name): marks
             for name, marks in self.lacking_drivers(rows).items()
         }
-        by_point = rows.by_point()
-        for point, model in self._with_drivers(rows):
-            if model.rule is None:
+        for _, own, model in self._with_drivers(rows):
+            if not (model.rule or model.mix):
                 notes = [Note("there is no model of this point")]
             elif len(model.history) < FEWEST_READINGS:
                 notes = [Note("this point has too few readings to show its rate")]
             else:
-                notes = model.rule.cautions(model.history)
+                notes = model.rule.cautions(model.history) if model.rule and not model.mix else []
             for note in notes:
-                doubts.setdefault(note, np.zeros(len(rows), bool))[by_point[point]] = True
+                doubts.setdefault(note, np.zeros(len(rows), bool))[own] = True
         return list(doubts.items())
 
     def cautions(self) -> list[Note]:
-        count = int(sum(own[0] for own in self.tested.values()))
+        count = int(self.progress.totals["tested"][:, 0].sum()) if self.progress else 0
         few = Note(
             "Only {count} errors are known so far, so the intervals rest partly on an assumed "
             "shape.",
             count=count,
         )
-        mixed = [m.history.name for m in self.points.values() if m.rule and m.rule.keeps_learning]
+        mixed = [m.history.name for m in self.points.values() if m.mix]
         stands_in = Note(
             "The chosen model does not apply to {points}, so `auto` forecasts them.",
             points=listing(mixed),
@@ -189,7 +186,9 @@ class SeriesModel(Model, saved_as="SeriesModel"):
         for point in dict.fromkeys([*trained, *sorted(by_point)]):
             model, own = self._point(point), by_point.get(point, np.arange(0))
             days, old = known.places[own], model.history
-            values = np.where(np.isin(days, model.removed), np.nan, known.measured[own])
+            values = known.measured[own]
+            if len(model.removed):
+                values[np.isin(days, model.removed)] = np.nan
             outside = {
                 key: Series.of(each.name, days, columns[each.name][own], old.dated)
                 for key, each in old.outside.items()
@@ -204,7 +203,7 @@ class SeriesModel(Model, saved_as="SeriesModel"):
             points |= {point: _with_shared(points[point], shared) for point in added}
         return points
 
-    def _with_drivers(self, rows: Rows) -> Iterator[tuple[str, PointModel]]:
+    def _with_drivers(self, rows: Rows) -> Iterator[tuple[str, Ints, PointModel]]:
         """Each point of some rows, with the drivers and the load that those rows announce."""
         assert rows.places is not None
         for point, own in rows.by_point().items():
@@ -214,108 +213,53 @@ class SeriesModel(Model, saved_as="SeriesModel"):
                 for key, each in model.history.outside.items()
                 if each.name in rows.frame
             }
-            later = Series("", outside=announced)
-            yield point, replace(model, history=model.history.joined(later)) if announced else model
+            if announced:
+                model = replace(model, history=model.history.joined(Series("", outside=announced)))
+            yield point, own, model
 
     def _drivers(self, rows: Rows) -> Iterator[tuple[Ints, PointModel, Series]]:
-        by_point = rows.by_point()
-        for point, model in self._with_drivers(rows):
-            yield from ((by_point[point], model, driver) for driver in model.drivers())
+        if any(model.drivers() for model in self.points.values()):
+            for _, own, model in self._with_drivers(rows):
+                yield from ((own, model, driver) for driver in model.drivers())
 
-    def _table(self, rows: Rows, asked: dict[str, Asked], answers: Answers) -> pd.DataFrame:
-        """The answers as predictions, under the positions of their rows."""
-        which = np.concatenate([np.arange(0), *(each.rows for each in asked.values())])
-        leads = [self.points[point].ahead(*each[1:]) for point, each in asked.items()]
-        columns = {name: cells[which] for name, cells in rows.labels().items()}
-        columns["horizon"] = np.concatenate([np.zeros(0), *leads]).round().clip(1)
-        for name in ANSWERED:
-            columns[name] = np.concatenate([np.zeros(0), *(answers[p][name] for p in asked)])
-        return pd.DataFrame(columns, which)
+    @cached_property
+    def _panel(self) -> Panel:
+        models = self.points.values()
+        return Panel.of([model.history for model in models], [model.step for model in models])
 
-    def _answer(self, asked: dict[str, Asked]) -> Answers:
-        """It keeps only what a forecast from the latest reading needs. Others take a replay."""
-        if any(
-            (each.origins != len(self.points[p].history) - 1).any() for p, each in asked.items()
-        ):
-            return self._replay(asked)[1]
-        answers = {}
-        for point, (_, origins, days) in asked.items():
-            screened = _screened(self.points[point])
-            widths = self.widths.get(point, np.full(len(LEADS), np.nan))[None]
-            ahead = screened.model.ahead(screened.screening.trusted(origins), days)
-            scale = scale_at(widths, np.zeros(len(days), np.int64), np.nan_to_num(ahead))
-            answers[point] = screened.forecasts(origins, days) | {"scale": scale}
-        return answers
+    def _owners(self, points: np.ndarray) -> Ints:
+        """The number of each point in the panel; -1 for a new one."""
+        return pd.Index(list(self.points), dtype=object).get_indexer(pd.Index(points, dtype=object))
 
-    def _replay(self, asked: dict[str, Asked]) -> tuple[Self, Answers]:
-        """The model that has learned from all that its points hold, and its answers."""
-        points, answers, errors = dict(self.points), {}, {}
-        for point, screened, kept, signed in self._in_hindsight():
-            points[point], model = kept, screened.model
-            if point in asked:
-                _, origins, days = asked[point]
-                answers[point] = screened.forecasts(origins, days) | {"scale": days * np.nan}
-            if self.level and len(model.history):
-                if signed is None:
-                    signed = screened.errors(self.rehearsed.get(point, NOT_REHEARSED))
-                    if point in asked:
-                        _out_of_sample(answers[point], asked[point].days, model, signed)
-                errors[point] = Errors.of(model.history, screened.screening, model.step, signed)
-        widths = {}
-        if errors and self.level:
-            step = float(np.median([points[point].step for point in errors]))
-            every = half_widths(list(errors.values()), step, self.level)
-            for (point, own), table in zip(errors.items(), every, strict=True):
-                widths[point] = table[own.screening.last_trusted()].copy()
-                if point in asked:
-                    origins = own.screening.trusted(asked[point].origins)
-                    ahead = np.nan_to_num(points[point].ahead(origins, asked[point].days))
-                    answers[point]["scale"] = scale_at(table, origins, ahead)
-        tested = {point: np.isfinite(own.signed).sum(axis=0) for point, own in errors.items()}
-        return replace(self, points=points, widths=widths, tested=tested), answers
+    def _origins(self, owners: Ints, days: Floats, horizons: Ints) -> Ints:
+        """The last reading that is at least so many steps older than each day; -1 for none."""
+        steps, ends = np.array([(m.step, m.trained_until) for m in self.points.values()])[owners].T
+        origins = self._panel.latest(owners, days - steps * (horizons - SLACK))
+        # A fitted rule has seen every training reading, so it cannot have forecast before the
+        # last. The mix keeps to that too, so that all models are scored on the same rows.
+        last = self._panel.latest(owners, np.nan_to_num(ends))
+        return np.where((days <= ends) | (origins >= last), origins, -1)
 
-    def _in_hindsight(self) -> Iterator[tuple[str, ScreenedPoint, PointModel, Floats | None]]:
-        """For each point: a rule that can forecast from any of its readings, the model to keep,
-        and its errors if the mix has them already.
+    def _goes_on_from(self, old: "SeriesModel") -> bool:
+        """Whether it differs from an earlier model only by readings that are later than all of its.
+
+        Drivers may come late, so a model that has any starts again from its first reading.
         """
-        screened = {point: _screened(self.points[point]) for point in sorted(self.points)}
-        read = {point: each for point, each in screened.items() if len(each.model.history)}
-        mixed = {point for point, each in read.items() if _needs_mix(each.model)}
-        if not (self.lags and mixed):
-            yield from ((point, each, each.model, None) for point, each in screened.items())
-            return
-        # Every point takes part, so that those of the mix can borrow from the others.
-        mixes = replay(
-            [each.model.history for each in read.values()],
-            [each.screening for each in read.values()],
-            [each.model.step for each in read.values()],
-            self.lags,
+        before, now = old._panel, self._panel
+        had = now.days <= before.days.max(initial=-np.inf)
+        kinds = ([(p, m.mix, m.step) for p, m in each.points.items()] for each in (self, old))
+        return (
+            next(kinds) == next(kinds)
+            and not any(model.history.outside for model in self.points.values())
+            and np.array_equal(now.owners[had], before.owners)
+            and np.array_equal([now.days[had], now.values[had]], [before.days, before.values])
         )
-        for point, each in screened.items():
-            mix, errors = next(mixes) if point in read else (None, None)
-            if mix and point in mixed:
-                kept = replace(each.model, rule=mix.latest(each.screening))
-                yield point, replace(each, model=replace(each.model, rule=mix)), kept, errors
-            else:
-                yield point, each, each.model, None
 
-
-def _needs_mix(model: PointModel) -> bool:
-    return not model.rule or model.rule.keeps_learning or model.rule.is_outgrown(model.history)
-
-
-def _screened(model: PointModel) -> ScreenedPoint:
-    return ScreenedPoint(model, Screening.of(model.history, model.step))
-
-
-def _out_of_sample(
-    answers: dict[str, Floats], days: Floats, model: PointModel, errors: Floats
-) -> None:
-    """A fitted rule has seen its training readings, so those take the rehearsed forecasts."""
-    seen, readings = days <= model.trained_until, model.history.latest(days)
-    rehearsed = (model.history.values - errors[:, 0])[readings]
-    for name in ("predicted", "least", "most"):
-        answers[name] = np.where(seen, rehearsed, answers[name])
+    def _replay(
+        self, points: dict[str, PointModel], origins: Ints, progress: Progress | None
+    ) -> Replay:
+        rehearsed = [self.rehearsed.get(point) for point in points]
+        return Replay(self._panel, list(points.values()), rehearsed, self.level, origins, progress)
 
 
 def _shared_drivers(histories: list[Series]) -> dict[str, Series]:

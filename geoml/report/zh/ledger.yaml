@@ -19,6 +19,7 @@
 "amber": "黄色阈值"
 "orange": "橙色阈值"
 "red": "红色阈值"
+"it is accelerating; the time of failure holds only if that goes on": "正在加速；仅当加速持续时，推算的破坏时间才成立"
 "at this pace it may soon exceed red": "按此速率可能很快超过控制值"
 "if it is driven as the last ring was": "假定掘进参数与上一环相同"
 "it has no reading, and a date that is still to come or has several values": "该行没有读数，且日期尚未到来或同一日期有多个取值"
