@@ -3,7 +3,7 @@
 import pandas as pd
 
 from geoml.messages import Note
-from geoml.report.formatting import MODEL, Table, Text, grouped, number
+from geoml.report.formatting import MODEL, Table, Text, grouped, joined, number
 from geoml.report.target_results import TargetResults, where
 
 TRIAL_KEYS = {"model", "role", "target", "point", "seed", "fold", "status", "error"}
@@ -73,9 +73,13 @@ def tuned_settings(results: TargetResults) -> Table:
     rows: list[list[Text]] = []
     for model in results.models("main", "comparator"):
         own = where(trials, model=model)
-        found = [f"{name} {typical(own[name])}" for name in settings if own[name].dropna().any()]
+        found = [
+            Note("{setting} {value}", setting=name, value=typical(own[name]))
+            for name in settings
+            if own[name].dropna().any()
+        ]
         if not own.empty:
-            rows.append([model, ", ".join(found) or "-", number(own["fit_seconds"].median(), 2)])
+            rows.append([model, joined(found or ["-"]), number(own["fit_seconds"].median(), 2)])
     header: list[Text] = [Note("Model"), Note("Settings"), Note("Seconds a fit")]
     return Table(Note("Tuned settings, median over trials"), header, rows, names=2)
 

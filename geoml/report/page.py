@@ -12,8 +12,9 @@ from geoml.report import data_tables
 from geoml.report.answer import plain_answer, simple_models, valid_range
 from geoml.report.equation import EquationSection, equations
 from geoml.report.formatting import SYNTHETIC, Table, tone
+from geoml.report.glossary import speaker_for
 from geoml.report.labels import Labels
-from geoml.report.language import speaker
+from geoml.report.language import Say, speaker
 from geoml.report.tables import Medium, result_tables
 from geoml.report.target_results import TargetResults, results_by_target
 from geoml.report.verdict import compare_models, headline, verdict_tables
@@ -51,7 +52,9 @@ def write_report(run: Run, lang: str = "en", png: bool = False) -> list[Note]:
     from geoml.report.figures.saving import draw_figures
     from geoml.report.figures.style import page_style
 
-    say, info, targets = speaker(lang), run.info, results_by_target(run)
+    info, targets = run.info, results_by_target(run)
+    # In English, models and settings keep the names that the config and the CSV files use.
+    say = speaker() if lang == "en" else speaker_for(run, lang)
     labels = Labels.of(run.path, info["data"]["units"])
     png = png or any((run.path / "figures").glob("*.png"))  # or they would go stale
     pictures, notes = draw_figures(targets, page_style(say, png))
@@ -63,11 +66,14 @@ def write_report(run: Run, lang: str = "en", png: bool = False) -> list[Note]:
     section = EquationSection(equations(run, labels))
     if section.elsewhere:
         banners = [SYNTHETIC] if info["data"]["synthetic"] else []
-        page = render("equation.html", lang, title=info["name"], banners=banners, section=section)
+        page = render(
+            "equation.html", lang, say, title=info["name"], banners=banners, section=section
+        )
         write_text(page, run.path / "equation.html")
     page = render(
         "run.html",
         lang,
+        say,
         title=info["name"],
         subtitle=Note(
             "{data}, run on {started}",
@@ -151,7 +157,7 @@ def _math(formula: str) -> str:
     return re.sub(r"\^(\d+)", r"<sup>\1</sup>", lowered)
 
 
-def render(template: str, lang: str, **values: Any) -> str:
+def render(template: str, lang: str, say: Say | None = None, **values: Any) -> str:
     """Fill in one of templates/. There, the filter `say` translates and `inline` embeds an SVG."""
     environment = Environment(
         loader=PackageLoader("geoml.report"),
@@ -161,5 +167,10 @@ def render(template: str, lang: str, **values: Any) -> str:
         lstrip_blocks=True,
         optimized=False,  # each template is used once, so compiling it is most of its cost
     )
-    environment.filters |= {"say": speaker(lang), "tone": tone, "inline": _inline, "math": _math}
+    environment.filters |= {
+        "say": say or speaker(lang),
+        "tone": tone,
+        "inline": _inline,
+        "math": _math,
+    }
     return environment.get_template(template).render(lang=lang, **values)

@@ -39,7 +39,8 @@ class Settlement:
         rows = [[name, *_range_cells(found)] for name, found in self._together(most_points)]
         header = [Note("Latest"), Note("Final"), Note("Range"), Note("To come"), Note("Reached")]
         remark = Note(
-            "Final is the methods' median. The range spans them all, widened by their drift. It "
+            "Final is the methods' median. The range spans them all, widened by their recent "
+            "change. It "
             "holds while the load stays, and leaves out creep that the readings do not yet show."
         )
         title = Note("Final settlement, in the units of {target}", target=self.label)
@@ -62,14 +63,16 @@ class Settlement:
     def methods(self, most_points: int) -> Table:
         points = self.points()
         rows: list[list[Text]] = []
-        remarks = [Note("Drift: the range of the estimate over the last quarter of the time.")]
+        remarks = [
+            Note("Recent change: how far the estimate moved in the last quarter of the time.")
+        ]
         for point in points[:most_points]:
             name, methods = point or self.target, self.by_method[self.by_method["point"] == point]
             rows += [[name, *_method_cells(method)] for method in methods.to_dict("records")]
             remarks += _remarks(name, methods)
         if (count := len(points)) > most_points:
             remarks.append(Note("All {count} points are in final_settlement.csv.", count=count))
-        header = [Note("Final"), Note("To come"), Note("Reached"), Note("Drift")]
+        header = [Note("Final"), Note("To come"), Note("Reached"), Note("Recent change")]
         title = Note(
             "Final settlement from all readings, in the units of {target}", target=self.label
         )

@@ -6,7 +6,7 @@ import pandas as pd
 
 from geoml.evaluation.significance import Comparison, Design, caught, compare
 from geoml.messages import Note, listing
-from geoml.report.formatting import OUTCOMES, Table, Text, number
+from geoml.report.formatting import OUTCOMES, Table, Text, joined, number
 from geoml.report.target_results import TargetResults
 
 PARTS = {
@@ -108,12 +108,10 @@ def verdict_tables(results: TargetResults, comparisons: dict[str, Comparison]) -
 def headline(results: TargetResults, comparisons: dict[str, Comparison]) -> dict[str, Note]:
     """The verdict as a sentence for each outcome that occurred."""
     model = results.main
-    others = {
-        outcome: listing(
-            f"'{name}'" for name, found in comparisons.items() if found.outcome == outcome
-        )
-        for outcome in OUTCOMES
-    }
+    others: dict[str, Text] = dict.fromkeys(OUTCOMES, "")
+    for outcome in {found.outcome for found in comparisons.values()}:
+        names = [name for name, found in comparisons.items() if found.outcome == outcome]
+        others[outcome] = joined(Note("'{model}'", model=name) for name in names)
     sentences = {
         "better": Note("{model} is better than {others}.", model=model, others=others["better"]),
         "worse": Note("{model} is worse than {others}.", model=model, others=others["worse"]),
@@ -124,7 +122,7 @@ def headline(results: TargetResults, comparisons: dict[str, Comparison]) -> dict
             others=others["mixed"],
         ),
         "cannot tell": Note(
-            "These test rows cannot tell {model} from {others}.",
+            "The test does not show whether {model} is better or worse than {others}.",
             model=model,
             others=others["cannot tell"],
         ),

@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from functools import cache
 
 import numpy as np
 import pandas as pd
@@ -10,6 +11,7 @@ from typer.testing import CliRunner
 
 import geoml
 from geoml.cli import app
+from geoml.report.page import write_report
 from geoml.store.results import Run
 
 
@@ -90,6 +92,19 @@ def dam_run(folder):
         learner="kelm",
         learning_curve=[100, 150, 200],
     )
+
+
+@pytest.fixture(scope="session")
+def in_chinese(tmp_path_factory):
+    """Gives a copy of a run with its report in Chinese, which is written only once."""
+
+    @cache
+    def translated(path):
+        run = Run.open(shutil.copytree(path, tmp_path_factory.mktemp("zh") / path.name))
+        write_report(run, "zh")
+        return run
+
+    return lambda run: translated(run.path)
 
 
 @pytest.fixture

@@ -8,7 +8,6 @@ from pathlib import Path
 
 import pytest
 
-from geoml.report.page import write_report
 from tests.browser import FLAGS, find_chromium
 
 
@@ -30,13 +29,11 @@ def measure(chromium, page, folder):
 
 @pytest.mark.parametrize("lang", ["en", "zh"])
 def test_no_label_overlaps_or_is_clipped_and_nothing_is_fetched(
-    lang, chromium, table_run, class_run, series_run, dam_run, copy_of, tmp_path
+    lang, chromium, table_run, class_run, series_run, dam_run, in_chinese, tmp_path
 ):
     runs = [table_run, class_run, series_run, dam_run]
     if lang != "en":
-        runs = [copy_of(run) for run in runs]
-        for run in runs:
-            write_report(run, lang)
+        runs = map(in_chinese, runs)
     pages = "".join((run.path / "report.html").read_text("utf-8") for run in runs)
     found = measure(chromium, pages, tmp_path)
     assert found["faults"] == []

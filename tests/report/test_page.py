@@ -127,6 +127,34 @@ def test_chinese_needs_no_font_but_png_files_say_that_they_do(
         assert image.info["dpi"] == pytest.approx((300, 300), abs=0.1)
 
 
+# Symbols and units, and the names of files and config keys, are the same in every language.
+NOT_WORDS = r"<(style|title|pre|ol)\b.*?</\1>|<[^>]*>|&\w+;|`.*?`|\w+[._]\w[\w.]*|\b[0-9a-f]{16,}"
+KEPT = {"figures", "kappa", "pearson", "bonferroni", "shapley"}
+
+
+@pytest.mark.parametrize("name", FIGURES)
+def test_a_chinese_report_has_no_english_but_the_users_own(name, request, in_chinese):
+    def words(text):
+        return {word.lower() for word in re.findall(r"[A-Za-z][a-z]{2,}", text)}
+
+    run = in_chinese(request.getfixturevalue(name))
+    data = request.getfixturevalue("folder") / run.info["data"]["name"]
+    own = words(f"{data.name} {data.read_text('utf-8')}")
+    text = re.sub(NOT_WORDS, " ", page(run), flags=re.S)
+    assert words(text) - own - KEPT == set()
+    assert "漂移" not in text
+
+
+def test_labels_that_are_added_after_a_run_name_its_columns_everywhere(class_run, copy_of):
+    run = copy_of(class_run)
+    labels = "labels: {埋深: Depth, 等级: Grade, Ground: Soil, clay: Silt}"
+    (run.path / "config.yaml").write_text(run.config_text.replace("labels: {}", labels), "utf-8")
+    write_report(run)
+    results = page(run).partition('<h2 id="data"')[0]  # the table of columns gives the headings
+    assert all(label in results for label in ("Depth (m)", "Grade", "Soil"))
+    assert re.findall("埋深|等级|Ground|clay", results) == []
+
+
 def test_targets_get_files_of_their_own_with_legal_names(make_run):
     frame = pd.DataFrame(
         np.random.default_rng(0).normal(size=(30, 3)), columns=["x", "k/m?", "K:m*"]

@@ -67,10 +67,10 @@
 "F is read from the table: straight between its rows, and flat beyond them.": "F 由表中查得：各行之间线性插值，超出两端时取端值。"
 "Per cents count as fractions, so 14.1% is 0.141: {columns}.": "百分数按小数计，即 14.1% 取 0.141：{columns}。"
 "H is '{level}' less {datum}, or 0 below that. With t the days since {origin} plus 1, w = 2πt / 365 and theta = t / 100.":
-  "H 为“{level}”减去 {datum}，小于 0 时取 0。t 为自 {origin} 起的天数加 1，w = 2πt / 365，theta = t / 100。"
+  "H 为“{level}”减去 {datum}，小于 0 时取 0。t 为自 {origin} 起的天数加 1，w = 2πt / 365，θ = t / 100。"
 "A name that ends in 7d, for example, is a mean over the last 7 days.": "名称以 7d 等结尾的量，为最近 7 天等时段内的平均值。"
 "T delayed is the air's departure from its usual season, smoothed exponentially over {delay} days.":
-  "T delayed 为气温与常年同期的偏差，按 {delay} 天的时间常数作指数平滑。"
+  "滞后气温为气温与常年同期的偏差，按 {delay} 天的时间常数作指数平滑。"
 "This is the effect of the loads. A prediction adds the latest residuals to it.": "此式为荷载效应，预测值还要加上最近的残差。"
 "The predicted class is the one with the largest y.": "y 最大的类别即为预测类别。"
 "A y below 0 is taken as 0, since no measurement was negative.": "实测值均不为负，因此 y 小于 0 时取 0。"

@@ -44,9 +44,6 @@
 "date": "日期"
 "Difference": "差值"
 "Distinct": "不同值个数"
-"Drift": "漂移"
-"Drift: the range of the estimate over the last quarter of the time.":
-  "漂移：最后四分之一时段内估计值的极差。"
 "Dropped": "舍弃"
 "Elapsed days": "历时（天）"
 "Error in {target}": "{target} 误差"
@@ -232,8 +229,6 @@
   "线性 HST 模型的水压、温度和时效分量，按全部读数拟合。"
 "The {shown} worst of {count} points.":
   "{count} 个测点中误差最大的 {shown} 个。"
-"These test rows cannot tell {model} from {others}.":
-  "现有测试样本无法区分 {model} 与 {others} 的优劣。"
 "This holds only if no model was fitted or tuned on these rows.":
   "此结论的前提是各模型均未用这些样本拟合或调参。"
 "This model was trained on synthetic data.": "该模型是用合成数据训练的。"
@@ -259,7 +254,7 @@
 "Verdict on {model}": "关于 {model} 的结论"
 "Warnings": "警告"
 "Water": "水压分量"
-"What auto chose": "auto 选用的模型"
+"What auto chose": "集成模型的组成"
 "What each part gained": "各组成部分的增益"
 "Width": "区间宽度"
 "Without intervals, no reading is marked as abnormal.": "没有预测区间，因此不标记异常读数。"

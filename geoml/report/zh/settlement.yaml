@@ -5,8 +5,6 @@
 "Earliest": "最早"
 "Expected": "预计"
 "Fill or load": "填土高度或荷载"
-"Final is the methods' median. The range spans them all, widened by their drift. It holds while the load stays, and leaves out creep that the readings do not yet show.":
-  "最终值取各方法的中位数。范围涵盖所有方法，并按其漂移量放宽。该范围仅在荷载不变时成立，且不含读数尚未反映的次固结沉降。"
 "Final range": "最终值范围"
 "Final settlement, in the units of {target}": "最终沉降（单位同 {target}）"
 "Goal": "目标"
@@ -28,3 +26,8 @@
 "reached {time}": "{time} 已达到"
 "{amount:g} to come": "剩余沉降 {amount:g}"
 "{share:.4g}% settled": "完成 {share:.4g}%"
+"Final is the methods' median. The range spans them all, widened by their recent change. It holds while the load stays, and leaves out creep that the readings do not yet show.":
+  "最终值取各方法的中位数。范围涵盖所有方法，并按其近期变幅放宽。该范围仅在荷载不变时成立，且不含读数尚未反映的次固结沉降。"
+"Recent change: how far the estimate moved in the last quarter of the time.":
+  "近期变幅：最后四分之一时段内估计值的极差。"
+"Recent change": "近期变幅"
