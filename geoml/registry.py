@@ -92,13 +92,14 @@ def files_in_use() -> dict[Path, str]:
 
 
 class _OnArrival:
-    """A call that is made in the process that unpickles it."""
+    """A call that is made in each process that unpickles it: a scheduler, and then a worker."""
 
     def __init__(self, function: Any, *arguments: Any) -> None:
-        self.call = function, arguments
+        self.function, self.arguments = function, arguments
 
-    def __reduce__(self) -> tuple[Any, ...]:
-        return self.call
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        self.function(*self.arguments)
 
 
 def for_workers() -> list[_OnArrival]:

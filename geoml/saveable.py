@@ -36,6 +36,9 @@ class Saveable:
 
 def _register(cls: type[Saveable], name: str) -> None:
     holder = Saveable.by_stored_name.get(name, cls)
+    # A notebook's class comes back from a worker as an empty copy, which is then thrown away.
+    if holder is not cls and ":" in name and vars(cls).keys() <= {"__module__", "__doc__"}:
+        return
     if _full_name(holder) != _full_name(cls):  # one class may be defined again, as in a notebook
         raise TypeError(
             f"{_full_name(holder)} and {_full_name(cls)} would both be saved as '{name}'. "

@@ -56,7 +56,7 @@ def forget():
     registry._sources.clear()
     registry._given.clear()
     stored = geoml.saveable.Saveable.by_stored_name
-    for name in [name for name in stored if name.startswith(registry.FILE_PREFIX)]:
+    for name in [name for name in stored if name.startswith((registry.FILE_PREFIX, "__main__"))]:
         del stored[name]
 
 
@@ -76,14 +76,16 @@ def test_another_package_adds_a_learner(tmp_path):
 
 def test_workers_get_a_file_and_a_notebooks_class(tmp_path, plugin, monkeypatch):
     notebook = {"__name__": "__main__"}
-    exec(JAYA, notebook)
-    monkeypatch.setattr(sys.modules["__main__"], "Jaya", notebook["Jaya"], raising=False)
-    config = study(tmp_path, learner="huber", optimizer=QUICK_JAYA)
-    file = plugin(HUBER, "sklearn.py")  # its name must not hide the library
+    exec(OWN_FORM.format("return Solution(First(1.0))"), notebook)
+    monkeypatch.setattr(sys.modules["__main__"], "Mine", notebook["Mine"], raising=False)
+    tuned = {"learner": "elm", "optimizer": QUICK_JAYA}
+    config = study(tmp_path, learner="mine", compare_with=[tuned])
+    file = plugin(JAYA, "numpy.py")  # its name must not hide the library
     alone, shared = (geoml.run(config, tmp_path, jobs, plugins=file) for jobs in (1, 2))
     assert shared.info["status"] == "finished"
     assert shared.table("predictions").equals(alone.table("predictions"))
-    assert main_rows(shared, "trials")["evaluations"][0] == 6 * 5
+    assert shared.table("trials")["evaluations"].max() == 6 * 5
+    assert len(geoml.load(shared).predict(table(3))) == 3
 
 
 def test_a_config_or_a_run_alone_runs_no_code(tmp_path, plugin):

@@ -125,11 +125,15 @@ class _Writer:
             yield Note("The logarithm of the target was learned.")
         if "target_scale" in rest:
             yield Note("The target was {scaled}.", scaled=in_words("scale", rest["target_scale"]))
-        if "balance" in rest:
+        if "balance" in rest and rest.get("monotone"):
             yield Note(
-                "Before the class was chosen, each class's output was reweighted by a "
-                "class-balanced logistic fit on held-out training rows. Models were compared by "
-                "balanced accuracy."
+                "The cuts between classes were set halfway between their mean predictions on the "
+                "training rows. Models were compared by balanced accuracy."
+            )
+        elif "balance" in rest:
+            yield Note(
+                "Before the class was chosen, each class's output was divided by its share of the "
+                "training rows. Models were compared by balanced accuracy."
             )
         if "trend" in rest:
             yield Note("The learner was fitted to the residuals of a linear model.")

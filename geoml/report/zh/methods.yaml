@@ -283,8 +283,10 @@
   "⟦g⟧ 为标准正态随机数，⟦r⟧ 为 [0, 1] 上的均匀随机数。第二步中每个坐标以概率 ⟦p_a⟧ 保持不变。仅当适应度不变差时鸟巢才移动。"
 "“{model}” ({parts})": "“{model}”（{parts}）"
 "Gaussian plus polynomial": "混合核"
-"Before the class was chosen, each class's output was reweighted by a class-balanced logistic fit on held-out training rows. Models were compared by balanced accuracy.":
-  "判定类别之前，以留出的训练样本作类别均衡的逻辑回归，据此调整各类别输出的权重。模型间按均衡准确率比较。"
+"Before the class was chosen, each class's output was divided by its share of the training rows. Models were compared by balanced accuracy.":
+  "判定类别之前，将各类别的输出除以该类在训练样本中的占比。模型间按平衡准确率比较。"
+"The cuts between classes were set halfway between their mean predictions on the training rows. Models were compared by balanced accuracy.":
+  "类别界限取相邻类别在训练样本上平均预测值的中点。模型间按平衡准确率比较。"
 "Nothing was fitted or tuned on that file.": "该文件未参与任何拟合或调参。"
 "balanced classes": "类别均衡"
 "Time": "时间"
