@@ -6,6 +6,7 @@ NumPy alone evaluates them, so a saved model outlives upgrades of the libraries 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal
 
 import numpy as np
@@ -17,6 +18,7 @@ from geoml.saveable import Saveable
 
 CELLS_AT_ONCE = 2_000_000  # numbers in a workspace: 16 MB
 CELLS_IN_CACHE = 100_000  # a kernel makes many passes, which are quicker in the CPU cache
+LEVELS_AT_ONCE = 4  # of trees, before the rows that have reached a leaf are set aside
 
 # The operations that a formula may use. Angles are in radians.
 OPERATIONS: dict[str, np.ufunc] = {
@@ -191,20 +193,31 @@ class Trees(Predictor, saved_as="Trees"):
     single_precision: bool = True  # round the inputs first, as scikit-learn and XGBoost do
 
     def __call__(self, X: Floats) -> Floats:
-        return in_blocks(self._sum, X, 4 * len(self.roots) * self.values.shape[1])
+        return in_blocks(self._sum, X, 4 * len(self.roots), CELLS_IN_CACHE)
+
+    @cached_property
+    def _branches(self) -> tuple[Ints, Floats, Ints]:
+        """Columns, thresholds and children by twice a node's number. A leaf leads to itself."""
+        is_leaf, own = self.columns < 0, np.arange(len(self.columns))
+        children = np.where(is_leaf[:, None], own[:, None], self.children)
+        columns = np.where(is_leaf, 0, self.columns).astype(np.intp)
+        return columns.repeat(2), self.thresholds.repeat(2), 2 * children.ravel()
 
     def _sum(self, X: Floats) -> Floats:
-        cells = X.astype(np.float32 if self.single_precision else np.float64).ravel()
-        nodes = np.repeat(self.roots, len(X))
+        cells = X.astype(np.float32 if self.single_precision else float).astype(float).ravel()
+        columns, thresholds, children = self._branches
+        at = ends = np.repeat(2 * self.roots.astype(np.intp), len(X))
         starts = np.tile(np.arange(len(X)) * X.shape[1], len(self.roots))
-        moving = np.flatnonzero(self.columns[nodes] >= 0)
+        moving = np.arange(len(at))
         while len(moving):
-            at = nodes[moving]
-            above = cells[starts[moving] + self.columns[at]] > self.thresholds[at]
-            nodes[moving] = at = self.children.ravel()[2 * at + above]
-            moving = moving[self.columns[at] >= 0]
+            for _ in range(LEVELS_AT_ONCE):
+                above = cells.take(starts + columns.take(at)) > thresholds.take(at)
+                at = children.take(at + above)
+            ends[moving] = at
+            going = np.flatnonzero(children.take(at) != at)
+            moving, at, starts = moving.take(going), at.take(going), starts.take(going)
         shape = len(self.roots), len(X), self.values.shape[1]
-        return self.values[nodes].reshape(shape).sum(axis=0)
+        return self.values.take(ends >> 1, axis=0).reshape(shape).sum(axis=0)
 
 
 @dataclass(frozen=True)

@@ -16,6 +16,7 @@ SECTIONS = [
     "classes",
     "rare",
     "intervals",
+    "laboratory",
     "swarms",
     "drives",
     "dam",

@@ -107,7 +107,7 @@ def read_given(
         )
     if saved.layout.along:
         new = with_drives(saved, new)
-    return _given(saved, new.frame, new)
+    return as_given(saved, new.frame, new)
 
 
 def read_measurements(saved: SavedModel, source: Source, **options: str | None) -> Given:
@@ -140,10 +140,10 @@ def _read_rings(saved: SavedModel, source: Source, **options: str | None) -> Giv
     optional |= {name: needed.pop(name) for name in inputs if name != saved.layout.along}
     new = with_drives(saved, new_rows(source, needed, optional, _layout(saved), **options))
     rings, notes = as_rings(saved, new, inputs)
-    return _given(saved, rings, replace(new, notes=(*new.notes, *notes)))
+    return as_given(saved, rings, replace(new, notes=(*new.notes, *notes)))
 
 
-def _given(saved: SavedModel, frame: pd.DataFrame, new: NewRows) -> Given:
+def as_given(saved: SavedModel, frame: pd.DataFrame, new: NewRows) -> Given:
     """Typed columns as the rows of each target."""
     if saved.column_a_point:
         points = [name for name in saved.layout.targets if name in frame]

@@ -15,6 +15,7 @@ from geoml.apply.predict import predict
 from geoml.apply.status.period import period_start, with_period
 from geoml.apply.status.site import site_status, status_table
 from geoml.apply.status.triggers import Options
+from geoml.apply.suggest import Goal, Wish, suggest
 from geoml.apply.update import undo, update
 from geoml.config.triggers import trigger_texts
 from geoml.messages import InputError, Note
@@ -35,9 +36,16 @@ class LoadedModel:
     saved: SavedModel = field(repr=False)
     notes: tuple[str, ...] = ()  # of the update that it came from
 
-    def predict(self, rows: Source, limits: Limits = (), explain: bool = False) -> pd.DataFrame:
+    def predict(
+        self,
+        rows: Source,
+        limits: Limits = (),
+        explain: bool = False,
+        quantile: float | Sequence[float] = (),
+    ) -> pd.DataFrame:
         """The rows, followed by predictions, intervals and flags."""
-        table, notes = predict(self.run, self.saved, rows, _as_texts(limits), explain)
+        shares = [float(share) for share in _as_texts(quantile)]
+        table, notes = predict(self.run, self.saved, rows, _as_texts(limits), explain, shares)
         return _with_notes(table, notes, like=rows)
 
     def forecast(
@@ -83,6 +91,19 @@ class LoadedModel:
         """The rows, followed by the settings of the `vary` inputs that meet every limit."""
         request = Request(_as_texts(vary), _as_texts(limits), confidence, minimise)
         return _with_notes(*advise(self.run, self.saved, rows, request), like=rows)
+
+    def suggest(
+        self,
+        count: int,
+        candidates: Source | None = None,
+        goal: Goal | None = None,
+        limits: Limits = (),
+        vary: str | Sequence[str] = (),
+        target: str | None = None,
+    ) -> pd.DataFrame:
+        """The next tests in order. Those from a frame of candidates keep their index."""
+        wish = Wish(count, goal, _as_texts(limits), target)
+        return _with_notes(*suggest(self.saved, wish, candidates, _as_texts(vary)))
 
     def update(self, rows: Source) -> "LoadedModel":
         """Store the model that knows these measurements too, and return it."""

@@ -1,6 +1,8 @@
 """A saved model of a table, applied to new rows."""
 
+import re
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -8,14 +10,15 @@ import pandas as pd
 
 from geoml.apply.abnormal import abnormal_columns
 from geoml.apply.assessment import Assessment, assess, marked_names
+from geoml.apply.broken_band import band_is_broken
 from geoml.apply.given import Given, Source, read_given, registered
-from geoml.apply.judge import chance_beyond_any, judge, track_record
+from geoml.apply.judge import BAND_BROKEN, chance_beyond_any, judge, track_record
 from geoml.apply.latest_ring import latest_rings
 from geoml.apply.limits import limits_of
 from geoml.apply.status.triggers import with_triggers
 from geoml.arrays import Mask
 from geoml.data.limit import Limit
-from geoml.evaluation.bands import too_few_errors
+from geoml.evaluation.bands import rows_needed, too_few_errors
 from geoml.evaluation.probabilities import ClassCalibration
 from geoml.features.rockburst import contradicted_ratios, contradiction_notes
 from geoml.messages import InputError, Note, listing
@@ -28,7 +31,7 @@ FLAGS = ("outside_range", "filled_inputs", "p_beyond_any_limit")
 # What `predict` may add after a target's name. In a file that it is given, these are stale.
 ENDINGS = (
     *("predicted", "lower", "upper", "sd", "possible", "most_severe", "abnormal", "one_sided"),
-    *("beyond_limit", "p_beyond_limit", "limit_reason", "base"),
+    *("beyond_limit", "p_beyond_limit", "limit_reason", "design_reason", "base"),
 )
 ADVICE_ENDINGS = ("advised", "from", "to")  # what `advise` adds after a varied input's name
 
@@ -39,11 +42,16 @@ def predict(
     source: Source,
     limits: Sequence[str] = (),
     explain: bool = False,
+    quantiles: Sequence[float] = (),
     **options: str | None,
 ) -> tuple[pd.DataFrame, list[Note]]:
     """The new rows as they were typed, followed by predictions, intervals and flags."""
     if saved.forecasts:
         raise InputError("this is a model of a series. Use `geoml forecast` with it.")
+    if wrong := [share for share in quantiles if not 0 < share < 1]:
+        raise InputError(f"--quantile: found {wrong[0]:g}. Give a share, such as 0.05 for 5%.")
+    if quantiles and all(tracker.model.classes for tracker in saved.targets.values()):
+        raise InputError("--quantile is for numbers, and this model predicts classes.")
     saved = registered(run, with_triggers(run, saved) if limits else saved)
     parsed, given = limits_of(saved, limits), read_given(saved, source, **options)
     if explain and len(given.new.frame) > MOST_EXPLAINED:
@@ -51,8 +59,13 @@ def predict(
     trackers = saved.with_instruments(given.instruments).targets
     assessments = {n: assess(trackers[n], rows) for n, rows in given.rows.items() if len(rows)}
     added, notes = prediction_columns(saved, given, assessments, parsed)
-    for name, assessment in assessments.items() if explain else ():
-        added = added.join(_shapley_columns(assessment).add_prefix(f"{name}_"))
+    for name, assessment in assessments.items():
+        if quantiles and not assessment.tracker.model.classes:
+            columns, told = _design_columns(assessment, quantiles)
+            added = added.join(columns.add_prefix(f"{name}_"))
+            notes += [note.about(name) for note in told]
+        if explain:
+            added = added.join(_shapley_columns(assessment).add_prefix(f"{name}_"))
     notes += contradiction_notes(given.new.shown, given.new.name_rows)
     return beside_the_input(saved, given, added), [*saved.provenance(), *given.new.notes, *notes]
 
@@ -97,6 +110,7 @@ def beside_the_input(saved: SavedModel, given: Given, added: pd.DataFrame) -> pd
         model = tracker.model
         own = [*(f"p_{c}" for c in model.classes), *(f"from_{i}" for i in model.inputs())]
         stale += [f"{name}_{end}" for end in (*ENDINGS, *own)]
+        stale += list(shown.filter(regex=rf"^{re.escape(name)}_q0\.\d+$"))
         for varied in (each for each in model.inputs() if f"{each}_advised" in shown):
             stale += ["advice", "reason", *(f"{varied}_{end}" for end in ADVICE_ENDINGS)]
     shown = shown.loc[:, ~shown.columns.isin(stale)]
@@ -157,6 +171,47 @@ def _class_columns(assessment: Assessment) -> tuple[pd.DataFrame, list[Note]]:
         if tracker.band.ordered:
             columns["most_severe"] = class_labels(predictions["upper"].to_numpy(), model.classes)
     return columns, tracker.cautions()
+
+
+def _design_columns(
+    assessment: Assessment, shares: Sequence[float]
+) -> tuple[pd.DataFrame, list[Note]]:
+    """The values that these shares of new results stay under. Each is an end of some interval.
+
+    Nobody should design on a value that the tests cannot support, so that is blank, with a reason.
+    """
+    tracker, said, columns = assessment.tracker, assessment.predictions, {}
+    doubts = [
+        *assessment.doubts(),
+        *(
+            (Note("'{column}' is blank", column=name), own)
+            for name, own in assessment.blank.items()
+        ),
+        (BAND_BROKEN, band_is_broken(tracker, assessment.rows, said.assign(measured=np.nan))),
+    ]
+    is_doubted = np.any([marks for _, marks in doubts], axis=0)
+    for share in shares:
+        side = max(share, 1 - share)
+        ends, wider = (replace(tracker, level=p).with_intervals(said) for p in (2 * side - 1, side))
+        values = ends["lower" if share < 0.5 else "upper" if share > 0.5 else "predicted"]
+        # One end of an interval takes as many errors as a whole interval of that side's level.
+        too_few = wider["upper"].isna().to_numpy()
+        columns[f"q{np.format_float_positional(share)}"] = values.mask(is_doubted | too_few)
+        why = Note(
+            "there are too few tests for the {share:g} quantile, which needs {needed}",
+            share=share,
+            needed=rows_needed(side),
+        )
+        doubts.insert(0, (why, too_few & said["predicted"].notna() & bool(tracker.level)))
+    reasons = pd.Series("", said.index)
+    for reason, marks in reversed(doubts):
+        reasons[marks] = str(reason)
+    notes = [
+        Note("{count} rows have no design value: {reason}.", count=int(count), reason=str(reason))
+        for reason, count in reasons[reasons != ""].value_counts().items()
+    ]
+    table = pd.DataFrame(columns).assign(design_reason=reasons)
+    return table.set_axis(assessment.rows.frame.index), notes
 
 
 def _shapley_columns(assessment: Assessment) -> pd.DataFrame:

@@ -31,6 +31,7 @@ for _command in (
     using.event,
     using.status,
     using.advise,
+    using.suggest,
     using.export,
     results.compare,
     results.score,

@@ -1,4 +1,4 @@
-"""Commands that use a trained model: predict, forecast, update, event, status, advise, export."""
+"""Commands that use a trained model: predict, forecast, update, event, status, advise and so on."""
 
 from pathlib import Path
 from typing import Annotated, Literal
@@ -22,6 +22,10 @@ def predict(
     explain: Annotated[
         bool, Option("--explain", help="Add what each input adds to each prediction.")
     ] = False,
+    quantile: Annotated[
+        list[float] | None,
+        Option(metavar="Q", help="Add a design value: 0.05 for one that 5% of results fall below."),
+    ] = None,
     sheet: Sheet = None,
     encoding: Encoding = None,
     date_format: DateFormat = None,
@@ -33,7 +37,9 @@ def predict(
 
     saved = geoml.load(run).saved
     reading = {"sheet": sheet, "encoding": encoding, "date_format": date_format, "decimal": decimal}
-    table, notes = predict_rows(run, saved, new_data, limit or (), explain, **reading)
+    table, notes = predict_rows(
+        run, saved, new_data, limit or (), explain, quantile or (), **reading
+    )
     write_table(table, out)
     say([*notes, f"Wrote {len(table)} rows to {out}"])
 
@@ -202,6 +208,42 @@ def advise(
     table, notes = advising.advise(run, saved, new_data, request, **reading)
     write_table(table, out)
     say([*notes, f"Wrote {len(table)} rows to {out}"])
+
+
+def suggest(
+    run: RunFolder,
+    count: Annotated[int, Option(metavar="N", help="How many tests to pick.")],
+    out: TableFile,
+    candidates: Annotated[
+        Path | None, Option(metavar="FILE", help="The tests that could be run, one a row.")
+    ] = None,
+    vary: Annotated[
+        list[str] | None,
+        Option(
+            metavar="INPUT[=LOW:HIGH]", help="Or an input to set; also INPUT=7,14,28. Repeat it."
+        ),
+    ] = None,
+    goal: Annotated[
+        Literal["learn", "highest", "lowest", "limit"] | None,
+        Option(help="Default: limit if one is given, and otherwise learn."),
+    ] = None,
+    limit: Annotated[
+        list[str] | None, Option(help="Meet LOW:, :HIGH, LOW:HIGH or a class; or TARGET=LOW:.")
+    ] = None,
+    target: Annotated[str | None, Option(help="The goal's target, if there are several.")] = None,
+    sheet: Sheet = None,
+    encoding: Encoding = None,
+    decimal: Decimal = None,
+) -> None:
+    """Pick the next tests: to learn the most, to find the best result, or to meet limits."""
+    from geoml.apply import suggest as suggesting
+    from geoml.store.files import write_table
+
+    saved, wish = geoml.load(run).saved, suggesting.Wish(count, goal, limit or (), target)
+    reading = {"sheet": sheet, "encoding": encoding, "decimal": decimal}
+    table, notes = suggesting.suggest(saved, wish, candidates, vary or (), **reading)
+    write_table(table, out)
+    say([*notes, f"Wrote {len(table)} tests to {out}"])
 
 
 def export(

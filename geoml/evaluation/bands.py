@@ -30,6 +30,10 @@ FEWEST_FOR_A_SLOPE = 30
 # monitoring records do so, far more slowly than normal ones.
 TAIL_POWER = 1.5
 LEAST_CHANCE = 1e-4  # no record vouches for less
+# The shifts that a small table's band may take, as multiples of the target's mean size. With the
+# first its errors are nearly ratios, and with the last they are as good as plain differences.
+SHIFTS = (0.01, 0.03, 0.1, 0.3, 1.0, 3.0, 100.0)
+USUAL_REACH = 1.7  # of an interval of the usual level, in deviations of a few dozen errors
 
 MOST_FOLLOWED = 500  # errors; a band that follows them keeps the latest
 MEMORY = 10  # errors, over which the weight of one falls to 1/e
@@ -88,6 +92,7 @@ class Band(Calibration, saved_as="Bands"):
     scores: dict[str, Floats]
     logged: bool  # errors are ratios, so that a positive quantity gets positive bounds
     symmetric: bool  # in time, past drift says little about the side of the next error
+    shift: float = 0.0  # above 0, errors are differences of log(1 + |value| / shift), with its sign
 
     @classmethod
     def fit(cls, checks: Predictions, logged: bool, symmetric: bool = False) -> Self:
@@ -98,6 +103,30 @@ class Band(Calibration, saved_as="Bands"):
             sizes[point] = ErrorSize.fit(centres[own] * (not logged), errors[own])
             scores[point] = errors[own] / sizes[point](centres[own])
         return cls(sizes, scores, logged, symmetric)
+
+    @classmethod
+    def of_few(cls, checks: Predictions) -> Self:
+        """For a small table, whose errors are too few to fit a line to their size.
+
+        They are taken on the shifted logarithm whose intervals would have scored best on them.
+        """
+        names = ("predicted", "measured", "scale")
+        predicted, measured, scales = (np.asarray(checks[name], float) for name in names)
+
+        def errors(shift: float) -> Floats:
+            return (_shifted_log(measured, shift) - _shifted_log(predicted, shift)) / scales
+
+        def score(shift: float) -> float:
+            reach = USUAL_REACH * np.sqrt(np.mean(errors(shift) ** 2)) * scales
+            ends = _shifted_exp(_shifted_log(predicted, shift) + np.outer([-1, 1], reach), shift)
+            return interval_score(measured, *ends, USUAL_LEVEL)
+
+        # So few errors often favour several shifts alike, so those are averaged.
+        shifts = np.multiply(SHIFTS, np.abs(measured).mean() or 1.0)
+        scores = np.array([score(shift) for shift in shifts]) + 1e-300
+        weights = (scores.min() / scores) ** len(measured)
+        shift = float(np.exp(np.average(np.log(shifts), weights=weights)))
+        return cls({"": ErrorSize()}, {"": errors(shift)}, False, False, shift)
 
     @classmethod
     def following(cls, checks: Predictions, logged: bool, level: float) -> Self:
@@ -119,12 +148,13 @@ class Band(Calibration, saved_as="Bands"):
         for own, scores, centres, scales in self._by_point(predictions):
             low, high = conformal_bounds(scores, level, self.symmetric)
             bounds[:, own] = centres + np.outer([np.minimum(low, 0), np.maximum(high, 0)], scales)
-        lower, upper = np.exp(bounds) if self.logged else bounds
+        lower, upper = np.exp(bounds) if self.logged else _shifted_exp(bounds, self.shift)
         return {"lower": lower, "upper": upper}
 
     def chance_below(self, predictions: Predictions, value: float) -> Floats:
         if self.logged:
             value = math.log(value) if value > 0 else -math.inf
+        value = _shifted_log(value, self.shift)
         chances = np.full(len(predictions["predicted"]), np.nan)
         for own, scores, centres, scales in self._by_point(predictions):
             if self.symmetric or not has_two_tails(scores, USUAL_LEVEL):
@@ -135,7 +165,7 @@ class Band(Calibration, saved_as="Bands"):
     def _by_point(self, predictions: Predictions) -> Iterator[tuple[Ints, Floats, Floats, Floats]]:
         """Each point's rows, its scores, and the rows' (lowest, highest) centres and scales."""
         predicted, points = np.asarray(predictions["predicted"], float), predictions["point"]
-        predicted = np.log(predicted) if self.logged else predicted
+        predicted = np.log(predicted) if self.logged else _shifted_log(predicted, self.shift)
         centres = np.array([predictions.get(end, predicted) for end in ("least", "most")])
         scales = np.asarray(predictions.get("scale", 1.0)) * np.ones(len(predicted))
         is_shared = "" in self.scores
@@ -144,6 +174,20 @@ class Band(Calibration, saved_as="Bands"):
             if len(self.scores.get(point, ())):
                 size = self.sizes[point](predicted[own])
                 yield own, self.scores[point], centres[:, own], scales[own] * size
+
+
+def _shifted_log(values: Any, shift: float) -> Any:
+    return np.sign(values) * np.log1p(np.abs(values) / shift) if shift else values
+
+
+def _shifted_exp(values: Floats, shift: float) -> Floats:
+    return np.sign(values) * np.expm1(np.abs(values)) * shift if shift else values
+
+
+def interval_score(measured: Floats, lower: Floats, upper: Floats, level: float) -> float:
+    """The mean width, plus a penalty on each miss (Gneiting & Raftery 2007). Lower is better."""
+    misses = np.abs(measured - np.clip(measured, lower, upper))
+    return float(np.mean(upper - lower + 2 / (1 - level) * misses))
 
 
 def scaled_errors(checks: Predictions, logged: bool = False) -> tuple[Floats, Floats]:

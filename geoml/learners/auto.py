@@ -10,7 +10,7 @@ from scipy.optimize import nnls
 from geoml.arrays import Floats, Ints
 from geoml.learners.base import Learner, Solution
 from geoml.learners.baselines import mean_of
-from geoml.learners.portfolio.members import TREES, members_for
+from geoml.learners.portfolio.members import FORESTS, members_for
 from geoml.predictors import WeightedSum
 from geoml.tuning.problem import Folds, Problem, enough_folds
 
@@ -18,9 +18,6 @@ from geoml.tuning.problem import Folds, Problem, enough_folds
 # noise of a small table; at infinity they would ignore how the members' errors cancel.
 SHRINKAGE = 0.5
 LEAST_WEIGHT = 0.01  # a member with less is not worth fitting and saving
-# For classes, a smooth member is used only if its error is below this share of the best trees'.
-# Otherwise it would only blur their sharp boundaries.
-CLEAR_LEAD = 0.97
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
@@ -74,8 +71,14 @@ class Portfolio:
     def weights(self, errors: Floats) -> Floats:
         eligible = np.ones(len(self.fitters), bool)
         if self.problem.Y.shape[1] > 1:
-            trees, rmse = np.isin(list(self.fitters), TREES), _rms(errors)
-            eligible = trees | (rmse < CLEAR_LEAD * rmse[trees].min())
+            # A smooth member that does not beat the forests would only blur their boundaries.
+            forests, rmse = np.isin(list(self.fitters), FORESTS), _rms(errors)
+            eligible = forests | (rmse < rmse[forests].min())
+        elif not self.problem.timed:
+            # The rows that every member misses by far count for less. Otherwise the few largest
+            # values of a target such as a permeability would decide the weights by chance.
+            misses = _rms(errors.T)[:, None] + 1e-12
+            errors = errors / (1 + misses / misses.mean())
         weights = np.zeros(len(eligible))
         weights[eligible] = stacking_weights(errors[:, eligible])
         return weights

@@ -19,6 +19,7 @@ from geoml.tracking.tracker import Tracker
 BUDGET = 4096  # predictions for each row that is explained
 FEWEST_BACKGROUND = 64  # the values are exact if all sets can be tried on so many training rows
 AT_ONCE = 200_000  # predictions
+HASH_FACTOR = 1_000_003  # any large odd number, which joins the 64-bit hashes of a row's cells
 # The report's summary needs only the pattern, so it explains fewer rows, more roughly.
 SUMMARY_ROWS, SUMMARY_BUDGET, MOST_SUMMARY_INPUTS = 60, 192, 48
 
@@ -121,16 +122,25 @@ def _in_orders(inputs: int, size: int) -> tuple[Mask, Floats]:
 
 def _worth(tracker: Tracker, rows: Rows, chosen: Floats, background: Inputs, kept: Mask) -> Floats:
     """Predict each row with each set of its inputs kept, and the rest from a background row."""
-    mixed = {
-        name: np.where(keep, cells[:, None], np.resize(background[name], len(kept))).ravel()
-        for keep, (name, cells) in zip(
-            kept.T, as_inputs(rows.frame[list(background)]).items(), strict=True
-        )
-    }
-    found = tracker.predict(rows.take(np.arange(len(rows)).repeat(len(kept))).with_values(mixed))
+    columns = as_inputs(rows.frame[list(background)])
+    owners = np.arange(len(rows)).repeat(len(kept))
+    # Many mixes are alike, most of all in a designed experiment, so each is predicted only once.
+    # A row's place and derived inputs may count too, so only plain rows share their mixes.
+    is_plain = rows.places is None and rows.derived is None
+    keys, codes = (owners * (not is_plain)).astype(np.uint64), {}
+    for keep, (name, cells) in zip(kept.T, columns.items(), strict=True):
+        columns[name] = np.concatenate([cells, background[name]])
+        others = len(rows) + np.arange(len(kept)) % len(background[name])
+        codes[name] = np.where(keep, np.arange(len(rows))[:, None], others).ravel()
+        keys = keys * HASH_FACTOR + pd.util.hash_array(columns[name])[codes[name]]
+    kinds, distinct = pd.factorize(keys)
+    once = np.empty(len(distinct), int)
+    once[kinds] = np.arange(len(kinds))
+    mixed = {name: cells[codes[name][once]] for name, cells in columns.items()}
+    asked = rows.take(owners[once]).with_values(mixed)
     if not (classes := tracker.model.classes):
-        return found["predicted"].to_numpy().reshape(len(rows), -1)
+        return tracker.model.predict(asked)["predicted"].to_numpy()[kinds].reshape(len(rows), -1)
     # Without a calibration there are no probabilities, only the learner's own outputs.
     names = [f"p_{c}" if tracker.band else f"score_{k}" for k, c in enumerate(classes)]
-    outputs = found[names].to_numpy().reshape(len(rows), len(kept), -1)
-    return outputs[np.arange(len(rows)), :, chosen.astype(int)]
+    outputs = tracker.predict(asked)[names].to_numpy()
+    return outputs[kinds, chosen.astype(int)[owners]].reshape(len(rows), -1)

@@ -76,8 +76,16 @@ def test_the_quick_forest_errs_like_the_librarys():
 def test_a_fold_has_no_say_in_its_own_weights():
     portfolio, folds = Portfolio(PROBLEM, 0), PROBLEM.validation.folds
     first, *others = portfolio.errors(folds)
-    expected = Y[folds[0][1], 0] + first @ stacking_weights(np.concatenate(others))
+    expected = Y[folds[0][1], 0] + first @ portfolio.weights(np.concatenate(others))
     assert portfolio.held_out(folds)[0][:, 0] == pytest.approx(expected)
+
+
+def test_one_huge_miss_does_not_decide_the_weights():
+    portfolio = Portfolio(PROBLEM, 0)
+    errors = np.random.default_rng(0).normal(size=(60, len(portfolio.fitters)))
+    errors[:, 0] /= 3  # the first member is clearly the best, but it is unlucky on one large value
+    errors[0] = [30, *[10] * (errors.shape[1] - 1)]
+    assert portfolio.weights(errors).argmax() == 0 != stacking_weights(errors).argmax()
 
 
 def test_weights_equal_the_closed_form():

@@ -89,7 +89,7 @@ def test_a_stale_side_file_goes_but_the_users_own_stays(tmp_path, name):
 
 
 def test_every_path_option_is_known_to_be_read_or_written():
-    read = {"data", "triggers", "file"}
+    read = {"data", "triggers", "file", "candidates", "plugin"}
     options = {
         name
         for command in cli.app.registered_commands

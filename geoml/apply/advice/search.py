@@ -1,6 +1,6 @@
 """The inputs that advice may vary, and the grid search for their best settings."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from itertools import product
 from unicodedata import normalize
@@ -55,19 +55,14 @@ def read_controls(texts: Sequence[str], training: pd.DataFrame, layout: Layout) 
         raise InputError(f"--vary: name 1 to {MOST_CONTROLS} inputs, each after its own --vary.")
     controls: dict[str, Control] = {}
     inputs = Encoder.fit(as_inputs(training)).columns
-    for text in (text.replace("＝", "=") for text in texts):
-        ranged = "=" in text and not closest_columns(text, inputs)
-        typed, _, bounds = text.rpartition("=") if ranged else (text, "", "")
-        try:
-            name = match_column(typed, inputs)
-        except InputError as error:
-            raise InputError(f"--vary: among the model's inputs, {error}") from None
+    for text in texts:
+        name, bounds = split_control(text, inputs)
         column = inputs[name]
         if name in controls:
             raise InputError(f"--vary: '{name}' is named twice.")
         if not isinstance(column, NumberColumn) or column.low == column.high:
             raise InputError(f"--vary: '{name}' is not a number that varied in the training rows.")
-        low, high = _bounds(bounds, name, layout) if ranged else (column.low, column.high)
+        low, high = (column.low, column.high) if bounds is None else _bounds(bounds, name, layout)
         is_switch = training[name].nunique() == 2
         if is_switch:  # the nearest of its two values inside the range
             low, high = (
@@ -85,6 +80,17 @@ def read_controls(texts: Sequence[str], training: pd.DataFrame, layout: Layout) 
         usual = column.at(np.array(0.5)).item() if is_switch else column.median
         controls[name] = Control(name, low, high, usual, width, decimals, is_switch)
     return list(controls.values())
+
+
+def split_control(text: str, inputs: Collection[str]) -> tuple[str, str | None]:
+    """The input that a `--vary` names, and what follows its `=`, if it has one."""
+    text = text.replace("＝", "=")
+    has_values = "=" in text and not closest_columns(text, inputs)
+    typed, _, values = text.rpartition("=") if has_values else (text, "", None)
+    try:
+        return match_column(typed, inputs), values
+    except InputError as error:
+        raise InputError(f"--vary: among the model's inputs, {error}") from None
 
 
 def _bounds(text: str, name: str, layout: Layout) -> tuple[float, float]:

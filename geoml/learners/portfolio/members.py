@@ -15,6 +15,7 @@ from geoml.learners.portfolio.processes import LearnedProcess, MonotoneProcess
 from geoml.learners.portfolio.transforms import (
     TargetTransform,
     as_measured,
+    compressed_target,
     logged,
     logged_target,
     ranked,
@@ -27,7 +28,7 @@ from geoml.tuning.problem import Problem
 
 LARGE = 5000  # rows, past which leaves grow with the table and the slowest members are left out
 BOOSTING, NETWORKS = "gradient boosting", "BP networks"
-TREES = ("random forest", "extra trees", BOOSTING)
+FORESTS = ("random forest", "extra trees")
 
 # A member is prepared once for a problem. It can then be fitted on any of the problem's rows: on
 # part of them to be validated, and on all of them to predict.
@@ -44,7 +45,7 @@ def members_for(problem: Problem) -> dict[str, Member]:
     else:
         members = _for_timed_rows(problem) if problem.timed else _for_tables(problem)
         members |= {
-            "extra trees": _ensemble(_extra_trees, 100, 20),
+            "extra trees": _ensemble(_extra_trees, 100 if problem.timed else 50, 20),
             BOOSTING: _unprepared(_boosting),
         }
     slow = (BOOSTING, NETWORKS) if len(problem.X) > LARGE else ()
@@ -68,8 +69,8 @@ def _for_tables(problem: Problem) -> dict[str, Member]:
     kernels = _kernels()
     return members | {
         "Gaussian": kernels["Gaussian"],
-        "Laplacian and linear": _with_inputs(
-            as_measured, partial(LearnedProcess, "laplacian", True)
+        "Matern of the logarithm": _with_target(
+            compressed_target, _with_inputs(unskewed, partial(LearnedProcess, "matern", False))
         ),
         "Laplacian on ranks": _with_target(unskewed_target, kernels["Laplacian on ranks"]),
     }
@@ -92,7 +93,6 @@ def _for_classes(problem: Problem) -> dict[str, Member]:
     return {
         "random forest": _ensemble(_random_forest, trees, 40),
         "extra trees": _ensemble(_extra_trees, trees, 40),
-        BOOSTING: _unprepared(_boosting),
         "Matern and linear": kernels["Matern and linear"],
         "Laplacian on ranks": kernels["Laplacian on ranks"],
         "logistic": _from_learner(Logistic()),

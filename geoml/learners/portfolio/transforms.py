@@ -20,6 +20,7 @@ KNOTS = 200  # of a logarithm's broken line
 # target, multiples of the way from its minimum to its median, and the last is as good as straight.
 INPUT_SHIFTS = (0.001, 0.003, 0.01, 0.03, 0.1, 0.3, 1.0)
 TARGET_SHIFTS = (0.2, 0.4, 1.0, 3.0, 10.0, 100.0)
+FIRM_SHIFT = 0.4
 # Added to a positive target, as a share of its mean, or values near 0 would decide the whole fit.
 TARGET_FLOOR = 0.05
 # Where a logarithm goes flat, as multiples of its least and greatest argument in training.
@@ -58,7 +59,12 @@ def logged(problem: Problem) -> Predictor:
     return Piecewise(knots, levels)
 
 
-def unskewed_target(problem: Problem) -> TargetTransform:
+def compressed_target(problem: Problem) -> TargetTransform:
+    """Compress the target's longer tail firmly, as suits one that spans orders of magnitude."""
+    return unskewed_target(problem, shifts=(FIRM_SHIFT,))
+
+
+def unskewed_target(problem: Problem, shifts: tuple[float, ...] = TARGET_SHIFTS) -> TargetTransform:
     """Compress the target's longer tail by a shifted logarithm, with the most likely shift."""
     y = problem.Y[:, 0]
     sign = 1.0 if np.mean((y - y.mean()) ** 3) >= 0 else -1.0
@@ -73,7 +79,7 @@ def unskewed_target(problem: Problem) -> TargetTransform:
         centred = logs - logs.mean()
         return np.log(centred @ pilot.weights(centred) + 1e-300) / 2 + logs.mean()  # Box-Cox
 
-    shift = min(np.multiply(TARGET_SHIFTS, np.median(heights) + 0.1), key=cost)
+    shift = min(np.multiply(shifts, np.median(heights) + 0.1), key=cost)
     return _target_logarithm(y, sign, shift)
 
 

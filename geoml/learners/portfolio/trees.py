@@ -5,12 +5,14 @@ trees, and its boosting cannot both sample rows and be monotone. The trees thems
 `monotonic_cst`.
 """
 
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from geoml.arrays import Floats
+from geoml.arrays import Floats, Ints, Mask
 from geoml.learners.library import sum_of_trees
 from geoml.predictors import Chain, Predictor, Rescale
 from geoml.tuning.problem import Problem
@@ -23,14 +25,12 @@ def forest(
 
     For classes, splitting by the squared error of Y's columns is splitting by Gini impurity.
     """
-    grower, rows = _Grower(problem, seed), len(problem.X)
     settings |= {"splitter": "best" if bagged else "random"}
-    grown = []
-    for _ in range(trees):
-        counts = (
-            np.bincount(grower.rng.randint(rows, size=rows), minlength=rows) if bagged else None
-        )
-        grown.append(grower.grow(problem.Y, counts, settings))
+    rng, rows, grown = np.random.RandomState(seed), len(problem.X), []
+    with _grower(problem, rng, settings) as grow:
+        for _ in range(trees):
+            chosen = rng.randint(rows, size=rows) if bagged else np.arange(rows)
+            grown.append(grow(chosen, problem.Y))
     return Chain((sum_of_trees(grown), Rescale(factor=1 / trees)))
 
 
@@ -41,28 +41,27 @@ def boosting(
 
     A sum of monotone trees is monotone.
     """
-    grower, level = _Grower(problem, seed), problem.Y.mean(axis=0)
-    rest, grown = problem.Y - level, []
-    for _ in range(trees):
-        chosen = grower.rng.permutation(len(rest)) < sample * len(rest)
-        grown.append(grower.grow(rest, chosen, settings))
-        rest = rest - rate * grown[-1].tree_.predict(grower.X).reshape(rest.shape)
+    rng, level = np.random.RandomState(seed), problem.Y.mean(axis=0)
+    X, rest, grown = np.ascontiguousarray(problem.X, np.float32), problem.Y - level, []
+    with _grower(problem, rng, settings) as grow:
+        for _ in range(trees):
+            grown.append(grow(rng.permutation(len(rest)) < sample * len(rest), rest))
+            rest = rest - rate * grown[-1].tree_.predict(X).reshape(rest.shape)
     summed = sum_of_trees(grown)
     return Chain((replace(summed, values=rate * summed.values), Rescale(offset=level)))
 
 
-class _Grower:
-    """Grows trees on a problem's inputs, which are converted once and not checked again."""
+@contextmanager
+def _grower(
+    problem: Problem, rng: np.random.RandomState, settings: dict[str, Any]
+) -> Iterator[Callable[[Ints | Mask, Floats], Any]]:
+    """Gives a function that grows a tree on some rows of a target, without the library's checks."""
+    from sklearn import config_context
+    from sklearn.tree import DecisionTreeRegressor
 
-    def __init__(self, problem: Problem, seed: int) -> None:
-        self.X = np.ascontiguousarray(problem.X, np.float32)
-        self.monotone = problem.monotone
-        self.rng = np.random.RandomState(seed)
-
-    def grow(self, Y: Floats, row_weights: Any, settings: dict[str, Any]) -> Any:
-        from sklearn import config_context
-        from sklearn.tree import DecisionTreeRegressor
-
-        tree = DecisionTreeRegressor(random_state=self.rng, monotonic_cst=self.monotone, **settings)
-        with config_context(skip_parameter_validation=True, assume_finite=True):
-            return tree.fit(self.X, Y, row_weights, check_input=False)
+    X = problem.X.astype(np.float32)
+    settings = settings | {"random_state": rng, "monotonic_cst": problem.monotone}
+    with config_context(skip_parameter_validation=True, assume_finite=True):
+        yield lambda rows, Y: DecisionTreeRegressor(**settings).fit(
+            X[rows], Y[rows], check_input=False
+        )

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from geoml.arrays import Ints
+from geoml.arrays import Floats, Ints
 from geoml.data.dataset import Dataset
 from geoml.data.rows import Rows
 from geoml.data.sample import Sample
@@ -91,6 +91,9 @@ class TableFitter:
         if self.sample.classes or (self.features and self.features.ageing) or not y.any():
             return -np.inf, np.inf
         return 0.0 if y.min() >= 0 else -np.inf, 0.0 if y.max() <= 0 else np.inf
+
+    def encoded(self, model: RowModel, rows: Ints) -> Floats:
+        return model.encoder(take(self.inputs, rows))
 
     def problem(self, training: Training, inputs: Inputs) -> tuple[Encoder, Problem]:
         sample, inputs = self.sample, take(inputs, training.rows)

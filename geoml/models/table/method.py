@@ -18,9 +18,10 @@ from geoml.models.encoding import gaps
 from geoml.models.method import Fit, Method, Training, stacked
 from geoml.models.pipeline import Found, Pipeline
 from geoml.models.recipe import Recipe, SavedRecipe
+from geoml.models.table.distance import distance_from, held_out_distances
 from geoml.models.table.fitting import Refit, TableFitter
 from geoml.models.table.model import TableModel, read_outputs
-from geoml.models.validation import held_out_folds
+from geoml.models.validation import SMALL_TABLE, held_out_folds
 
 # The importance of inputs costs a prediction for each row, input and trial value.
 MOST_EXPLAINED_ROWS = 100
@@ -39,8 +40,9 @@ class TableMethod(Method):
         self.fitter.recipe = self.recipe  # an ablation may have been given another budget
         fits, notes = self.fitter.fit(training, kept)
         pipelines = {point: pipeline for point, (_, pipeline) in fits.items()}
+        points = {point: fitted for point, (fitted, _) in fits.items()}
         model = TableModel(
-            points={point: fitted for point, (fitted, _) in fits.items()},
+            points=points,
             features=self.fitter.features,
             classes=self.sample.classes,
             possible=self.fitter.possible_values(training.rows),
@@ -49,6 +51,9 @@ class TableMethod(Method):
             timed=bool(self.sample.data.time),
             refit=self._refit(training),
         )
+        if self._is_small and "" in points:
+            X = self.fitter.encoded(points[""], training.rows)
+            model = replace(model, distance=distance_from(X))
         is_cheap = all(pipeline.held_out for pipeline in pipelines.values())
         return Fit(
             model,
@@ -99,6 +104,12 @@ class TableMethod(Method):
         features = self.fitter.features
         return features.findings(self.sample) if features else {}
 
+    @property
+    def _is_small(self) -> bool:
+        """Whether this is a small table of numbers. All trials of a run give the same answer."""
+        sample, data = self.sample, self.sample.data
+        return len(sample.usable) < SMALL_TABLE and not (sample.classes or data.time or data.along)
+
     def _held_out(
         self, model: TableModel, pipelines: dict[str, Pipeline], training: Training, level: float
     ) -> pd.DataFrame | None:
@@ -109,6 +120,9 @@ class TableMethod(Method):
             if outputs and folds:
                 held = self.sample.rows(rows[np.concatenate([held for _, held in folds])])
                 said = read_outputs(np.concatenate(outputs(folds)), model.possible)
+                if model.distance:
+                    X = self.fitter.encoded(model.points[point], rows)
+                    said["scale"] = held_out_distances(X, folds)
                 parts.append(pd.DataFrame(held.labels() | said | {"measured": held.measured}))
         return pd.concat(parts, ignore_index=True).dropna(subset="predicted") if parts else None
 

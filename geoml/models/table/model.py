@@ -15,8 +15,10 @@ from geoml.features.base import Features
 from geoml.messages import InputError, Note
 from geoml.models.base import Doubt, InputRanges, Lesson, Model, RowFunction
 from geoml.models.encoding import Inputs, as_inputs, take
+from geoml.models.table.distance import distance_from
 from geoml.models.table.fitting import Refit, RowModel
 from geoml.models.validation import calibration_folds
+from geoml.predictors import Predictor
 
 WITHOUT_ROWS = (
     "this model was saved by an earlier geoml, without the training rows that this command "
@@ -36,6 +38,7 @@ class TableModel(Model, saved_as="TableModel"):
     ordered: bool = False  # the classes run from least to most severe
     timed: bool = False
     refit: Refit | None = None  # None if it was saved without its training rows
+    distance: Predictor | None = None  # of a small table: from the encoded inputs to the `scale`
 
     def predict(self, rows: Rows) -> pd.DataFrame:
         inputs = as_inputs(self._input_table(rows))
@@ -51,9 +54,11 @@ class TableModel(Model, saved_as="TableModel"):
         """The new cases are all predicted first, since they have no order."""
         asked = self.detached(lesson.known).take(lesson.asked)
         fitter, training = self._refit().prepare(lesson.known)
+        points = {point: fitted for point, (fitted, _) in fitter.fit(training)[0].items()}
         model = replace(
             self,
-            points={point: fitted for point, (fitted, _) in fitter.fit(training)[0].items()},
+            points=points,
+            distance=self.distance and distance_from(fitter.encoded(points[""], training.rows)),
             features=fitter.features,
             possible=fitter.possible_values(training.rows),
         )
@@ -68,7 +73,7 @@ class TableModel(Model, saved_as="TableModel"):
         for fitted, held in calibration_folds(fitter.sample, training, level=0.99):
             fits, _ = fitter.fit(replace(training, rows=fitted))
             points = {point: model for point, (model, _) in fits.items()}
-            folds.append((replace(self, points=points), fitter.sample.rows(held)))
+            folds.append((replace(self, points=points, distance=None), fitter.sample.rows(held)))
         return folds
 
     def inputs(self, point: str | None = None) -> InputRanges:
@@ -83,6 +88,8 @@ class TableModel(Model, saved_as="TableModel"):
     def fit_band(self, checks: Predictions, level: float) -> Calibration:
         if self.classes:
             return ClassCalibration.fit(checks, self.classes, self.ordered)
+        if self.distance and not self.logged:
+            return Band.of_few(checks)
         return Band.fit(checks, self.logged, symmetric=self.timed)
 
     @property
@@ -110,6 +117,8 @@ class TableModel(Model, saved_as="TableModel"):
         columns = read_outputs(outputs, self.possible)
         if model.balance:
             columns["predicted"] = read_outputs(model.balance(outputs), self.possible)["predicted"]
+        if self.distance:
+            columns["scale"] = self.distance(X)[:, 0]
         if model.deviation is None or self.classes:
             return columns
         return columns | {"sd": (model.deviation(X) * (outputs if self.logged else 1))[:, 0]}

@@ -44,7 +44,7 @@ _MODEL = "classes possible uses_neighbours"
 # is exported whole. All else stays behind, as do the rows that a model keeps for its updates.
 EXPORTED = {
     "Tracker": "model level band",
-    "TableModel": f"{_MODEL} points features logged",
+    "TableModel": f"{_MODEL} points features logged distance",
     "DriveModel": f"{_MODEL} features ranges",
     "RowModel": "encoder predictor deviation measured balance",
     "Encoder": "columns",
@@ -53,7 +53,7 @@ EXPORTED = {
     "Kernel": "kind width degree offset",
     "Rockburst": "tangential compressive tensile",
     "Window": "before after inputs within needs last along longest_step",
-    "Bands": "sizes scores logged symmetric",
+    "Bands": "sizes scores logged symmetric shift",
     "ErrorSize": "usual centre slope",
     "ClassCalibration": "ordered sharpness chances logged",
 }

@@ -50,9 +50,11 @@ forms.ErrorSize =
     Math.max(usual + slope * (Math.abs(predicted) - centre), rules.narrowest * usual);
 
 // A new error is one of the `scores`, times the `sizeOf` what was said.
-function band(scores, sizeOf, logged, symmetric) {
-  const there = (value) => (logged ? Math.log(Math.max(value, 0)) : value);
-  const back = (value) => (logged ? Math.exp(value) : value);
+function band(scores, sizeOf, logged, symmetric, shift = 0) {
+  const log = (value) => Math.sign(value) * Math.log1p(Math.abs(value) / shift);
+  const exp = (value) => Math.sign(value) * Math.expm1(Math.abs(value)) * shift;
+  const there = (value) => (logged ? Math.log(Math.max(value, 0)) : shift ? log(value) : value);
+  const back = (value) => (logged ? Math.exp(value) : shift ? exp(value) : value);
   const bounds = remembering((level) => conformalBounds(scores, level, symmetric));
   const mirrored = symmetric || !hasTwoTails(scores, rules.usualLevel);
   const below = shareBelow(mirrored ? [...scores, ...scores.map((score) => -score)] : scores);
@@ -66,12 +68,12 @@ function band(scores, sizeOf, logged, symmetric) {
   };
 }
 
-forms.Bands = ({ sizes, scores, logged, symmetric }) => {
+forms.Bands = ({ sizes, scores, logged, symmetric, shift }) => {
   const keyOf = ({ point }) => (scores.has("") ? "" : point);
   const sizeOf = (said) =>
     sizes.get(keyOf(said))(logged ? Math.log(said.predicted) : said.predicted) * (said.scale ?? 1);
   const bands = new Map(
-    [...scores].map(([point, own]) => [point, band(own, sizeOf, logged, symmetric)]),
+    [...scores].map(([point, own]) => [point, band(own, sizeOf, logged, symmetric, shift)]),
   );
   return {
     columns: (said, level) => bands.get(keyOf(said))?.columns(said, level),

@@ -140,7 +140,7 @@ forms.Tracker = ({ model, level, band }) => {
 };
 
 forms.TableModel = (fields) => {
-  const { points, features, logged, classes } = fields;
+  const { points, features, logged, classes, distance } = fields;
   const base = modelOf(fields);
 
   function outputsOf({ cells, point }) {
@@ -151,7 +151,7 @@ forms.TableModel = (fields) => {
     const sd =
       deviation && !classes.length ? { sd: deviation(x)[0] * (logged ? outputs[0] : 1) } : {};
     const named = balance ? { predicted: base.readOutputs(balance(outputs)).predicted } : {};
-    return { point, ...base.readOutputs(outputs), ...named, ...sd };
+    return { point, ...base.readOutputs(outputs), ...named, ...sd, scale: distance?.(x)[0] };
   }
 
   return {
