@@ -58,7 +58,8 @@ def catalog(lang: str) -> dict[str, str]:
         return {}
     import yaml
 
-    pages = (yaml.safe_load(page.read_bytes()) for page in (files(__package__) / lang).iterdir())
+    loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)  # ten times as fast, where it is built
+    pages = (yaml.load(page.read_bytes(), loader) for page in (files(__package__) / lang).iterdir())
     return {english: translated for page in pages for english, translated in page.items()}
 
 

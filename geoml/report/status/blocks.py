@@ -62,7 +62,7 @@ class Grid(NamedTuple):
         lengths = [[cell_len(cell) for cell in column] for column in columns]
         words = [max(map(cell_len, heading.split() or [""])) for heading in self.header]
         longest = np.array([max(own) for own in lengths])
-        least = np.maximum(np.minimum(longest, LONGEST_UNBROKEN), words) + 2
+        least = np.maximum(np.minimum(longest, LONGEST_UNBROKEN), words) + 3
         more = np.array([sum(own) for own in lengths]) * (longest > LONGEST_UNBROKEN)
         return (least + max(room - least.sum(), 0) * more / max(more.sum(), 1)).tolist()
 

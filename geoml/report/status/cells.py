@@ -102,7 +102,7 @@ class Cells:
 
     @cached_property
     def kinds(self) -> list[Kind]:
-        """The kind with the worst point first."""
+        """In order of name, so that each keeps its place from one report to the next."""
         places: dict[tuple[str, str, str], list[int]] = {}
         for place, standing in enumerate(self.site.standings):
             places.setdefault((*self._kind_and_unit(standing), self._drive(standing)), []).append(
@@ -110,7 +110,7 @@ class Cells:
             )
         return [
             Kind(*key, own, *_precision([self.site.standings[k] for k in own]))
-            for key, own in places.items()
+            for key, own in sorted(places.items())
         ]
 
     def kind(self, standing: Standing) -> Kind:
@@ -159,7 +159,20 @@ class Cells:
         return time if self.dated else self.say(Note("day {number}", number=time))
 
     def reason(self, standing: Standing, most: int | None = None) -> str:
-        text = self.joined([self.labels.within(reason) for reason in standing.reasons[:most]])
+        """Of reasons that differ only in their figures, the first stands for the others."""
+        alike: dict[tuple, list[Note]] = {}
+        for note in map(self.labels.within, standing.reasons):
+            words = (own.template for own in note.values.values() if isinstance(own, Note))
+            alike.setdefault((note.template, str(note.values.get("column")), *words), []).append(
+                note
+            )
+        told = [
+            Note("{reason} (and {count} more like it)", reason=first, count=len(rest))
+            if rest
+            else first
+            for first, *rest in alike.values()
+        ]
+        text = self.joined(told[:most])
         return text[:1].upper() + text[1:]
 
     def joined(self, notes: Sequence[Note | str]) -> str:
@@ -250,7 +263,7 @@ def position(ring: Standing) -> float:
 
 
 def titled(name: str, unit: str) -> str:
-    return f"{name} ({unit})" if name and unit else name or unit
+    return f"{name} ({unit})" if name and unit and f"({unit})" not in name else name or unit
 
 
 def _precision(standings: list[Standing]) -> tuple[int, int, float]:

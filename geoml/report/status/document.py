@@ -115,8 +115,9 @@ def _actions(cells: Cells, urgent: list[int]) -> Iterator[Block]:
     waiting: dict[str, dict[str, None]] = {}
     for standing in standings:
         for ground in standing.waiting:
+            name = cells.name(standing) if cells.is_drive else cells.short_name(standing)
             task = WAITING.get(ground.remedies[0], WAITING["void"])
-            waiting.setdefault(task.template, {})[cells.name(standing)] = None
+            waiting.setdefault(task.template, {})[name] = None
     if waiting:
         yield Heading(say(Note("Waiting for a person")))
     for template, names in waiting.items():

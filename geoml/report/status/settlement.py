@@ -64,7 +64,7 @@ def _curves(cells: Cells, found: Settlement, point: str) -> Chart:
         days = as_days(
             pd.to_datetime(own["time"], format="ISO8601") if cells.dated else own["time"]
         )
-        line = Line(str(name), days, own["value"].to_numpy(), colour)
+        line = Line(cells.say(str(name)), days, own["value"].to_numpy(), colour)
         is_read = name == MEASURED
         lines.append(Line(cells.say(READINGS), days, line.y, INK, "dots") if is_read else line)
     spans = span_of(np.concatenate([own.x for own in lines])), span_of(rows["value"].to_numpy())

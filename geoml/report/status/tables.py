@@ -163,7 +163,7 @@ def events(cells: Cells) -> Grid:
         values = listing(f"{value:.10g}" for value in own["value"].dropna())
         what = titled(cells.say(EVENTS[first["event"]]), values)
         texts = (
-            listing(names, MOST_NAMED),
+            listing(sorted(names), MOST_NAMED if since is None else len(names)),
             what,
             time,
             first["note"],

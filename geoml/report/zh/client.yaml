@@ -98,3 +98,4 @@
 "{value} at depth {depth}": "{value}（深度 {depth}）"
 "Cumulative value": "累计值"
 "Tilt": "倾斜"
+"{reason} (and {count} more like it)": "{reason}（另有 {count} 项同类情况）"
