@@ -32,13 +32,18 @@ def band_is_broken(tracker: Tracker, rows: Rows, predictions: pd.DataFrame) -> M
         is_broken |= too_many(recent["far"].sum(), len(recent), NOT_FAR)
         return (misses["far"] == 1).to_numpy() | is_broken
     both = pd.concat([earlier, misses], ignore_index=True)
-    by_point = both.dropna().groupby("point")
-    broken = by_point["far"].rolling(WARY_READINGS, min_periods=1).max() == 1
+    known = both.dropna().assign(count=1.0)
+    totals = known.groupby("point").cumsum()
+
+    def latest(window: int) -> pd.DataFrame:
+        """The sums over so many of a point's checks, up to each."""
+        return totals - totals.groupby(known["point"]).shift(window, fill_value=0)
+
+    broken = latest(WARY_READINGS)["far"] > 0
     for window in (FEW, MANY):
-        rolling = by_point["missed"].rolling(window, min_periods=1)
-        counts = zip(rolling.sum(), rolling.count(), strict=True)
+        counts = latest(window)[["missed", "count"]].to_numpy().tolist()
         broken |= np.array([too_many(*pair, tracker.level) for pair in counts], bool)
-    both["broken"] = broken.droplevel(0).astype(float) if len(broken) else np.nan
+    both["broken"] = broken.astype(float)
     return (both.groupby("point")["broken"].ffill() == 1).to_numpy()[len(earlier) :]
 
 

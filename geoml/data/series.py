@@ -71,8 +71,8 @@ class Series(Saveable, saved_as="Series"):
 
     def spacing(self) -> float:
         """The usual time between readings: whole days where it is close to that."""
-        gaps = np.diff(np.unique(self.days))
-        usual = float(np.quantile(gaps, 0.5, method="lower")) if len(gaps) else 1.0
+        gaps = sorted(gap for gap in np.diff(self.days).tolist() if gap)
+        usual = gaps[(len(gaps) - 1) // 2] if gaps else 1.0
         return float(round(usual)) if abs(usual - round(usual)) < SLACK * usual else usual
 
     def recent_spacing(self) -> float:

@@ -4,7 +4,8 @@ import pandas as pd
 
 from geoml.report.answer import plain_answer
 from geoml.report.formatting import SYNTHETIC
-from geoml.report.page import render, warnings_of
+from geoml.report.page import warnings_of
+from geoml.report.rendering import render
 from geoml.report.tables import Medium, result_tables
 from geoml.report.target_results import results_by_target
 from geoml.report.verdict import compare_models, headline, verdict_tables

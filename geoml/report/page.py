@@ -1,20 +1,18 @@
 """Reports as single HTML pages that need no network."""
 
-import re
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
-
-from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from geoml.messages import Note
 from geoml.models.curves.final_settlement import settlement_notes
 from geoml.report import data_tables
 from geoml.report.answer import plain_answer, simple_models, valid_range
 from geoml.report.equation import EquationSection, equations
-from geoml.report.formatting import SYNTHETIC, Table, tone
+from geoml.report.formatting import SYNTHETIC, Table
 from geoml.report.glossary import speaker_for
 from geoml.report.labels import Labels
-from geoml.report.language import Say, speaker
+from geoml.report.language import speaker
+from geoml.report.rendering import render
 from geoml.report.tables import Medium, result_tables
 from geoml.report.target_results import TargetResults, results_by_target
 from geoml.report.verdict import compare_models, headline, verdict_tables
@@ -48,7 +46,7 @@ def write_report(run: Run, lang: str = "en", png: bool = False) -> list[Note]:
 
     Return notes on what could not be drawn.
     """
-    # Matplotlib is slow to load, and some pages that use `render` have no figures.
+    # Matplotlib is slow to load, and a notebook's summary needs none of it.
     from geoml.report.figures.saving import draw_figures
     from geoml.report.figures.style import page_style
 
@@ -143,34 +141,3 @@ def _verdict(results: TargetResults) -> dict[str, Any]:
         "sentences": headline(results, comparisons),
         "tables": [*result_tables(results, Medium.PAGE), *verdict_tables(results, comparisons)],
     }
-
-
-def _inline(svg: str) -> str:
-    """Fit an SVG file into a page: drop its prologue, and the ids that every figure repeats."""
-    svg = re.sub(r' xmlns(?::xlink)?="[^"]*"', "", svg[svg.index("<svg") :], count=2)
-    return re.sub(r'<g id="[^"]*"', "<g", svg)
-
-
-def _math(formula: str) -> str:
-    """Set `_j` as a subscript and `^2` as a power. A formula holds none of the user's text."""
-    lowered = re.sub(r"_(\w+)", r"<sub>\1</sub>", formula)
-    return re.sub(r"\^(\d+)", r"<sup>\1</sup>", lowered)
-
-
-def render(template: str, lang: str, say: Say | None = None, **values: Any) -> str:
-    """Fill in one of templates/. There, the filter `say` translates and `inline` embeds an SVG."""
-    environment = Environment(
-        loader=PackageLoader("geoml.report"),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-        optimized=False,  # each template is used once, so compiling it is most of its cost
-    )
-    environment.filters |= {
-        "say": say or speaker(lang),
-        "tone": tone,
-        "inline": _inline,
-        "math": _math,
-    }
-    return environment.get_template(template).render(lang=lang, **values)

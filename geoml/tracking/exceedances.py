@@ -52,6 +52,8 @@ class Condition:
         beyond = np.ones(len(values), bool)
         for limit, measured in ((self.value, values), (self.rate, rates)):
             beyond &= limit.passed(measured, measured) if limit else True
+        if self.running == 1:
+            return beyond
         readings = np.arange(len(beyond))
         return readings - np.maximum.accumulate(np.where(beyond, -1, readings)) >= self.running
 
@@ -140,10 +142,14 @@ class PointRecord:
         values, predicted, baseline = (
             self.columns[name][self.accepted] for name in ("measured", "predicted", "baseline")
         )
+        found = np.zeros(len(values), bool)
+        if np.abs(np.diff(values)).max(initial=0) <= SUSPECT_STEP * min(
+            abs(red.low), abs(red.high)
+        ):
+            return found  # as it is for most points, which saves finding their noise
         expected = np.where(np.isnan(predicted), baseline, predicted)
         errors = pd.Series(np.abs(values - expected)).shift()
         noise = errors.rolling(NOISE_READINGS, NOISE_READINGS // 3).median().fillna(0).to_numpy()
-        found = np.zeros(len(values), bool)
         for side, end in ((-1, red.low), (1, red.high)):
             risk = side * np.r_[values[:1], values[:1], values, values[-1:]]  # rises towards `end`
             before = np.fmin(np.minimum(risk[:-3], risk[1:-2]), side * expected)

@@ -73,10 +73,10 @@ def judged(
 
 def with_runaway(standing: Standing, today: float) -> Standing:
     """A band lags behind a point that runs away, so it alone cannot keep that point green."""
-    soon, earliest = (
-        max(SOON_DAYS, standing.readings.recent_spacing()),
-        standing.reaches_red_earliest,
-    )
+    if not (standing.is_running_away or standing.failure):
+        return standing
+    soon = max(SOON_DAYS, standing.readings.recent_spacing())
+    earliest = standing.reaches_red_earliest
     is_urgent = standing.is_running_away and earliest <= today + soon
     grounds = [MAY_FAIL] if standing.failure else []
     if standing.failure and np.fmin(earliest, standing.failure_earliest) <= standing.day + soon:

@@ -15,7 +15,7 @@ from geoml.report.calculator.words import WORDS
 from geoml.report.formatting import SYNTHETIC
 from geoml.report.labels import Labels
 from geoml.report.language import catalog, speaker
-from geoml.report.page import render
+from geoml.report.rendering import render
 from geoml.report.target_results import results_by_target
 from geoml.store.files import write_page
 from geoml.store.results import Run

@@ -15,7 +15,7 @@ from markupsafe import Markup, escape
 from geoml.apply.status.standing import Standing
 from geoml.arrays import Floats
 from geoml.messages import Note
-from geoml.report.page import render
+from geoml.report.rendering import render
 from geoml.report.status import charts
 from geoml.report.status.blocks import PAINTS, Block, Chart, Figures
 from geoml.report.status.cells import Cells
