@@ -79,7 +79,9 @@ def full_site(site):
             own = replace(own, depth=4.0, profile=profile)
         if own.point == "P10":
             days = own.day + np.arange(-4.0, 0)
-            failure = Failure(own.day + 5, own.day + 3, own.day + 9, days, own.day + 5 - days, -1)
+            failure = Failure(
+                own.day + 5, own.day + 3, own.day + 9, days, own.day + 5 - days, -1, 1
+            )
             own = replace(own, course=replace(own.course, failure=failure))
         standings.append(own)
     return replace(site, standings=standings)
