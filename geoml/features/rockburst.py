@@ -81,7 +81,11 @@ def contradicted_ratios(frame: pd.DataFrame) -> list[tuple[Note, Mask]]:
 
 def contradiction_notes(frame: pd.DataFrame, name_rows: Callable[[Mask], str]) -> list[Note]:
     return [
-        Note("In row {rows}, {fault}. Check those cells.", rows=name_rows(marks), fault=str(fault))
+        Note(
+            "In row {rows}, '{column}' contradicts the stresses given. Check those cells.",
+            rows=name_rows(marks),
+            **fault.values,
+        )
         for fault, marks in contradicted_ratios(frame)
         if marks.any()
     ]

@@ -110,7 +110,7 @@ def valid_range(run: Run, labels: Labels) -> Table:
             continue
         ends = measured.get(column["name"], column)
         low, high = (
-            number(end) if isinstance(end, float) else str(end)
+            f"{end:.6g}" if isinstance(end, float) else str(end)
             for end in (ends["min"], ends["max"])
         )
         span = Note("{low} to {high}", low=low, high=high)

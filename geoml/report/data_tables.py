@@ -1,5 +1,7 @@
 """Tables of the data that a run read: its source, its rows and its columns."""
 
+import re
+
 from geoml.messages import Note
 from geoml.report.formatting import SYNTHETIC, Table, Text, joined, number
 from geoml.report.labels import Labels
@@ -36,11 +38,31 @@ STATISTICS: dict[str, Text] = {
 }
 
 
+# The catalog's own words round the names in a credit. Citations stay as they were published.
+CREDITS = (
+    Note("Published by {who}, who does not say who measured it"),
+    Note("Published by {who}, who does not state the source"),
+    Note("Published by {who}"),
+    Note("copy by {who}"),
+    Note("curated by {who}"),
+)
+
+
+def source(credit: str) -> Note:
+    def translated(part: str) -> Text:
+        for note in CREDITS:
+            if found := re.fullmatch(note.template.format(who="(.+)"), part):
+                return Note(note.template, who=found[1])
+        return part
+
+    return Note("Source: {credit}", credit=joined(map(translated, credit.split("; ")), Note("; ")))
+
+
 def about_data(run: Run) -> list[Text]:
     data = run.info["data"]
     lines: list[Text] = [data["name"], *([SYNTHETIC] if data["synthetic"] else [])]
     if data["credit"]:
-        lines.append(Note("Source: {credit}", credit=data["credit"]))
+        lines.append(source(data["credit"]))
     return [*lines, Note("Checksum: {checksum}", checksum=data["checksum"])]
 
 
@@ -64,6 +86,8 @@ def columns(run: Run) -> Table:
 
     def named(heading: str) -> Text:
         """A column's label, and then its heading in the file if that differs."""
+        if heading in ("drive", "point"):  # geoml makes these where a file has none
+            return WORDS[heading]
         if heading in str(label := labels.column(heading)):
             return label
         return Note("{title}: {subject}", title=label, subject=heading)

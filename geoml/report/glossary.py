@@ -180,6 +180,7 @@ SETTINGS = {
     "rain": Note("rainfall column"),
     "rain_days": Note("rainfall windows in days"),
     "rate": Note("learning rate"),
+    "step_days": Note("step in days"),
     "remaining": Note("remaining settlement"),
     "remove": Note("p-value to leave"),
     "rescale": Note("rescaling of the scores"),

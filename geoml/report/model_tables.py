@@ -1,5 +1,7 @@
 """Tables of the models: their components, what tuning chose, and a dam's next reading."""
 
+from functools import reduce
+
 import pandas as pd
 
 from geoml.messages import Note
@@ -8,6 +10,32 @@ from geoml.report.target_results import TargetResults, where
 
 TRIAL_KEYS = {"model", "role", "target", "point", "seed", "fold", "status", "error"}
 MOST_COMPONENTS, MOST_LOADED = 14, 8
+# The members of `auto` that are not models by themselves, by their stored names.
+MEMBERS = {
+    note.template: note
+    for note in (
+        Note("BP networks"),
+        Note("Gaussian"),
+        Note("Gaussian process"),
+        Note("Laplacian and linear"),
+        Note("Laplacian on ranks"),
+        Note("Matern"),
+        Note("Matern and linear"),
+        Note("Matern, unskewed"),
+        Note("ageing"),
+        Note("damped trend"),
+        Note("extra trees"),
+        Note("gradient boosting"),
+        Note("lags and drivers"),
+        Note("last reading"),
+        Note("level"),
+        Note("power law and Matern"),
+        Note("random forest"),
+        Note("season"),
+        Note("trend"),
+        Note("zero"),
+    )
+}
 
 
 def spectra(results: TargetResults) -> pd.DataFrame:
@@ -62,9 +90,18 @@ def portfolio(results: TargetResults) -> Table:
     # A member that a trial left out has no row there, so its weight counts as zero.
     weights = results.table("portfolio").groupby(["model", "member"], sort=False)["weight"].sum()
     shares = weights / weights.groupby("model").transform("sum")
-    rows: list[list[Text]] = [[*names, f"{share:.0%}"] for names, share in shares.items()]
+    rows: list[list[Text]] = [
+        [model, _member(name), f"{share:.0%}"] for (model, name), share in shares.items()
+    ]
     header: list[Text] = [Note("Model"), Note("Member"), Note("Mean weight")]
     return Table(Note("What auto chose"), header, rows, names=2)
+
+
+def _member(name: str) -> Text:
+    stages = (MEMBERS.get(stage, stage) for stage in name.split(", then "))
+    return reduce(
+        lambda model, other: Note("{model}, then {other}", model=model, other=other), stages
+    )
 
 
 def tuned_settings(results: TargetResults) -> Table:

@@ -70,7 +70,7 @@ def test_the_page_opens_with_a_plain_answer(table_run, class_run, series_run):
     assert f"on {tested['row'].nunique()} of the 80 rows, drawn at random" in text
     assert "mean: it always predicts the average" in text
     depth = site()["埋深(m)"]
-    assert re.search(rf"埋深\(m\) +{depth.min():.2f} to {depth.max():.2f}", text)
+    assert re.search(rf"埋深\(m\) +{depth.min()} to {depth.max()}", text)
     assert "majority: it always predicts the commonest class" in opening(class_run)
     assert "looked 3 steps ahead" in opening(series_run)
     assert "to 2020-03-20." in opening(series_run)

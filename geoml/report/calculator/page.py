@@ -12,6 +12,7 @@ from geoml.messages import LANGUAGES, InputError, Note
 from geoml.report.answer import plain_answer
 from geoml.report.calculator.contents import Export, contents
 from geoml.report.calculator.words import WORDS
+from geoml.report.data_tables import source
 from geoml.report.formatting import SYNTHETIC
 from geoml.report.labels import Labels
 from geoml.report.language import catalog, speaker
@@ -97,7 +98,7 @@ def _facts(run: Run) -> list[Note]:
             )
         )
     if credit := run.info["data"]["credit"]:
-        told.append(Note("Source: {credit}", credit=credit))
+        told.append(source(credit))
     return told + [sentence for results in asked for sentence in plain_answer(results)]
 
 

@@ -15,7 +15,6 @@ the current setting is unlike those in the data: 当前设定与数据中的设�
 no setting is clear of the limit, but this one just reaches the confidence: 没有能明确避开限值的设定，此设定仅刚好达到置信度
 "the latest ring shows worse ground than the model expects at this setting": "最新一环显示的地层比模型在此参数下预计的更差"
 "'{column}' contradicts the stresses given": "“{column}”与所给应力不符"
-"In row {rows}, {fault}. Check those cells.": "第 {rows} 行：{fault}。请核对这些单元格。"
 "exceed": "超过"
 "fall below": "低于"
 "exceed or fall below": "超过或低于"

@@ -73,11 +73,11 @@ function resultsTable(predicted) {
     const judged = rows[0].finding;
     return [
       [target.field.label, (i) => cell("predicted", shownPrediction(rows[i], target))],
+      judged && [note("limit"), (i) => cell(`words ${rows[i].finding}`, rows[i].verdict)],
       target.model.level && [
         intervalHeading(target),
         (i) => cell("", shownInterval(rows[i], target)),
       ],
-      judged && [note("limit"), (i) => cell(`words ${rows[i].finding}`, rows[i].verdict)],
       judged && [chanceHeading(rows[0].limit), (i) => cell("", shownChance(rows[i].chance))],
     ].filter(Boolean);
   });
