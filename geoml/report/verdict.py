@@ -122,7 +122,7 @@ def headline(results: TargetResults, comparisons: dict[str, Comparison]) -> dict
             others=others["mixed"],
         ),
         "cannot tell": Note(
-            "The test does not show whether {model} is better or worse than {others}.",
+            "The test shows no clear difference between {model} and {others}.",
             model=model,
             others=others["cannot tell"],
         ),

@@ -110,7 +110,7 @@
 "{model} caught {caught} of {count} cases of the worst class, {name}.": "最严重的类别“{name}”共 {count} 例，{model} 检出 {caught} 例。"
 "This was measured on the {count} rows of another file.": "以上结果由另一文件中的 {count} 个样本测得。"
 "'{model}'": "{model}"
-"The test does not show whether {model} is better or worse than {others}.":
+"The test shows no clear difference between {model} and {others}.":
   "现有测试样本不足以判断 {model} 与 {others} 孰优孰劣。"
 "{setting} {value}": "{setting} {value}"
 "BP networks": "BP 神经网络"
