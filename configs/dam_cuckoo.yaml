@@ -5,7 +5,6 @@ dataset:
   time: Date
   target: [X (mm), Y (mm)] # along the axis, and downstream
 features: {name: hst, level: Water level (m), datum: 100}
-label: PCA-CS-KELM
 reducer: {name: pca, variance: 0.95}
 learner: kelm
 optimizer: {name: cuckoo, population: 20, iterations: 50}
@@ -24,7 +23,8 @@ compare_with:
   - reducer: {name: pca, variance: 0.95}
     learner: kelm
     optimizer: {name: pso, population: 20, evaluations: 2020} # as many as the cuckoos spend
-labels: # for `geoml report --lang zh`
+labels: # for a paper, and for `--lang zh`
+  PCA-CUCKOO-KELM: PCA-CS-KELM
   X: {zh: X 向位移}
   Y: {zh: Y 向位移}
   Water level: {zh: 库水位}

@@ -3,12 +3,12 @@ dataset:
   name: arch-dam
   target: [CB2_236_196, CB3_195_161]
 features: {name: hst, level: Water_Level, datum: 196} # the toe is at level 196
-label: PCA-CS-KELM
 reducer: {name: pca, variance: 0.95}
 learner: kelm
 optimizer: {name: cuckoo, population: 20, iterations: 50}
 split: {name: time, test_from: 2010-01-01}
 seeds: 1
+learning_curve: true # ten lengths of training history
 compare_with:
   - stepwise
   - bp
@@ -27,6 +27,7 @@ compare_with:
   - reducer: {name: pca, variance: 0.95}
     learner: kelm
     optimizer: {name: pso, population: 20, evaluations: 2020} # as many as the cuckoos spend
-labels: # for `geoml report --lang zh`
+labels: # for a paper, and for `--lang zh`
+  PCA-CUCKOO-KELM: PCA-CS-KELM
   as published: {zh: 原文设置}
   HTT trend + KELM: {zh: HTT 趋势 + KELM}

@@ -10,6 +10,7 @@ from tests.support import ROOT, main_rows, study
 REAL = ROOT / "configs" / "real"
 HTT = "features={name: htt, level: Water_Level, datum: 196, temperature: Tb}"
 ALONE = "compare_with=[]"
+NO_CURVE = "learning_curve=false"
 AUTO = ("learner=auto", "optimizer=none", "reducer=none", "interval=none", ALONE)
 
 pytestmark = pytest.mark.usefixtures("real_data")
@@ -78,7 +79,7 @@ def test_the_rods_start_at_their_last_lift(run, real_data):
 
 def test_the_study_s_model_on_the_arch_dam(run):
     settings = ("dataset.target=CB2_236_196", "optimizer=cuckoo", "interval=none", ALONE)
-    done = run(REAL / "arch_dam_cuckoo.yaml", *settings)
+    done = run(REAL / "arch_dam_cuckoo.yaml", *settings, NO_CURVE)
     scores = on_the_loads_alone(done).droplevel("target")
     assert scores["linear HST"] == pytest.approx(2.89, abs=0.05)
     assert scores.iloc[0] <= 1.25 * 2.89
@@ -87,7 +88,7 @@ def test_the_study_s_model_on_the_arch_dam(run):
 
 def test_htt_and_its_intervals_on_the_arch_dam(run):
     settings = (HTT, "trend=true", "optimizer=none", "reducer=none", ALONE)
-    done = run(REAL / "arch_dam_cuckoo.yaml", *settings)
+    done = run(REAL / "arch_dam_cuckoo.yaml", *settings, NO_CURVE)
     rows = main_rows(done, "predictions", part="test")
     assert on_the_loads_alone(done).iloc[0] <= 1.9
     crest = rows[rows["target"] == "CB2_236_196"]
@@ -98,7 +99,7 @@ def test_htt_and_its_intervals_on_the_arch_dam(run):
 
 
 def test_auto_on_the_arch_dam(run):
-    scores = on_the_loads_alone(run(REAL / "arch_dam_cuckoo.yaml", HTT, *AUTO))
+    scores = on_the_loads_alone(run(REAL / "arch_dam_cuckoo.yaml", HTT, *AUTO, NO_CURVE))
     ratios = scores["auto"] / scores["linear HST"]
     assert ratios["CB2_236_196"] <= 0.65
     assert ratios["CB3_195_161"] <= 1

@@ -69,8 +69,8 @@ def _scatter(
         own[VALUES] for own in drawn if np.ptp(own[VALUES]) <= FAR * np.ptp(numbers["measured"])
     ]
     for axes, rows in zip(panels, drawn, strict=True):
-        look = DOTS | {"color": BLUE, "alpha": 0.75, "rasterized": len(rows) > MOST_VECTOR_DOTS}
-        axes.plot(*rows[VALUES].to_numpy().T, **look)
+        many = len(rows) > MOST_VECTOR_DOTS
+        axes.plot(*rows[VALUES].to_numpy().T, color=BLUE, alpha=0.75, rasterized=many, **DOTS)
         _square_scale(axes, np.concatenate([rows[VALUES], *usual]))
         text = "\n".join(_scores(rows, style)).replace("-", "−")
         axes.text(

@@ -148,7 +148,8 @@ def against_setting(
                 bars = axes.errorbar(at, mean, yerr=sd, **look)
             else:
                 rows = own["value"].map(values.index) + 0.12 * (place - (len(names) - 1) / 2)
-                bars = axes.errorbar(mean, rows, xerr=sd, **look | {"linestyle": ""})
+                look["linestyle"] = ""
+                bars = axes.errorbar(mean, rows, xerr=sd, **look)
             if len(curves) > 1:
                 canvas.key(bars[0], name)
         yield Plot(f"sweep{suffix}", canvas, numbers.assign(metric=results.metric), caption)
