@@ -44,8 +44,8 @@ WORDS: dict[str, dict[str, Note]] = {
         "logistic": Note("logistic regression"),
         "mean": Note("a constant prediction"),
         "online mix": Note(
-            "a mix of trend, regression, seasonal and settlement-curve forecasts, weighted by "
-            "their recent errors"
+            "a mix of exponential smoothers with damped trends, seasonal forecasts and regression "
+            "on outside causes, weighted by their recent errors"
         ),
         "peck": Note("Peck's settlement trough"),
         "persistence": Note("the last known reading"),
@@ -224,6 +224,28 @@ MODELS: dict[str, Text] = {
     "grey DGM(1,1)": "DGM(1,1)",
     "peck": "Peck",
     **OWN_MODELS,
+    # The members of `auto`.
+    "BP networks": Note("BP networks"),
+    "Gaussian process": Note("Gaussian process"),
+    "Laplacian and linear": Note("Laplacian and linear"),
+    "Laplacian on ranks": Note("Laplacian on ranks"),
+    "Matern": Note("Matern"),
+    "Matern and linear": Note("Matern and linear"),
+    "Matern, unskewed": Note("Matern, unskewed"),
+    "ageing, then Matern": Note("Ageing, then Matern"),
+    "linear HST, then Matern": Note("Linear HST, then Matern"),
+    "power law and Matern": Note("Power law and Matern"),
+    "last reading": Note("Last reading"),
+    "damped trend": Note("Damped trend"),
+    "season": Note("Season"),
+    "lags and drivers": Note("Lags and drivers"),
+    "level": Note("Smoothed level"),
+    "trend": Note("Smoothed trend"),
+    "Gaussian": Note("Gaussian"),
+    **{
+        name.replace("_", " "): OWN_MODELS[name]
+        for name in ("extra_trees", "gradient_boosting", "random_forest")
+    },
 }
 FACTORS: dict[str, Text] = {
     "H^2": "H²",
@@ -285,6 +307,10 @@ def _short_names(run: Run) -> dict[str, Text]:
             "reading": Note("reading{unit}", unit=""),
             f"reading{unit}": Note("reading{unit}", unit=unit),
         }
+    # A category that is encoded for a reducer is named as "Ground=clay".
+    for name in set(run.table_if_any("loadings").get("input", ())):
+        if "=" in name:
+            names[name] = joined(map(labels.name, name.split("=", 1)), Note(" = "))
     theirs = [column["name"] for column in data["columns"] if column["name"] != "reading"]
     theirs += [name for classes in data["classes"].values() for name in classes]
     return names | {name: name for name in theirs}

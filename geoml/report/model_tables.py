@@ -131,8 +131,8 @@ def next_reading(results: TargetResults) -> Table:
         rows.append([str(model), *(number(value, 4) for value in rmse)])
     header: list[Text] = [Note("Model"), Note("With the last residuals"), Note("Loads alone")]
     remark = Note(
-        "`update` and `predict` add the last residuals. The loads alone show how well a model "
-        "explains the dam, and are what published studies score."
+        "Daily use adds the last residuals. The loads alone show how well a model explains the "
+        "dam, and are what published studies score."
     )
     return Table(Note("RMSE of the next reading"), [*header, Note("No change")], rows, [remark])
 

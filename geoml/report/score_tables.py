@@ -146,7 +146,9 @@ def relative_errors(results: TargetResults) -> Table:
 
 
 def cases(results: TargetResults) -> list[Table]:
-    """Each test row with its predictions or, of readings in time, each point's last."""
+    """Each test row with its predictions or, of a series, each point's last."""
+    if results.timed and not results.horizon:
+        return []
     rows, title = results.side_by_side(["point", "row"]), Note("Each test row of the first seed")
     if results.timed:
         rows = results.side_by_side(["point", "time"]).groupby("point").tail(1)

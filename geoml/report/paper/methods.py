@@ -6,6 +6,7 @@ from itertools import groupby
 from typing import Any
 
 from geoml.messages import Note
+from geoml.models.validation import SMALL_TABLE
 from geoml.report.formatting import AND, SPACE, SYNTHETIC, Text, joined
 from geoml.report.glossary import MODELS, in_words
 from geoml.report.labels import Labels
@@ -21,6 +22,7 @@ from geoml.report.model_settings import (
 from geoml.report.paper.descriptions import DESCRIPTIONS
 from geoml.report.paper.references import Equation, cite
 from geoml.report.target_results import where
+from geoml.store.migrations import FORMAT
 from geoml.store.results import Run
 
 MOST_NAMED = 20  # inputs
@@ -255,6 +257,12 @@ class _Writer:
                 level=level,
                 source=cite("lei2018"),
             )
+            if self._is_small_table():
+                yield Note(
+                    "As the table is small, the errors were taken on a shifted logarithm of the "
+                    "target, chosen on the held-out rows, and divided by a factor that grows with "
+                    "the distance from the training rows."
+                )
         if self.rest:
             yield Note(
                 "Models were compared by paired 95% confidence intervals on their shared test "
@@ -278,6 +286,13 @@ class _Writer:
         yield Note(
             "The results were computed with geoml {version}.", version=info["versions"]["geoml"]
         )
+
+    def _is_small_table(self) -> bool:
+        """As `TableMethod` decides it. Runs of earlier releases treated all tables alike."""
+        data = self.info["data"]
+        is_plain = not {"time", "along", "point"} & {column["role"] for column in data["columns"]}
+        is_small = max(data["rows_used"].values()) < SMALL_TABLE
+        return is_plain and is_small and self.info["format"] == FORMAT
 
     def _described(self, block: Block) -> Prose:
         """How a component works, and then its settings."""

@@ -13,7 +13,6 @@
 "These events are stored already, so nothing changes.": "这些事件已有记录，未作改动。"
 "This file no longer has {readings}. They still count. To remove one: {command}": "此文件中已没有 {readings}，但这些读数仍然有效。如需删除：{command}"
 "To settle it: {command}": "处理命令：{command}"
-"`update` and `predict` add the last residuals. The loads alone show how well a model explains the dam, and are what published studies score.": "`update` 和 `predict` 会计入近期残差。仅用荷载的误差反映模型对大坝变形的解释能力，也是文献中采用的指标。"
 "a value is many times larger or smaller than all before it": "有数值比以往所有数值大或小许多倍"
 "the file changes most of that point's record, as another unit or zero would": "文件改动了该测点的大部分记录，疑似单位或零点不同"
 "amber": "黄色阈值"

@@ -291,3 +291,28 @@
 "balanced classes": "类别均衡"
 "Time": "时间"
 "sheet": "工作表"
+" = ": " = "
+"Ageing, then Matern": "时效分量加 Matérn 核"
+"As the table is small, the errors were taken on a shifted logarithm of the target, chosen on the held-out rows, and divided by a factor that grows with the distance from the training rows.":
+  "由于样本较少，误差在目标变量的平移对数尺度上计算（平移量由留出样本确定），并除以一个随距训练样本的距离而增大的系数。"
+"BP networks": "BP 网络"
+"Daily use adds the last residuals. The loads alone show how well a model explains the dam, and are what published studies score.":
+  "日常使用时计入近期残差。仅凭荷载的误差反映模型对大坝变形的解释能力，也是文献中采用的指标。"
+"Damped trend": "阻尼趋势"
+"Gaussian process": "高斯过程"
+"In row {rows}, '{column}' contradicts the stresses given. Check those cells.":
+  "第 {rows} 行：“{column}”与所给应力不符。请核对这些单元格。"
+"Lags and drivers": "滞后项与外部因素"
+"Laplacian and linear": "拉普拉斯核加线性核"
+"Laplacian on ranks": "秩变换后的拉普拉斯核"
+"Last reading": "最近读数"
+"Linear HST, then Matern": "线性 HST 加 Matérn 核"
+"Matern": "Matérn 核"
+"Matern and linear": "Matérn 核加线性核"
+"Matern, unskewed": "去偏态后的 Matérn 核"
+"Power law and Matern": "幂律加 Matérn 核"
+"Season": "季节项"
+"Smoothed level": "水平平滑"
+"Smoothed trend": "趋势平滑"
+"a mix of exponential smoothers with damped trends, seasonal forecasts and regression on outside causes, weighted by their recent errors":
+  "阻尼趋势指数平滑、季节预测和外部因素回归按近期误差的加权组合"

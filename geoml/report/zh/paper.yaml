@@ -66,8 +66,6 @@
 "a back-propagation neural network": "反向传播神经网络"
 "a Gaussian process, extremely randomized trees, a random forest and the last measurement, weighted by their recent errors":
   "高斯过程、极端随机树、随机森林和最近一次实测值按近期误差的加权组合"
-"a mix of trend, regression, seasonal and settlement-curve forecasts, weighted by their recent errors":
-  "趋势、回归、季节和沉降曲线预测按近期误差的加权组合"
 "the last measurement": "最近一次实测值"
 "leaving out one drive at a time": "留一区间法"
 "walking forward along the drive": "沿掘进方向的滚动预测"
