@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from geoml.apply.broken_band import MANY, too_many
+from geoml.data.instruments import AT
 from geoml.data.series import as_times, show_time
 from geoml.messages import Note, listing
 from geoml.models.table.model import class_labels
@@ -135,6 +136,10 @@ def alarm_notes(ledger: Ledger, update: int, name: str) -> list[Note]:
     raised = alarms[is_news & (alarms["alarm"] != "")]
     events = raised[["point", "alarm", "since"]].replace({"alarm": {"drift": "jump"}})
     told = raised[~events.duplicated(keep="last")]  # a drift may have begun as a jump
+    # The depths of a profile move as one, so only the largest alarm of each sort is told.
+    told = told.sort_values("size", key=abs, ascending=False)
+    sorts = told[["alarm", "place"]].assign(name=[point.split(AT)[0] for point in told["point"]])
+    told = told[~sorts.duplicated()]
     told = told.sort_values(["place", "point"], ascending=[False, True])
     notes = [
         alarm_note(row, dated).about(row["point"] or name)

@@ -131,6 +131,7 @@ def test_a_level_that_is_set_again_carries_its_movement_over(site):
 def test_one_event_voids_a_whole_profile(site):
     bad = mixed(slice(15, 16)).query("Point == 'IN1'").assign(Value=[25, 22, 21])
     model = geoml.load(site).update(bad)
+    assert [note.split(":")[0] for note in model.notes if "jump" in note] == ["IN1 @ 0.5"]
     assert status(site).loc["IN1", ["status", "depth", "latest"]].tolist() == ["red", 0.5, 25]
     with pytest.raises(InputError, match="give --at the time of a reading"):
         model.event("void", "IN1", at="2026-04-01", by="Surveyor")

@@ -32,6 +32,7 @@ from geoml.tracking.exceedances import (
 from geoml.tracking.ledger import ACKNOWLEDGE, VOID
 
 OVERDUE = 2  # times the usual spacing of a point's last readings; and at least a day
+MOVED_WITH = "{count} other points moved with it"
 COLOUR_NAMES = {"red": Note("red"), "orange": Note("orange"), "amber": Note("amber")}
 
 
@@ -211,7 +212,9 @@ def of_profile(name: str, depths: list[Standing]) -> Standing:
         return is_idle, colour, own.urgency()[-1], -abs(own.latest)
 
     worst, *others = sorted(depths, key=gravity)
-    grounds, told = list(worst.grounds), {ground.reason.template for ground in worst.grounds}
+    # The points that move with one of its depths are mostly its other depths.
+    grounds = [own for own in worst.grounds if own.reason.template != MOVED_WITH]
+    told = {ground.reason.template for ground in grounds}
     for own in (own for own in others if own.alarm != "stuck"):
         for ground in own.grounds:
             if (ground.remedies or ground.status == UNKNOWN) and ground.reason.template not in told:
