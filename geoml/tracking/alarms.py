@@ -16,7 +16,7 @@ from geoml.arrays import Floats, Ints, Mask
 from geoml.scaling import MAD_TO_SD
 from geoml.tracking.ledger import ALARMS
 
-JUMP = 3.2  # standard deviations
+JUMP = 3.4  # standard deviations
 DRIFT, DRIFT_WINDOWS = 3, (4, 8, 16, 32)  # standard deviations, over so many readings
 LEAST_SWING = 0.9  # times a random walk's: no point is expected to keep steadier than this
 # Each of three blocks of readings must gain so many standard deviations on the one before, and the
