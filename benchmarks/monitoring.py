@@ -35,15 +35,15 @@ def morning() -> Iterator[Figure]:
         run, today, seconds = next((folder / "runs").iterdir()), folder / "today.csv", []
         commands: list[Command] = [
             [GEOML, "update", run, today],
-            [GEOML, "status", run, "--out", folder / "report.html"],
+            [GEOML, "status", run, "--as-of", "latest", "--out", folder / "report.html"],
         ]
         for day in days:
             site[site["Date"] == day].to_csv(today, index=False)
             seconds.append([_cpu_seconds(command) for command in commands])
-        charts = (folder / "report.html").read_text("utf-8").count("<svg")
+        megabytes = (folder / "report.html").stat().st_size / 1e6
     update, status = np.min(seconds, axis=0)
     what = f"update + status, {POINTS} synthetic points of {READINGS:,} readings, s"
-    detail = f"update {update:.1f} s, status {status:.1f} s with {charts} charts"
+    detail = f"update {update:.1f} s, status {status:.1f} s for a page of {megabytes:.1f} MB"
     yield Figure(what, update + status, detail, at_most=10)
 
 

@@ -14,15 +14,18 @@ import geoml
 from geoml import InputError
 from geoml.apply.status.period import exceedances
 from geoml.apply.status.site import site_status
+from geoml.apply.status.standing import Standing
 from geoml.apply.status.triggers import Options
 from geoml.data.instruments import Instrument
 from geoml.data.series import Series
+from geoml.messages import Note
 from geoml.models.series.runaway import Failure
 from geoml.report.status import charts
 from geoml.report.status.blocks import Figures, Grid, Paragraph
 from geoml.report.status.cells import Cells
 from geoml.report.status.document import document
 from geoml.report.status.outputs import write_status
+from geoml.tracking.exceedances import Ground
 from tests.browser import browser_tab
 from tests.support import invoke, study
 
@@ -79,9 +82,8 @@ def full_site(site):
             own = replace(own, depth=4.0, profile=profile)
         if own.point == "P10":
             days = own.day + np.arange(-4.0, 0)
-            failure = Failure(
-                own.day + 5, own.day + 3, own.day + 9, days, own.day + 5 - days, -1, 1
-            )
+            times = own.day + np.array([5, 3, 9])
+            failure = Failure(*times, days, times[0] - days, own.day, -0.2)
             own = replace(own, course=replace(own.course, failure=failure))
         standings.append(own)
     return replace(site, standings=standings)
@@ -167,6 +169,34 @@ def test_word_and_excel_hold_the_same_report_and_text_stays_text(run, full_site,
     assert "沉降 (mm)" in {paragraph.text for paragraph in word.paragraphs}
     assert len(word.inline_shapes) == 8  # a plan, a section, a profile, 4 histories and a failure
     assert "period_max" in set(sheets["status"].iloc[0])
+
+
+@pytest.mark.parametrize("readings", [0, 1])
+def test_a_site_with_hardly_a_reading_gets_its_report(readings, run, site, tmp_path):
+    own = site.standings[0]
+    young = Standing(own.target, "new", own.readings.take(slice(readings)), {})
+    young = replace(young, instrument=Instrument(x=1, y=2)).with_grounds(
+        Ground("unknown", Note("?"))
+    )
+    files = [tmp_path / f"report.{kind}" for kind in ("html", "xlsx", "docx")]
+    write_status(Cells.of(run, replace(site, standings=[young]), None, "2024-02-01", "en"), files)
+    assert len(docx.Document(files[2]).inline_shapes) == 1 + readings  # the plan, and a history
+
+
+def test_a_drive_has_a_long_section_with_its_next_ring(tmp_path):
+    rings = np.arange(1, 41)
+    pressure = np.random.default_rng(0).uniform(1, 2, 40).round(2)
+    frame = pd.DataFrame({"Ring": rings, "p": pressure, "y": 5 * pressure + 30 * (rings == 7)})
+    settings = {"learner": "linear", "split": {"name": "walk", "test": 5}, "interval": 0.9}
+    path = geoml.run(study(tmp_path, frame, {"along": "Ring"}, **settings), tmp_path, jobs=1).path
+    drive = site_status(path, geoml.load(path).saved, Options({"red": ["30"]}), None)
+    blocks = document(Cells.of(path, drive, None, None, "en"))
+    (section,) = (chart for block in blocks if isinstance(block, Figures) for chart in block.charts)
+    lines = {line.name: line for line in section.lines}
+    assert lines["Readings"].y == pytest.approx(frame["y"])
+    assert lines["Forecast"].x.tolist() == [40, 41]
+    printed = tables(blocks, "Triggers")[0]
+    assert list(printed) == [f"Ring {ring}" for ring in (7, *range(31, 42))]
 
 
 def test_the_head_is_read_anew_from_the_runs_config(run, tmp_path):

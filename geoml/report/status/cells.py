@@ -195,6 +195,9 @@ class Cells:
         # Every band reaches red in the end. At a quiet point that is no news, unless it is soon.
         if not (standing.needs_attention or expected <= near):
             near = today + max(SOON_DAYS, spacing)
+        if earliest < today:
+            note = Note("Now: it may be red since {time}", time=self.moment(earliest, standing))
+            return self.say(note)
         dates = [
             Note(note.template, time=self.moment(day, standing))
             for day, note in (
@@ -209,14 +212,12 @@ class Cells:
         if not (failure := standing.failure):
             return ""
         days = {name: getattr(failure, name) for name in ("earliest", "expected", "latest")}
-        times = {k: self.moment(day, standing) for k, day in days.items() if math.isfinite(day)}
-        span = Note("between {earliest} and {latest}", **times)
+        times = {name: self.moment(day, standing) for name, day in days.items()}
         note = Note(
-            "{point} is accelerating. If that goes on, it would fail {span}, most likely about "
-            "{expected}. This holds only if the acceleration goes on.",
+            "{point} is accelerating. If that goes on, it would fail between {earliest} and "
+            "{latest}, most likely about {expected}. This holds only if the acceleration goes on.",
             point=self.name(standing),
-            span=span if "latest" in times else Note("at {earliest} or later", **times),
-            expected=times["expected"],
+            **times,
         )
         return self.say(note)
 

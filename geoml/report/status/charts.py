@@ -64,7 +64,7 @@ def inverse_velocity(cells: Cells, standing: Standing) -> Chart:
     failure, say = standing.failure, cells.say
     assert failure
     ends = np.array([failure.days[0], failure.expected])
-    last = min(failure.latest, 2 * failure.expected - failure.days[0])  # it may have no bound
+    last = min(failure.latest, 2 * failure.expected - failure.days[0])  # it may lie years ahead
     top = max(failure.inverse_velocities.max(), failure.line(ends)[0])
     times = np.array([failure.earliest, last, last, failure.earliest])
     lines = [
@@ -107,13 +107,13 @@ def profile(cells: Cells, standing: Standing) -> Chart:
         titled(cells.say(DEPTH), cells.depth_unit),
     )
     mark = Mark(value, depth, standing.status, 7, "")
-    return Chart(*labels, across, down, lines + levels, [mark], across=3, shape=1.3)
+    return Chart(*labels, across, down, lines + levels, [mark], across=3, shape=1.05)
 
 
 def plan(cells: Cells, points: Sequence[int]) -> Chart:
     """Where the points are, to scale, by status and by movement."""
     instruments = [cells.site.standings[place].instrument for place in points]
-    x, y = np.array([(own.x, own.y) for own in instruments]).T
+    x, y = np.array([(own.x, own.y) for own in instruments], float).T
     wide, high = (np.ptp(span_of(own, 0.12)) for own in (x, y))
     shape = float(np.clip(high / wide, 0.3, 0.7))
     half = max(wide, high / shape) / 2 * np.array([-1, 1])

@@ -36,7 +36,7 @@ WAITING = {
     "void": Note("To check a doubtful reading, and confirm it or strike it out: {points}."),
     "rezero": Note("To explain a sudden step, which may be a new zero: {points}."),
 }
-MOST_ACTIONS = 8  # that fit on the first page
+MOST_ACTIONS, MOST_FAILURES = 8, 3  # that fit on the first page
 MOST_CHARTS, MOST_EVENTS, LATEST_RINGS = 12, 10, 10  # that are printed
 
 
@@ -103,7 +103,7 @@ def _actions(cells: Cells, urgent: list[int]) -> Iterator[Block]:
     entries = [(say(NAMES[status]), str(count)) for status, count in totals.items()]
     yield Boxes(entries, len(entries), statuses=list(totals))
     yield Heading(say(Note("What needs action")))
-    yield from (Paragraph(cells.failure(s), "banner") for s in standings if s.failure)
+    yield from _failures(cells)[:MOST_FAILURES]
     if urgent:
         yield tables.actions(cells, urgent[:MOST_ACTIONS])
     elif totals["green"]:
@@ -122,6 +122,10 @@ def _actions(cells: Cells, urgent: list[int]) -> Iterator[Block]:
         yield Heading(say(Note("Waiting for a person")))
     for template, names in waiting.items():
         yield Paragraph(say(Note(template, points=listing(names, MOST_NAMED))))
+
+
+def _failures(cells: Cells) -> list[Paragraph]:
+    return [Paragraph(cells.failure(own), "banner") for own in cells.site.standings if own.failure]
 
 
 def _further_actions(cells: Cells, points: list[int]) -> Iterator[Block]:
@@ -168,7 +172,9 @@ def _kind(cells: Cells, kind: Kind) -> Iterator[Block]:
             names = listing(cells.short_name(every[k]) for k in points)
             yield Paragraph(say(Note(note.template, count=len(points), points=names)), "quiet")
             yield tables.readings(cells, kind, points)._replace(folded=say(Note("Show them")))
-    if profiles := [charts.profile(cells, every[k]) for k in read if every[k].profile]:
+    if profiles := [
+        charts.profile(cells, every[k]) for k in _in_order(cells, read) if every[k].profile
+    ]:
         yield Figures(profiles)
 
 
@@ -212,8 +218,11 @@ def _histories(cells: Cells) -> Iterator[Block]:
     if read and not cells.is_drive:
         is_cut = len(read) > MOST_CHARTS
         yield Heading(cells.say(Note("History of the worst points") if is_cut else Note("History")))
-        failing = [charts.inverse_velocity(cells, own) for own in read if own.failure]
-        yield Figures([charts.history(cells, own) for own in read[:MOST_CHARTS]] + failing)
+        yield Figures([charts.history(cells, own) for own in read[:MOST_CHARTS]])
+    if failing := [charts.inverse_velocity(cells, own) for own in read if own.failure]:
+        yield Heading(cells.say(Note("Time of failure")))
+        yield from _failures(cells)
+        yield Figures(failing)
 
 
 def _settlement(cells: Cells) -> Iterator[Block]:

@@ -75,7 +75,7 @@ class _Report:
             match block:
                 case Heading(text, new_page):
                     self._line([""], [1], [{}])
-                    self._make_room(PAGE if new_page else 6 * LINE)
+                    self._make_room(PAGE if new_page else 20 * LINE)
                     self._line([text], [COLUMNS], [{"bold": True, "font_size": 14, "bottom": 2}])
                 case Paragraph(text, tone):
                     self._line([text], [COLUMNS], [TONES[tone]])
@@ -136,7 +136,7 @@ class _Report:
     def _figures(self, charts: list[Chart]) -> None:
         for start in range(0, len(charts), across := charts[0].across):
             width = COLUMNS * COLUMN_PIXELS // across
-            rows = math.ceil(charts[0].shape * (width - 90) / LINE_PIXELS) + 6
+            rows = math.ceil(charts[0].shape * (width - 90) / LINE_PIXELS) + 4 + 2 * across
             self._make_room(rows * LINE)
             for place, chart in enumerate(charts[start : start + across]):
                 drawn = self._chart(chart)

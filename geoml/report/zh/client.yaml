@@ -36,6 +36,8 @@
 "No point has such a name.": "没有此名称的测点。"
 "No point is read any more.": "所有测点均已停测。"
 "None in this period.": "本期无。"
+"Time of failure": "破坏时间推算"
+"Now: it may be red since {time}": "立即：自 {time} 起可能已达控制值"
 "Now": "立即"
 "Now: red since {time}": "立即：自 {time} 起为红色"
 "Period": "监测时段"
@@ -76,8 +78,6 @@
 "Where the points are": "测点位置"
 "Why": "原因"
 "Works in progress": "施工工况"
-"at {earliest} or later": "{earliest} 或之后"
-"between {earliest} and {latest}": "{earliest} 至 {latest} 之间"
 "day {number}": "第 {number} 天"
 "days/{unit}": "天/{unit}"
 "expected {time}": "预计 {time}"
@@ -89,8 +89,8 @@
 "{count} more need attention: {points}": "另有 {count} 个测点需关注：{points}"
 "{count} readings running": "连续 {count} 次"
 "{level} also when all of these hold: {conditions} ({points}).": "同时满足以下条件时也为{level}：{conditions}（{points}）。"
-"{point} is accelerating. If that goes on, it would fail {span}, most likely about {expected}. This holds only if the acceleration goes on.":
-  "{point} 正在加速变形。若持续加速，将在 {span}发生破坏，最可能在 {expected} 前后。此推算仅在加速持续时成立。"
+"{point} is accelerating. If that goes on, it would fail between {earliest} and {latest}, most likely about {expected}. This holds only if the acceleration goes on.":
+  "{point} 正在加速变形。若持续加速，将在 {earliest} 至 {latest} 之间发生破坏，最可能在 {expected} 前后。此推算仅在加速持续时成立。"
 "{point}: all readings": "{point}：全部读数"
 "{point}: each method's curve": "{point}：各方法的预测曲线"
 "{point}: inverse velocity": "{point}：速度倒数"
