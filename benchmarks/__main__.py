@@ -3,7 +3,7 @@
 import argparse
 import sys
 
-from benchmarks import advice, commands, default_run, fits, monitoring, updating
+from benchmarks import advice, commands, default_run, fits, laboratory, monitoring, updating
 from geoml.messages import InputError, suggestion
 
 BENCHMARKS = {
@@ -24,6 +24,8 @@ BENCHMARKS = {
         commands.large_tables,
         monitoring.morning,
         advice.advice,
+        laboratory.suggest,
+        laboratory.explain,
         updating.drive_update,
     )
 }

@@ -13,6 +13,7 @@ from geoml.messages import suggestion
 
 SECTIONS = [
     "tables",
+    "skewed",
     "classes",
     "rare",
     "intervals",

@@ -8,7 +8,7 @@ from typer import Argument, Option
 import geoml
 from geoml.cli.console import announce, say, terminal
 from geoml.cli.options import DateFormat, Decimal, Encoding, Lang, RunFolder, Sheet, TableFile
-from geoml.messages import InputError
+from geoml.messages import InputError, listing
 
 
 def predict(
@@ -243,7 +243,9 @@ def suggest(
     reading = {"sheet": sheet, "encoding": encoding, "decimal": decimal}
     table, notes = suggesting.suggest(saved, wish, candidates, vary or (), **reading)
     write_table(table, out)
+    results = listing([*saved.layout.id, *saved.targets])
     say([*notes, f"Wrote {len(table)} tests to {out}"])
+    say([f"Next: run them, add {results} to that file, and give it to `geoml update`."])
 
 
 def export(

@@ -354,6 +354,7 @@ def _unfit(column: Column, table: Table, given: DatasetSettings) -> str | None:
         return "an id"
     if column.kind == "text" or closest(column.name, given.categories):
         many = labels.nunique() > min(MOST["categories"], max(10, labels.count() / 3))
+        many = many or looks_like_id(column.name, labels)  # as in a laboratory's first ten tests
         return "an id or free text" if many or _REMARKS.fullmatch(column.name) else None
     try:
         return "an id" if looks_like_id(column.name, column.numbers()) else None

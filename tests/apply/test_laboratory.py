@@ -133,6 +133,12 @@ def test_the_filled_in_file_closes_the_loop(tmp_path, run):
     assert first.merge(pd.read_csv(tmp_path / "more.csv"), on=INPUTS).empty
 
 
+def test_the_names_of_the_first_ten_tests_are_no_input(tmp_path):
+    pd.read_csv(CEMENT / "cement25.csv")[:10].to_csv(tmp_path / "first.csv", index=False)
+    said = invoke("init", tmp_path / "first.csv", "--target", "UCS", "--out", tmp_path / "a.yaml")
+    assert "Inputs: Cement (%), Water (%), Age (d)" in said.output
+
+
 def test_classes_are_served_too(tmp_path, run):
     classes = {"classes": ["low", "mid", "high"]}
     model = geoml.load(run(study(tmp_path, graded(40), classes, learner="logistic")))
