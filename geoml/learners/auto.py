@@ -17,6 +17,7 @@ from geoml.tuning.problem import Folds, Problem, enough_folds
 # Added to each member's own squared error, as a share of it. At 0 the weights would chase the
 # noise of a small table; at infinity they would ignore how the members' errors cancel.
 SHRINKAGE = 0.5
+FEW_ERRORS = 100  # with more, the largest errors are less and less a matter of chance
 LEAST_WEIGHT = 0.01  # a member with less is not worth fitting and saving
 
 
@@ -78,7 +79,7 @@ class Portfolio:
             # The rows that every member misses by far count for less. Otherwise the few largest
             # values of a target such as a permeability would decide the weights by chance.
             misses = _rms(errors.T)[:, None] + 1e-12
-            errors = errors / (1 + misses / misses.mean())
+            errors = errors / (1 + misses / misses.mean()) ** min(1, FEW_ERRORS / len(errors))
         weights = np.zeros(len(eligible))
         weights[eligible] = stacking_weights(errors[:, eligible])
         return weights

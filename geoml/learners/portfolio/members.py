@@ -69,6 +69,9 @@ def _for_tables(problem: Problem) -> dict[str, Member]:
     kernels = _kernels()
     return members | {
         "Gaussian": kernels["Gaussian"],
+        "Laplacian and linear": _with_inputs(
+            as_measured, partial(LearnedProcess, "laplacian", True)
+        ),
         "Matern of the logarithm": _with_target(
             compressed_target, _with_inputs(unskewed, partial(LearnedProcess, "matern", False))
         ),

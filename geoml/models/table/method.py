@@ -21,12 +21,14 @@ from geoml.models.recipe import Recipe, SavedRecipe
 from geoml.models.table.distance import distance_from, held_out_distances
 from geoml.models.table.fitting import Refit, TableFitter
 from geoml.models.table.model import TableModel, read_outputs
-from geoml.models.validation import SMALL_TABLE, held_out_folds
+from geoml.models.validation import held_out_folds
 
 # The importance of inputs costs a prediction for each row, input and trial value.
 MOST_EXPLAINED_ROWS = 100
 MOST_ROWS_IN_A_CURVE = 50  # a mean prediction settles much sooner than an error does
 MOST_EXPLAINED_INPUTS = 100
+# With more rows, a line fitted to the errors' size gives intervals that are as good.
+FEW_ROWS = 100
 
 
 class TableMethod(Method):
@@ -108,7 +110,7 @@ class TableMethod(Method):
     def _is_small(self) -> bool:
         """Whether this is a small table of numbers. All trials of a run give the same answer."""
         sample, data = self.sample, self.sample.data
-        return len(sample.usable) < SMALL_TABLE and not (sample.classes or data.time or data.along)
+        return len(sample.usable) < FEW_ROWS and not (sample.classes or data.time or data.along)
 
     def _held_out(
         self, model: TableModel, pipelines: dict[str, Pipeline], training: Training, level: float
