@@ -2,6 +2,7 @@
 
 import re
 import shutil
+from unittest.mock import patch
 
 import numpy as np
 import pandas as pd
@@ -44,6 +45,11 @@ def mixed(days):
     return frame[frame["Date"].isin(DAYS[days])].round({"Value": 4})
 
 
+def trained(config, *overrides):
+    with patch("geoml.report.page.write_report"):  # drawing would take most of the time
+        return geoml.run(config, config.parent / "runs", 1, overrides).path
+
+
 def started(folder, data, target, register=None, *overrides):
     """`init` and `run`, as a user would, with the register filled in between."""
     path = folder / "site.csv"
@@ -51,7 +57,7 @@ def started(folder, data, target, register=None, *overrides):
     config, _ = start_config([path], target, None, [], folder / "site.yaml")
     if register:
         (folder / "site_points.csv").write_text(register, "utf-8")
-    return geoml.run(config, folder / "runs", 1, ["seeds=1", *overrides]).path
+    return trained(config, "seeds=1", *overrides)
 
 
 def status(run, **options):
@@ -223,7 +229,7 @@ def test_headings_that_are_depths_make_each_sheet_a_tube(tmp_path):
         return tmp_path / name
 
     config, _ = start_config([workbook("wall.xlsx", range(8))], [], None, [], tmp_path / "w.yaml")
-    run = geoml.run(config, tmp_path / "runs", 1, ["seeds=1"]).path
+    run = trained(config, "seeds=1")
     geoml.load(run).update(workbook("today.xlsx", [8]))
     rows = status(run, red=2)
     assert rows[["depth", "status"]].to_numpy().tolist() == [[1, "red"], [0.5, "green"]]
@@ -303,7 +309,7 @@ def test_a_kind_that_has_only_begun_goes_unscored_beside_the_others(tmp_path):
     data = pd.concat([mixed(slice(9)).query("Kind == 'level'"), mixed(slice(9, 10))])
     run = started(tmp_path, data, ["Value"], REGISTER)
     assert set(pd.read_csv(run / "summary.csv")["target"]) == {"Value: level (mm)"}
-    assert (run / "report.html").exists() and len(status(run)) == 7
+    assert invoke("report", run).exit_code == 0 and len(status(run)) == 7
 
 
 def test_a_dam_of_two_units_predicts_each_row_in_its_own(tmp_path):
@@ -313,7 +319,7 @@ def test_a_dam_of_two_units_predicts_each_row_in_its_own(tmp_path):
     (tmp_path / "p.csv").write_text("point,unit,initial\nC1,mm,150\n")
     settings = {"features": {"name": "hst", "level": "level", "datum": 100}, "points": "p.csv"}
     config = study(tmp_path, both, {"time": "time", "point": "point"}, split="time", **settings)
-    rows = geoml.load(geoml.run(config, tmp_path, 1)).predict(both[-112:-108])
+    rows = geoml.load(trained(config)).predict(both[-112:-108])
     np.testing.assert_allclose(rows["y (mm)_predicted"][:2], record["y"][-2:], atol=0.1)
     np.testing.assert_allclose(rows["y (kPa)_predicted"][2:], 20 * record["y"][:2], atol=2)
 
