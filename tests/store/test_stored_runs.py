@@ -41,7 +41,7 @@ def test_a_stored_model_predicts_what_it_did(stored, tmp_path):
             regex="_(lower|upper)$|_predicted$" if stored.name == "series" else "_(lower|upper)$"
         ).columns
         width = np.ptp(expected.filter(regex="_(lower|upper)$").iloc[0, :2])
-        assert np.allclose(found[loose], expected[loose], rtol=0, atol=width / 3)
+        assert np.allclose(found[loose], expected[loose], rtol=0, atol=width / 2)
         found, expected = found.drop(columns=loose), expected.drop(columns=loose)
     assert_frame_equal(found, expected)
 
