@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from geoml.arrays import Floats, Ints
+from geoml.arrays import Floats, Ints, Mask
 from geoml.messages import Note
 
 # A value under this share of the mean size multiplies its relative error by ten or more.
@@ -12,25 +12,36 @@ ROUNDING = 1e-12  # values that differ by less than this share of their size are
 
 def regression_metrics(measured: Floats, predicted: Floats) -> dict[str, float]:
     """All scores of a numeric target, by name."""
+    scores = grouped_metrics(measured, predicted, np.zeros(1, int))
+    return {name: float(value[0]) for name, value in scores.items()}
+
+
+@np.errstate(divide="ignore", invalid="ignore")
+def grouped_metrics(measured: Floats, predicted: Floats, starts: Ints) -> dict[str, Floats]:
+    """The same for each of several runs of rows, which begin at `starts`."""
+    counts = np.diff(starts, append=len(measured))
+
+    def mean(values: Floats) -> Floats:
+        return np.add.reduceat(values, starts) / counts
+
     errors = predicted - measured
-    sizes = np.abs(errors)
-    mse = np.mean(errors**2)
-    relative = 100 * sizes / np.abs(measured) if measured.all() else np.full(1, np.nan)
-    varies = _varies(measured)
-    both_vary = varies and _varies(predicted)
-    scores = {
+    sizes, mse = np.abs(errors), mean(errors**2)
+    relative = 100 * sizes / np.where(measured == 0, np.nan, np.abs(measured))
+    x, y = (values - mean(values).repeat(counts) for values in (measured, predicted))
+    x_variance = np.where(_varies(measured, starts), mean(x * x), np.nan)
+    y_variance = np.where(_varies(predicted, starts), mean(y * y), np.nan)
+    return {
         "rmse": np.sqrt(mse),
         "mse": mse,
-        "mae": sizes.mean(),
-        "r2": 1 - mse / measured.var() if varies else np.nan,
-        "mape": relative.mean(),
-        "bias": errors.mean(),
-        "max_error": sizes.max(),
-        "pearson_r": np.corrcoef(measured, predicted)[0, 1] if both_vary else np.nan,
-        "min_relative_error": relative.min(),
-        "max_relative_error": relative.max(),
+        "mae": mean(sizes),
+        "r2": 1 - mse / x_variance,
+        "mape": mean(relative),
+        "bias": mean(errors),
+        "max_error": np.maximum.reduceat(sizes, starts),
+        "pearson_r": (mean(x * y) / np.sqrt(x_variance) / np.sqrt(y_variance)).clip(-1, 1),
+        "min_relative_error": np.minimum.reduceat(relative, starts),
+        "max_relative_error": np.maximum.reduceat(relative, starts),
     }
-    return {name: float(value) for name, value in scores.items()}
 
 
 def comes_near_zero(measured: Floats) -> bool:
@@ -44,18 +55,21 @@ def why_undefined(measured: Floats) -> list[Note]:
     notes = []
     if not measured.all():
         notes.append(Note("MAPE and relative errors are undefined where a measured value is zero."))
-    if not _varies(measured):
+    if not _varies(measured, np.zeros(1, int)).all():
         notes.append(Note("R2 and Pearson r are undefined where the measured values are constant."))
     return notes
 
 
-def interval_metrics(measured: Floats, lower: Floats, upper: Floats) -> dict[str, float]:
-    """Coverage and mean width, over the rows that have an interval."""
+@np.errstate(invalid="ignore")
+def interval_metrics(
+    measured: Floats, lower: Floats, upper: Floats, starts: Ints
+) -> dict[str, Floats]:
+    """Coverage and mean width of each run of rows, over those that have an interval."""
     known = np.isfinite(upper - lower)
-    if not known.any():
-        return {}
-    inside = (lower <= measured) & (measured <= upper)
-    return {"coverage": float(inside[known].mean()), "width": float((upper - lower)[known].mean())}
+    inside = known & (lower <= measured) & (measured <= upper)
+    columns = [known, inside, np.where(known, upper - lower, 0)]
+    counts, covered, widths = np.add.reduceat(columns, starts, axis=1)
+    return {"coverage": covered / counts, "width": widths / counts}
 
 
 def confusion(measured: Floats | Ints, predicted: Floats | Ints, classes: int) -> Ints:
@@ -89,5 +103,6 @@ def class_metrics(
     ]
 
 
-def _varies(values: Floats) -> bool:
-    return bool(np.ptp(values) > ROUNDING * np.abs(values).max())
+def _varies(values: Floats, starts: Ints) -> Mask:
+    low, high = np.minimum.reduceat(values, starts), np.maximum.reduceat(values, starts)
+    return high - low > ROUNDING * np.maximum(high, -low)

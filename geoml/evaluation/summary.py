@@ -4,15 +4,19 @@ A seed's score is taken over all of its test rows at once, never fold by fold: a
 little of the target's range has a poor R2 however good the model is. Seeds are then averaged.
 """
 
-from collections.abc import Iterator, Mapping, Sequence
+import math
+from collections.abc import Mapping, Sequence
+from operator import itemgetter
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from geoml.arrays import Floats, Ints
-from geoml.evaluation.metrics import class_metrics, interval_metrics, regression_metrics
+from geoml.evaluation.metrics import class_metrics, grouped_metrics, interval_metrics
 
 VALUES = ("measured", "predicted", "lower", "upper")
+SCORE_COLUMNS = ["point", "horizon", "class", "metric", "value"]
 SUMMARY_KEYS = ["model", "role", "target", "point", "horizon", "class", "metric"]
 
 
@@ -35,12 +39,11 @@ def seed_scores(
     """Test scores for each model, target and seed, and for each value of the columns `apart`."""
     tested = predictions[predictions["part"] == "test"]
     keys = ["model", "role", "target", "seed", *apart]
-    scores = [
-        (*key, *score)
+    scores = {
+        key: _scores(rows, classes.get(str(key[2]), ()), ordered)
         for key, rows in tested.groupby(keys, sort=False)
-        for score in _scores(rows, classes.get(str(key[2]), ()), ordered)
-    ]
-    return pd.DataFrame(scores, columns=[*keys, "point", "horizon", "class", "metric", "value"])
+    }
+    return _stacked(scores, keys)
 
 
 def on_loads_alone(predictions: pd.DataFrame) -> pd.DataFrame:
@@ -52,18 +55,18 @@ def on_loads_alone(predictions: pd.DataFrame) -> pd.DataFrame:
 
 def part_scores(predictions: pd.DataFrame, classes: Sequence[str], ordered: bool) -> pd.DataFrame:
     """One trial's scores on its training, validation and test rows."""
-    scores = [
-        (part, *score)
-        for part, rows in predictions.groupby("part", sort=False)
-        for score in _scores(rows, classes, ordered)
-    ]
-    return pd.DataFrame(scores, columns=["part", "point", "horizon", "class", "metric", "value"])
+    parts = predictions.groupby("part", sort=False)
+    return _stacked({part: _scores(rows, classes, ordered) for part, rows in parts}, ["part"])
 
 
-def _scores(
-    rows: pd.DataFrame, classes: Sequence[str], ordered: bool
-) -> Iterator[tuple[str, float, str, str, float]]:
-    """(Point, horizon, class, metric, value). A blank point stands for all points together."""
+def _stacked(scores: dict[Any, pd.DataFrame], keys: list[str]) -> pd.DataFrame:
+    if not scores:
+        return pd.DataFrame(columns=[*keys, *SCORE_COLUMNS])
+    return pd.concat(scores, names=keys).reset_index(keys).reset_index(drop=True)
+
+
+def _scores(rows: pd.DataFrame, classes: Sequence[str], ordered: bool) -> pd.DataFrame:
+    """The scores at each horizon: of all points together, under a blank name, and then of each."""
     places = {name: place for place, name in enumerate(classes)}
     values = np.stack(
         [(rows[name].map(places) if classes else rows[name]).to_numpy(float) for name in VALUES]
@@ -71,24 +74,35 @@ def _scores(
     horizons = np.zeros(len(rows))
     if "horizon" in rows:
         horizons = rows["horizon"].to_numpy(float, na_value=0)
-    points: dict[str, Ints] = {"": np.arange(len(rows))}
-    points |= {str(name): own for name, own in rows.groupby("point").indices.items() if name}
-    for point, own in points.items():
-        predicted = own[~np.isnan(values[1, own])]
-        for horizon in np.unique(horizons[predicted]):
-            ahead = values[:, predicted[horizons[predicted] == horizon]]
-            for score in _metrics(ahead, tuple(classes), ordered):
-                yield point, horizon or np.nan, *score
+    codes, names = pd.factorize(rows["point"].replace("", np.nan), sort=True)
+    made = np.flatnonzero(~np.isnan(values[1]))
+    named = made[codes[made] >= 0]
+    which, points = np.r_[made, named], np.r_[np.zeros_like(made), codes[named] + 1]
+    order = np.lexsort([horizons[which], points])
+    values, points, horizons = values[:, which[order]], points[order], horizons[which[order]]
+    starts = np.flatnonzero(np.diff([points, horizons], prepend=-1).any(axis=0))
+    table = _metrics(values, starts, tuple(classes), ordered)
+    firsts = starts[table["group"].to_numpy(int)]
+    point = np.array(["", *map(str, names)], object)[points[firsts]]
+    horizon = np.where(horizons > 0, horizons, np.nan)[firsts]
+    return table.assign(point=point, horizon=horizon)[SCORE_COLUMNS]
 
 
-def _metrics(
-    values: Floats, classes: tuple[str, ...], ordered: bool
-) -> Iterator[tuple[str, str, float]]:
+def _metrics(values: Floats, starts: Ints, classes: tuple[str, ...], ordered: bool) -> pd.DataFrame:
+    """The class, metric and value of each score, by the number of its run of rows."""
     measured, predicted, lower, upper = values
-    intervals = interval_metrics(measured, lower, upper)
-    if classes:
-        yield from class_metrics(measured, predicted, classes, ordered)
-        intervals.pop("width", None)
-    else:
-        yield from (("", *score) for score in regression_metrics(measured, predicted).items())
-    yield from (("", *score) for score in intervals.items())
+    intervals = interval_metrics(measured, lower, upper, starts)
+    numbers = {} if classes else grouped_metrics(measured, predicted, starts)
+    numbers |= {"coverage": intervals["coverage"]} if classes else intervals
+    scores = [
+        (group, *score)
+        for group, own in enumerate(np.split(values[:2], starts[1:], axis=1) if classes else ())
+        for score in class_metrics(own[0], own[1], classes, ordered)
+    ]
+    scores += [
+        (group, "", name, value)
+        for name, own in numbers.items()
+        for group, value in enumerate(own.tolist())
+        if name not in intervals or not math.isnan(value)
+    ]
+    return pd.DataFrame(sorted(scores, key=itemgetter(0)), columns=["group", *SCORE_COLUMNS[2:]])

@@ -5,7 +5,6 @@ from typing import ClassVar
 
 import numpy as np
 import pandas as pd
-from scipy.optimize import nnls
 
 from geoml.arrays import Floats, Ints
 from geoml.learners.base import Learner, Solution
@@ -111,6 +110,8 @@ def stacking_weights(errors: Floats) -> Floats:
     # The last row asks for a sum of 1. It holds only roughly, so the weights are rescaled after.
     shrunk = np.vstack([errors, np.diag(SHRINKAGE**0.5 * lengths)]) / lengths.min()
     system = np.vstack([shrunk, np.ones(len(lengths))])
+    from scipy.optimize import nnls
+
     weights = nnls(system, np.append(np.zeros(len(shrunk)), 1.0))[0]
     weights[weights < LEAST_WEIGHT * weights.sum()] = 0
     return weights / weights.sum()

@@ -47,6 +47,7 @@ class Learner(ABC):
     extra: ClassVar[str] = ""  # the optional install that it needs, if any: see geoml.extras
     tasks: ClassVar[tuple[Task, ...]] = ("regression", "classification")
     raw: ClassVar[bool] = False  # sees inputs and target in their own units: no scaling, no reducer
+    seeded: ClassVar[bool] = True  # its fit may depend on `random_state`
     naive: ClassVar[bool] = False  # a yardstick, which is not expected to fit well
     honours_monotone: ClassVar[bool] = False  # keeps exactly to `Problem.monotone`
 

@@ -11,7 +11,6 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 from scipy.linalg import blas, cho_solve, cholesky, lapack, solve_triangular
-from scipy.optimize import minimize
 
 from geoml.arrays import Floats, Ints
 from geoml.kernels import Kernel, KernelKind
@@ -168,6 +167,8 @@ class Likelihood:
             return self.cost(logs)
 
         bounds, options = self.prior.limits[free], {"maxiter": steps, "ftol": tolerance}
+        from scipy.optimize import minimize
+
         found = minimize(
             cost, logs[free], method="L-BFGS-B", jac=True, bounds=bounds, options=options
         )

@@ -118,6 +118,7 @@ class Ridge(Learner):
 
     optional_intercept: ClassVar[bool] = True
     name: ClassVar[str] = "ridge"
+    seeded: ClassVar[bool] = False
     reference: ClassVar[tuple[str, ...]] = ("hoerl1970",)
     honours_monotone: ClassVar[bool] = True
 

@@ -50,6 +50,7 @@ class Method(ABC):
     """The constructor raises InputError where recipe and sample do not suit each other."""
 
     stand_in: str | None = None  # what it fits in the learner's place, if anything
+    seeded = True  # another seed may give another model
     horizons: tuple[int, ...] = (1,)  # how many steps ahead its models are scored
 
     def __init__(self, recipe: Recipe, sample: Sample) -> None:

@@ -113,6 +113,10 @@ def make_plan(config: Config) -> Plan:
     if not gives_a_saved_model(models[0], data.task, len(data.inputs)):
         trials = [trial for trial in trials if trial.purpose != "final"]
         notes.append(not_saved(models[0]))
+    if split.design == "forward" and not any(trial.method.seeded for trial in trials):
+        # Further seeds would only repeat the first.
+        config = config.model_copy(update={"seeds": config.seeds[:1]})
+        trials = [t for t in trials if t.seed == config.seeds[0] or t.purpose == "final"]
     numbered = [replace(trial, number=number) for number, trial in enumerate(trials)]
     independent = {*schemes.values()} == {"shuffled"} and split.design in ("resampled", "fixed")
     notes = list(dict.fromkeys(notes))

@@ -8,7 +8,7 @@ import pandas as pd
 from geoml.arrays import Floats
 from geoml.data.sample import Sample
 from geoml.evaluation.metrics import confusion
-from geoml.evaluation.summary import VALUES, part_scores
+from geoml.evaluation.summary import VALUES
 from geoml.models.table.model import class_labels
 
 
@@ -29,11 +29,6 @@ def predictions_table(sample: Sample, predictions: pd.DataFrame) -> pd.DataFrame
         table["group"] = sample.groups[positions]
     extra = [name for name in predictions if name.startswith("p_") or name in ("sd", "loads_alone")]
     return pd.DataFrame(table | {name: predictions[name].to_numpy() for name in extra})
-
-
-def metrics_table(sample: Sample, predictions: pd.DataFrame) -> pd.DataFrame:
-    """One trial's scores by part and horizon, over all points and for each."""
-    return part_scores(predictions_table(sample, predictions), sample.classes, sample.data.ordered)
 
 
 def confusion_table(sample: Sample, tested: pd.DataFrame) -> pd.DataFrame:

@@ -13,12 +13,13 @@ from threadpoolctl import ThreadpoolController
 
 from geoml.arrays import Ints
 from geoml.evaluation.bands import too_few_errors
+from geoml.evaluation.summary import part_scores
 from geoml.messages import Note
 from geoml.models.base import Model
 from geoml.models.method import Fit, Method, Training
 from geoml.models.validation import calibration_folds
 from geoml.saveable import Saveable
-from geoml.study.scoring import confusion_table, metrics_table, predictions_table
+from geoml.study.scoring import confusion_table, predictions_table
 from geoml.tracking.tracker import BandedModel
 
 Purpose = Literal["score", "blocked", "learning_curve", "final"]
@@ -95,8 +96,8 @@ def _scored(trial: Trial) -> Outcome:
     notes = [too_few_errors(trial.level)] if trial.level and len(tested) and lacking else []
     predictions = pd.concat([_trained(trial, fit), tested.assign(part="test")])
     tables = {
-        "predictions": predictions_table(sample, predictions),
-        "metrics": metrics_table(sample, predictions),
+        "predictions": (table := predictions_table(sample, predictions)),
+        "metrics": part_scores(table, sample.classes, sample.data.ordered),
         **fit.tables,
         **method.comparisons(fit.model, tested),
         **(method.explain(fit.model, trial.test, trial.training.seed) if trial.explain else {}),

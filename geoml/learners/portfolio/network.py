@@ -1,7 +1,6 @@
 """Small tanh networks for the portfolio. Unlike scikit-learn's, they can be made monotone."""
 
 import numpy as np
-from scipy.optimize import Bounds, minimize
 
 from geoml.arrays import Floats
 from geoml.predictors import Activation, Affine, Chain, Predictor, WeightedSum
@@ -20,6 +19,8 @@ def networks(problem: Problem, count: int, seed: int) -> Predictor:
 
 def _network(problem: Problem, rng: np.random.Generator) -> Predictor:
     """Fit one network. A node's column of weights has its inputs', its bias and its output's."""
+    from scipy.optimize import Bounds, minimize
+
     rows, inputs = problem.X.shape
     design, y = np.column_stack([problem.X, np.ones(rows)]), problem.Y[:, 0]
     decay = np.append(np.full(inputs, DECAY), [0, DECAY])[:, None]

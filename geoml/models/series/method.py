@@ -84,6 +84,9 @@ class SeriesMethod(Method):
             self.forecaster or as_table or not recipe.row_learner.mixes_series
         )
         self.stand_in = None if self.is_fitted_once else "online mix"
+        is_searched = bool(recipe.optimizer or recipe.reducers)
+        is_learned = self.is_fitted_once and not self.forecaster
+        self.seeded = is_learned and (is_searched or recipe.row_learner.seeded)
         self.points = read_points(sample, self.forecaster or self.lags)
         series = [readings.series for readings in self.points.values()]
         if self.forecaster:
@@ -177,6 +180,7 @@ class SeriesMethod(Method):
             return pd.DataFrame()
         said, leads = [pd.DataFrame(columns=["predicted"])], tuple(LEADS.tolist())
         if self.recipe.role == "baseline":
+            leads = tuple(lead for lead in leads if lead < LEADS[1] * self.horizon)
             return fitted.learn(Lesson(self.record(training.rows), training.rows, ahead=leads))[1]
         for rows, held in calibration_folds(self.sample, training, level):
             earlier = replace(training, rows=rows, validation=None, final=False)
