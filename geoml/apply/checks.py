@@ -71,10 +71,11 @@ def _identity(ledger: Ledger, rows: pd.DataFrame) -> pd.DataFrame:
 
 def _checks(tracker: Tracker) -> pd.DataFrame:
     ledger, classes = tracker.ledger, tracker.model.classes
-    own = ledger.entries[ledger.entries["update"] > 0]
-    # An entry that only filled in blank inputs is the same measurement as the one before it.
-    own = own[own["given"].notna() | own["coded"]]
-    own = own.drop_duplicates(["case", "update", "given"], keep="last")
+    own = ledger.entries
+    own = own[(own["update"] > 0) & (own["given"].notna() | own["coded"])]
+    if not own["case"].is_unique:
+        # An entry that only filled in blank inputs is the same measurement as the one before it.
+        own = own.drop_duplicates(["case", "update", "given"], keep="last")
     table = _identity(ledger, own)
     for name in ("measured", "predicted", "lower", "upper"):
         table[name] = class_labels(own[name].to_numpy(), classes) if classes else own[name]
@@ -176,10 +177,10 @@ def worse_than_promised(run: Run, saved: SavedModel) -> list[Note]:
         scores = summary[(summary["role"] == "main") & (summary["target"] == target)]
         scores = scores[(scores["point"] == "") & (scores["class"] == "")]
         promised = scores.sort_values("horizon").groupby("metric")["mean"].first()
-        own = tracker.ledger.checks.query("update > 0")
-        if (
-            saved.axis == "time"
-        ):  # a jump has been told, and would swamp the mean, as would the next
+        own = tracker.ledger.errors.join(tracker.ledger.entries[["update", "alarm"]])
+        own = own[["point", "measured", "predicted", "alarm"]][own["update"] > 0]
+        # A jump has been told, and would swamp the mean, as would the reading after it.
+        if saved.axis == "time":
             own = own[(own["alarm"] != "jump") & (own.groupby("point")["alarm"].shift() != "jump")]
         recent = own.groupby("point").tail(MANY)
         compare = _more_wrong_classes if tracker.model.classes else _larger_errors

@@ -72,12 +72,17 @@ def undo(run: Path) -> tuple[SavedModel, list[Note]]:
 
 
 def _before(run: Path, number: int) -> SavedModel:
-    """Only two models are kept, so for an older one the run's own catches up with the ledger."""
-    trained, latest = updates.load_model(run, as_trained=True), updates.load_model(run)
+    """Only two models are kept, so for an older one the run's own catches up with the ledger.
+
+    A forecaster follows from its readings alone, so it need only drop the last of them.
+    """
+    latest = updates.load_model(run)
+    forecasts = all(tracker.model.forecasts for tracker in latest.targets.values())
+    trained = {} if forecasts else updates.load_model(run, as_trained=True).targets
     trackers = {
-        name: trained.targets.get(name, tracker).caught_up(ledger)[0]
+        name: trained.get(name, tracker).caught_up(ledger)[0]
         for name, tracker in latest.targets.items()
-        if len((ledger := tracker.ledger.before(number)).entries) or name in trained.targets
+        if len((ledger := tracker.ledger.before(number)).entries) or name in trained
     }
     return replace(latest, targets=trackers).without_unread()
 

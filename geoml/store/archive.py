@@ -5,8 +5,8 @@ import math
 from collections import Counter, defaultdict
 from functools import cache
 from io import BytesIO
-from typing import Any, Literal
-from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile, ZipInfo
+from typing import IO, Any, Literal
+from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,7 +17,7 @@ from geoml.store.migrations import FORMAT, current_model
 DOCUMENT = "document.json"  # its name inside an archive that holds its own document
 
 
-def pack(value: Any) -> tuple[bytes, bytes]:
+def pack(value: Any, *, with_document: bool = False) -> tuple[bytes, bytes]:
     """The document and the archive of anything that a `Saveable` may hold.
 
     Arrays of one type are joined end to end, as thousands of members would be slow to read. An
@@ -35,12 +35,16 @@ def pack(value: Any) -> tuple[bytes, bytes]:
 
     document = json.dumps({"format": FORMAT, "model": encode(value, keep)}, ensure_ascii=False)
     archive = BytesIO()
-    with ZipFile(archive, "w") as members:
+    with ZipFile(archive, "w", compresslevel=1) as members:
         for member, arrays in pieces.items():
-            content = BytesIO()
-            np.save(content, np.concatenate(arrays), allow_pickle=False)
             # Compressing decimal numbers takes long and saves little.
-            _add(members, f"{member}.npy", content.getvalue(), compress=arrays[0].dtype.kind != "f")
+            with _new(members, f"{member}.npy", compress=arrays[0].dtype.kind != "f") as file:
+                header = np.lib.format.header_data_from_array_1_0(arrays[0])
+                np.lib.format.write_array_header_1_0(file, header | {"shape": (lengths[member],)})
+                file.writelines(array.tobytes() for array in arrays)
+        if with_document:
+            with _new(members, DOCUMENT, compress=True) as file:
+                file.write(document.encode())
     return document.encode(), archive.getvalue()
 
 
@@ -51,7 +55,7 @@ def unpack(document: bytes, archive: bytes) -> Any:
 
         @cache
         def whole(member: str) -> NDArray[Any]:
-            return np.load(BytesIO(members.read(f"{member}.npy")), allow_pickle=False)
+            return np.load(members.open(f"{member}.npy"), allow_pickle=False)
 
         def fetch(key: str | list[Any]) -> NDArray[Any]:
             if isinstance(key, str):
@@ -65,11 +69,7 @@ def unpack(document: bytes, archive: bytes) -> Any:
 
 def pack_as_one(value: Any) -> bytes:
     """An archive that holds its own document."""
-    document, arrays = pack(value)
-    archive = BytesIO(arrays)
-    with ZipFile(archive, "a") as members:
-        _add(members, DOCUMENT, document, compress=True)
-    return archive.getvalue()
+    return pack(value, with_document=True)[1]
 
 
 def unpack_one(archive: bytes) -> Any:
@@ -77,6 +77,7 @@ def unpack_one(archive: bytes) -> Any:
         return unpack(members.read(DOCUMENT), archive)
 
 
-def _add(members: ZipFile, name: str, content: bytes, *, compress: bool) -> None:
-    # A bare ZipInfo carries no clock time, so equal models give equal files.
-    members.writestr(ZipInfo(name), content, ZIP_DEFLATED if compress else ZIP_STORED, 1)
+def _new(members: ZipFile, name: str, *, compress: bool) -> IO[bytes]:
+    """A member that is opened by name carries no clock time, so equal models give equal files."""
+    members.compression = ZIP_DEFLATED if compress else ZIP_STORED
+    return members.open(name, "w")

@@ -88,7 +88,9 @@ def decode(value: Any, fetch: Fetch, build: Callable[..., Any] = as_stored) -> A
             case {"rows": count}:
                 return pd.DataFrame(index=range(count))
             case {"frame": columns}:
-                return pd.DataFrame({name: convert(cells) for name, cells in columns.items()})
+                return pd.DataFrame(
+                    {name: convert(own) for name, own in columns.items()}, copy=False
+                )
             case {"note": template, "about": subject, "of": values}:
                 return Note(template, **convert(values)).about(subject)
             case {"date": text}:

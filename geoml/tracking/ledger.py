@@ -51,6 +51,7 @@ GIVEN = {
 SETTLED = {"state": ACCEPTED, "reason": "", "measured": np.nan}  # the last is after any new zero
 # What the model said beforehand; `order` counts its predictions. Classes add `score_0`, ...
 SAID = dict.fromkeys(["predicted", "lower", "upper", "scale", "baseline", "order"], np.nan)
+IS_SAID = f"^({'|'.join(SAID)}|score_.*)$"
 ALARMS = {
     "alarm": "",
     "raised": False,
@@ -101,13 +102,19 @@ class Ledger(Saveable, saved_as="Ledger"):
 
     @cached_property
     def counted(self) -> pd.DataFrame:
-        """The entries that a model learns from, in its order. A gap code's row lends its inputs."""
+        """The entries that a model learns from, in its order, with only the columns that say what
+        was measured. A gap code's row lends its inputs.
+        """
         entries = self.entries
-        own = entries[(entries["state"] == ACCEPTED) | (entries["reason"] == GAP_CODE)]
-        own = own.sort_values("case")
+        counts = entries["state"].isin([ACCEPTED]) | entries["reason"].isin([GAP_CODE])
+        own = entries[["case", "point", "place", "given", "measured"]]
+        rows = np.flatnonzero(counts)[np.argsort(own["case"].to_numpy()[counts], kind="stable")]
         if self.axis == "position":
-            return own.iloc[driving_order(own, "place", "point")]
-        return own.sort_values(["point", "place"], kind="stable") if self._is_placed else own
+            rows = rows[driving_order(own.take(rows), "place", "point")]
+        elif self._is_placed:
+            points = pd.factorize(np.asarray(own["point"]), sort=True)[0]
+            rows = rows[np.lexsort([own["place"].to_numpy()[rows], points[rows]])]
+        return own.take(rows)
 
     @cached_property
     def known(self) -> Rows:
@@ -120,12 +127,19 @@ class Ledger(Saveable, saved_as="Ledger"):
     @cached_property
     def readings(self) -> pd.DataFrame:
         """The accepted entries that have a measurement."""
-        return self.counted.dropna(subset="measured")
+        return self.entries.take(self.counted.index[self.counted["measured"].notna()])
 
     @cached_property
     def checks(self) -> pd.DataFrame:
         """The readings that were predicted before they were known, in that order."""
-        return self.readings.dropna(subset="predicted").sort_values("order")
+        return self.entries.take(self._checked)
+
+    @property
+    def errors(self) -> pd.DataFrame:
+        """The same with only the columns that a band is made from, which is quicker."""
+        return self.entries.filter(regex=f"^(case|point|place|measured)$|{IS_SAID}").take(
+            self._checked
+        )
 
     @cached_property
     def standing(self) -> pd.DataFrame:
@@ -245,7 +259,9 @@ class Ledger(Saveable, saved_as="Ledger"):
         entries = self.entries.copy(deep=False)  # pandas copies a column when it is written to
         for name in entries.columns.intersection(columns.columns):
             entries.loc[columns.index, name] = columns[name]
-        return replace(self, entries=entries)
+        ledger = replace(self, entries=entries)
+        vars(ledger).update(counted=self.counted, known=self.known)  # these stay as they are
+        return ledger
 
     def before(self, update: int) -> Self:
         """As it stood before an update."""
@@ -266,6 +282,12 @@ class Ledger(Saveable, saved_as="Ledger"):
         return replace(self, entries=entries, events=self.events[~(self.events["place"] > day)])
 
     @cached_property
+    def _checked(self) -> Ints:
+        rows = self.counted.index[self.counted["measured"].notna()].to_numpy()
+        rows = rows[np.isfinite(self.entries["predicted"].to_numpy()[rows])]
+        return rows[np.argsort(self.entries["order"].to_numpy()[rows], kind="stable")]
+
+    @cached_property
     def _is_placed(self) -> bool:
         return bool(self.entries["place"].notna().any())
 
@@ -279,14 +301,15 @@ class Ledger(Saveable, saved_as="Ledger"):
             # The run vouches for its own dates, and a person for one that they acknowledged.
             confirmed = self.events.dropna(subset="value").query(f"event == '{ACKNOWLEDGE}'")
             vouched = (entries["added"] == 0) | entries["place"].isin(confirmed["place"])
-            astray = out_of_sequence(entries[read], vouched[read].to_numpy())
+            astray = out_of_sequence(entries[["point", "place"]][read], vouched[read].to_numpy())
             reason[np.flatnonzero(read)[astray]] = STRAY
         sound = stands & (reason == "")
-        reason[np.flatnonzero(sound)[lesser_repeats(entries[sound])]] = REPEAT
+        reason[np.flatnonzero(sound)[lesser_repeats(entries[["case", "given"]][sound])]] = REPEAT
         reason[stands & (reason == "") & entries["coded"]] = GAP_CODE
         ended = [entries["voided"] > 0, entries["replaced"] > 0, reason != ""]
-        state = np.select(ended, [VOID, REPLACED, HELD], ACCEPTED).astype(object)
-        measured = self._carried_over(state == ACCEPTED)
+        codes = np.select(ended, [1, 2, 3], 0)
+        state = np.array([ACCEPTED, VOID, REPLACED, HELD], object)[codes]
+        measured = self._carried_over(codes == 0)
         return replace(self, entries=entries.assign(state=state, reason=reason, measured=measured))
 
     def _carried_over(self, accepted: Mask) -> Floats:

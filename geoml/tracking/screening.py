@@ -103,7 +103,7 @@ def out_of_sequence(readings: pd.DataFrame, vouched: Mask) -> Mask:
     days = readings["place"].to_numpy()
     if vouched.all() or not vouched.any():
         return np.zeros(len(days), bool)
-    spacing = readings.sort_values("place").groupby("point")["place"].diff().median()
+    spacing = readings.sort_values("place", kind="stable").groupby("point")["place"].diff().median()
     stretch, is_another_year = stretches(days, spacing)
     *_, earlier, last = np.r_[0, 0, np.diff(np.unique(days))]
     is_unconfirmed = (days == days.max()) & (last > FAR * earlier)
@@ -113,6 +113,8 @@ def out_of_sequence(readings: pd.DataFrame, vouched: Mask) -> Mask:
 
 def lesser_repeats(entries: pd.DataFrame) -> Mask:
     """Of several values for one point and place, all but the largest in size."""
+    if entries["case"].is_unique:
+        return np.zeros(len(entries), bool)
     by_size = entries["given"].abs().sort_values(ascending=False, kind="stable").index
     return entries["case"][by_size].duplicated().sort_index().to_numpy()
 

@@ -22,7 +22,7 @@ from geoml.saveable import Saveable
 from geoml.tracking import identity
 from geoml.tracking.alarms import far_outside, find_alarms
 from geoml.tracking.exceedances import PointRecord, Triggers, point_records
-from geoml.tracking.ledger import SAID, Entering, Ledger
+from geoml.tracking.ledger import IS_SAID, SAID, Entering, Ledger
 from geoml.tracking.screening import screen
 
 # What a model's predictions hold where it does not say otherwise.
@@ -205,24 +205,29 @@ class Tracker(BandedModel, Saveable, saved_as="Tracker"):
         Updates, events and taking them back all come down to this. In time, each reading after the
         first change is checked anew, so a wrong value leaves no trace once it is corrected.
         """
-        old, now = (_by_case(each) for each in (self.ledger, ledger))
-        both = old.add_suffix("_old").join(now, how="outer")
-        is_other = both["measured"].ne(both["measured_old"]) & both["measured"].notna()
-        changed = both[both["entry"].ne(both["entry_old"]) | is_other]
-        if changed.empty:
+        old, now = self.ledger.counted, ledger.counted
+        # An entry that counts in both can differ only by a new zero.
+        was = old["measured"].reindex(now.index)
+        rezeroed = now["measured"].ne(was) & now["measured"].notna() & now.index.isin(old.index)
+        is_new = rezeroed | ~now.index.isin(old.index)
+        ended = old[~old.index.isin(now.index[~is_new])]
+        if ended.empty and not is_new.any():
             return replace(self, ledger=ledger), pd.DataFrame()
-        rezeroed = changed["entry"][changed["entry"] == changed["entry_old"]].astype(int)
-        ledger = ledger.with_columns(pd.DataFrame(SAID, rezeroed))
-        since = float(changed[["place", "place_old"]].min(axis=None))
-        revised = changed["measured_old"].notna()
-        read = now.dropna(subset="measured")
+        if rezeroed.any():
+            ledger = ledger.with_columns(pd.DataFrame(SAID, now.index[rezeroed]))
+        since = float(pd.concat([now["place"][is_new], ended["place"]]).min())
+        revised = ended["case"][ended["measured"].notna()]
+        is_asked = now["measured"].notna()
         if ledger.axis == "time":
-            asked = read.index[read["place"] >= since]
+            asked = np.flatnonzero(is_asked & (now["place"] >= since))
         else:
-            asked = read[read.index.isin(changed.index[~revised])].sort_values("entry").index
-            # A case is checked once. Its check still stands when an update is replayed.
-            asked = asked.difference(ledger.checks["case"]) if ledger.axis == "cases" else asked
-        lesson = Lesson(ledger.known, now.index.get_indexer(asked), since, bool(revised.any()))
+            is_asked &= is_new & ~now["case"].isin(revised)
+            if ledger.axis == "cases":  # its check still stands when an update is replayed
+                is_asked &= ~now["case"].isin(ledger.errors["case"])
+            asked = np.flatnonzero(is_asked)
+            by = now["case"] if ledger.axis == "cases" else now.index
+            asked = asked[np.argsort(by.to_numpy()[asked], kind="stable")]
+        lesson = Lesson(ledger.known, asked, since, bool(len(revised)))
         return replace(self, ledger=ledger)._taught(lesson)
 
     def reviewed(self) -> Self:
@@ -250,27 +255,23 @@ class Tracker(BandedModel, Saveable, saved_as="Tracker"):
 
     def _taught(self, lesson: Lesson) -> tuple[Self, pd.DataFrame]:
         model, said = self.model.learn(lesson)
-        tracker, checks = replace(self, model=model), self.ledger.checks
+        tracker, checks = replace(self, model=model), self.ledger.errors
         said = tracker.in_turn(said, checks[~checks["case"].isin(said["position"])])
         since = lesson.since if np.isfinite(lesson.since) else -np.inf  # a review changes all
         changed = np.min(np.asarray(said.get("place", since), float), initial=since)
         return tracker._recorded(said).with_alarms(changed), said
 
     def _recorded(self, said: pd.DataFrame) -> Self:
-        entries = _by_case(self.ledger)["entry"][said["position"]]
+        counted = self.ledger.counted
+        entries = counted.index[pd.Index(counted["case"]).get_indexer(said["position"])]
         order = np.nan_to_num(self.ledger.entries["order"].max()) + 1 + np.arange(len(said))
-        columns = said.filter(regex=f"^({'|'.join(SAID)}|score_.*)$").assign(order=order)
+        columns = said.filter(regex=IS_SAID).assign(order=order)
         ledger = self.ledger.with_columns(columns.set_axis(entries))
-        return replace(self, ledger=ledger)._with_band(ledger.checks)
+        return replace(self, ledger=ledger)._with_band(ledger.errors)
 
 
 def _labels(rows: Rows) -> pd.DataFrame:
     return pd.DataFrame(rows.labels()).drop(columns="position")
-
-
-def _by_case(ledger: Ledger) -> pd.DataFrame:
-    counted = ledger.counted
-    return counted[["place", "measured"]].assign(entry=counted.index).set_axis(counted["case"])
 
 
 def _possible(said: Predictions) -> tuple[Floats, Floats]:

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from geoml.arrays import Floats, Ints
-from geoml.models.series.panel import LEADS, Batch, Panel, between_leads, table
+from geoml.models.series.panel import LEADS, Batch, Panel, Tables, between_leads
 
 UNDAMPED = 1 - 1e-9
 # Exponential smoothers with a damped trend (Gardner and McKenzie 1985). Each has a gain on the
@@ -46,7 +46,7 @@ class Mix:
     drivers, which works point by point; it is None without drivers.
     """
 
-    def __init__(self, panel: Panel, steady: Floats, tables: dict[str, Floats]) -> None:
+    def __init__(self, panel: Panel, steady: Floats, tables: Tables) -> None:
         self.panel, self.steady, self.tables = panel, steady, tables
         # On this clock the points follow one another, so that one interpolation serves them all.
         self.firsts = panel.starts[panel.owners]
@@ -61,17 +61,17 @@ class Mix:
         # An error across a gap is brought back to its lead.
         worth = (batch.reached / np.maximum(batch.ahead / LEADS, 1)).astype(np.float32)
         sizes = np.abs(change[:, :, None] - moved) * worth[:, :, None]
-        weights = table(self.tables, "weights", self.panel, len(LEADS) + 1, moved.shape[2])
-        weights[batch.rows] = _weights(batch, sizes)
-        return np.einsum("ijk,ijk->ij", weights[batch.origins, np.arange(len(LEADS))], moved)
+        self.tables.put("weights", batch.rows, _weights(batch, sizes))
+        weights = self.tables["weights"][self.tables.slots[batch.origins], np.arange(len(LEADS))]
+        return np.einsum("ijk,ijk->ij", weights, moved)
 
     def movement(self, origins: Ints, ahead: Floats, driven: Floats | None) -> Floats:
-        weights = between_leads(self.tables["weights"], origins, ahead)
+        weights = between_leads(self.tables["weights"], self.tables.slots[origins], ahead)
         return np.einsum("ij,ij->i", weights, self._members(origins, ahead, driven))
 
     def portfolio(self, rows: Ints, points: Sequence[str]) -> pd.DataFrame:
         """The weight of each kind of member at each lead, after a row of each point."""
-        weights = self.tables["weights"][rows, : len(LEADS)].astype(float)
+        weights = self.tables.at("weights", rows)[:, : len(LEADS)].astype(float)
         names = np.tile(NAMES[: weights.shape[2]], (len(rows), 1))
         # Where there is no season, its members repeat the last reading.
         is_idle = ~self._seasons(rows, np.ones(len(rows))).any(axis=1, keepdims=True)
@@ -85,14 +85,13 @@ class Mix:
         """Each member's movement in so many steps, along a new last axis."""
         steps, which = np.unique(ahead, return_inverse=True)
         reach = _reach(steps[:, None]).astype(np.float32)[which]
-        smoothed = self.tables["offsets"][origins] + self.tables["rates"][origins] * reach
+        smoothed = self.tables.at("offsets", origins) + self.tables.at("rates", origins) * reach
         others = [self._seasons(origins, ahead), *([] if driven is None else [driven[..., None]])]
         return np.concatenate([smoothed, *others], axis=-1, dtype=np.float32)
 
     def _smooth(self, batch: Batch) -> None:
         """Renew each smoother's rate, and its level as an offset from the reading."""
         panel, rows = self.panel, batch.rows
-        offsets, rates = (table(self.tables, n, panel, len(DAMPING)) for n in ("offsets", "rates"))
         before, seen = panel.previous[rows], panel.ranks[rows, None].clip(1)
         gaps, which = np.unique(panel.ahead(before, batch.days).clip(1e-6), return_inverse=True)
         gaps, has_rate = gaps[:, None], RATE_GAIN > 0
@@ -109,14 +108,16 @@ class Mix:
                 *(level_gain - 1, rate_gain / gaps[which]),
             )
         )
-        offset, rate = offsets[before[batch.turns[0]]], rates[before[batch.turns[0]]]
-        new_offsets, new_rates = np.empty((2, *reach.shape), np.float32)
+        offset, rate = offsets, rates = np.zeros((2, *reach.shape), np.float32)
+        if "rates" in self.tables:
+            offset, rate = (self.tables.at(n, before[batch.turns[0]]) for n in ("offsets", "rates"))
         for turn in batch.turns:
             count = turn.stop - turn.start
             error = change[turn] - offset[:count] - rate[:count] * reach[turn]
-            new_offsets[turn] = offset = error * missed[turn]
-            new_rates[turn] = rate = rate[:count] * left[turn] + error * gained[turn]
-        offsets[rows], rates[rows] = new_offsets, new_rates
+            offsets[turn] = offset = error * missed[turn]
+            rates[turn] = rate = rate[:count] * left[turn] + error * gained[turn]
+        self.tables.put("offsets", rows, offsets)
+        self.tables.put("rates", rows, rates)
 
     def _seasons(self, origins: Ints, ahead: Floats) -> Floats:
         """The mean movement at the same time of earlier cycles, and half that for a point that is

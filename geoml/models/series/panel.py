@@ -146,6 +146,21 @@ class Batch:
         return (sums + TINY).astype(np.float32)[self._time_of]  # type: ignore[return-value]
 
 
+class Tables(dict[str, Floats]):
+    """What is known after each reading, by name. Only the rows that are `held` have entries."""
+
+    def __init__(self, is_held: Mask) -> None:
+        self.held, self.slots = np.flatnonzero(is_held), np.cumsum(is_held) - 1
+
+    def put(self, name: str, rows: Ints, entries: Floats) -> None:
+        if name not in self:
+            self[name] = np.zeros((len(self.held), *entries.shape[1:]), np.float32)
+        self[name][self.slots[rows]] = entries
+
+    def at(self, name: str, rows: Ints) -> Floats:
+        return self[name][self.slots[rows]]
+
+
 def between_leads(table: Floats, rows: Ints, ahead: Floats) -> Floats:
     """Entries of a (rows, leads, ...) table at so many steps ahead, by the log of the lead.
 
@@ -155,10 +170,3 @@ def between_leads(table: Floats, rows: Ints, ahead: Floats) -> Floats:
     below = np.minimum(place.astype(np.int64), table.shape[1] - 2)
     share = (place - below).astype(table.dtype).reshape(*place.shape, *[1] * (table.ndim - 2))
     return (1 - share) * table[rows, below] + share * table[rows, below + 1]
-
-
-def table(tables: dict[str, Floats], name: str, panel: Panel, *shape: int) -> Floats:
-    """A table with an entry for each row, made on first use. Single precision is ample."""
-    if name not in tables:
-        tables[name] = np.zeros((len(panel.days), *shape), np.float32)  # type: ignore[assignment]
-    return tables[name]

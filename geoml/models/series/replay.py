@@ -14,7 +14,7 @@ from geoml.arrays import Floats, Ints
 from geoml.models.series.drivers import LagRegression
 from geoml.models.series.jumps import Jumps
 from geoml.models.series.mix import Mix
-from geoml.models.series.panel import LEADS, Panel
+from geoml.models.series.panel import LEADS, Panel, Tables
 from geoml.models.series.point_model import PointModel
 from geoml.models.series.runaway import EXPECTED, LATEST, Runaways
 from geoml.models.series.scales import advance_widths, scale_at
@@ -44,16 +44,17 @@ class Replay:
         progress: Progress | None,
     ) -> None:
         self.panel, self.points, self.rehearsed, self.level = panel, points, rehearsed, level
-        self.tables: dict[str, Floats] = {}
+        self.tables, new = Tables(np.ones(len(panel.days), bool)), np.arange(len(panel.days))
         self.totals = {"tested": np.zeros((len(points), len(LEADS)), np.float32)}
-        self.is_held, new = np.ones(len(panel.days), bool), np.arange(len(panel.days))
         if progress:
             is_new = panel.days > progress.until
             kept, is_held = np.flatnonzero(~is_new)[progress.rows], is_new.copy()
             is_held[kept] = True
             if is_held[origins[origins >= 0]].all():
-                self.is_held, new = is_held, np.flatnonzero(is_new)
-                self._resume(progress, kept)
+                self.tables, new = Tables(is_held), new[is_new]
+                self.totals = {name: sums.copy() for name, sums in progress.totals.items()}
+                for name, entries in progress.tables.items():
+                    self.tables.put(name, kept, entries)
         self.jumps = Jumps.of(panel)
         self.mix = Mix(panel, self.jumps.steady, self.tables)
         self.lags = next((point.mix for point in points if point.mix), None)
@@ -72,7 +73,7 @@ class Replay:
         needed_from = np.zeros(len(self.points), int)
         needed_from[panel.owners[lasts]] = panel.origins(lasts)[:, -1]
         rows = rows[rows >= needed_from[panel.owners]]
-        tables = {name: own[rows] for name, own in self.tables.items()}
+        tables = {name: self.tables.at(name, rows) for name in self.tables}
         return Progress(float(panel.days.max(initial=-np.inf)), rows, tables, self.totals)
 
     def answers(self, origins: Ints, days: Floats) -> dict[str, Floats]:
@@ -91,7 +92,7 @@ class Replay:
             levels[:, mixed] = self._by_mix(origins[mixed], days[mixed])
         scale = np.full(len(days), np.nan)
         if "widths" in self.tables:
-            scale = scale_at(self.tables["widths"], origins, ahead)
+            scale = scale_at(self.tables["widths"], self.tables.slots[origins], ahead)
             # A fitted rule has seen its training readings, so those take the rehearsed forecasts.
             ends = np.array([point.trained_until for point in self.points])
             seen = np.flatnonzero(~mixed & (days <= ends[panel.owners[origins]]))
@@ -99,12 +100,6 @@ class Replay:
         columns = np.full((5, len(made)), np.nan)
         columns[:, made] = ahead.round().clip(1), levels[0], levels.min(0), levels.max(0), scale
         return dict(zip(("horizon", "predicted", "least", "most", "scale"), columns, strict=True))
-
-    def _resume(self, progress: Progress, kept: Ints) -> None:
-        self.totals = {name: np.copy(sums) for name, sums in progress.totals.items()}
-        for name, entries in progress.tables.items():
-            self.tables[name] = np.zeros((len(self.panel.days), *entries.shape[1:]), entries.dtype)
-            self.tables[name][kept] = entries
 
     def _advance(self, new: Ints) -> None:
         panel, origins = self.panel, self.panel.origins(new)
@@ -150,7 +145,7 @@ class Replay:
 
     @cached_property
     def _runaways(self) -> Runaways:
-        return Runaways.of(self.panel, np.flatnonzero(self.is_held))
+        return Runaways.of(self.panel, self.tables.held)
 
     def _driven(self, origins: Ints, days: Floats) -> Floats | None:
         """The movements by the mix's member with drivers."""

@@ -8,7 +8,7 @@ from statistics import NormalDist
 import numpy as np
 
 from geoml.arrays import Floats, Ints, Mask
-from geoml.models.series.panel import LEADS, TINY, Batch, between_leads, table
+from geoml.models.series.panel import LEADS, TINY, Batch, Tables, between_leads
 
 # A small share of a longer memory keeps a few quiet readings from closing the band.
 MEMORIES, MEMORY_SHARES = np.array([6, 40]), np.array([0.9, 0.1])
@@ -36,23 +36,21 @@ def assumed_size(share: float | Floats) -> Floats:
 
 
 def advance_widths(
-    batch: Batch, errors: Floats, jumped: Floats, level: float, tables: dict[str, Floats]
+    batch: Batch, errors: Floats, jumped: Floats, level: float, tables: Tables
 ) -> None:
     """Fill in `widths`: for each row and lead, half the band of a forecast made after it.
 
     `errors` is (rows, leads), with NaN where there was no forecast. The part of them that spikes
     and steps have `jumped` counts against the coverage, but says nothing of the next error.
     """
-    scales, widths = (table(tables, name, batch.panel, len(LEADS)) for name in ("scales", "widths"))
     is_known = np.isfinite(errors)
     # An error across a gap is brought back to its lead, as in a random walk.
     sizes = np.abs(errors - jumped) / np.sqrt(np.maximum(batch.ahead / LEADS, 1))
-    scales[batch.rows] = _mean_errors(batch, np.where(is_known, sizes, 0), is_known)
-    expected = scale_at(scales, batch.origins, batch.ahead)
-    scores = np.abs(errors) / np.where(expected > 0, expected, np.nan)
-    widths[batch.rows] = np.maximum.accumulate(
-        scales[batch.rows] * _multiples(batch, scores, level), 1
-    )
+    scales = _mean_errors(batch, np.where(is_known, sizes, 0), is_known)
+    tables.put("scales", batch.rows, scales)
+    expected = scale_at(tables["scales"], tables.slots[batch.origins], batch.ahead)
+    multiples = _multiples(batch, np.abs(errors) / np.where(expected > 0, expected, np.nan), level)
+    tables.put("widths", batch.rows, np.maximum.accumulate(scales * multiples, axis=1))
 
 
 def scale_at(scales: Floats, origins: Ints, ahead: Floats) -> Floats:
