@@ -32,23 +32,3 @@ def fading_mean(values: Floats, memory: float) -> Floats:
     tallies = np.column_stack([np.where(known, values, 0), known])
     sums, counts = fading_sums(tallies, np.arange(len(values)) / memory).T
     return sums / np.where(counts > 0, counts, np.nan)
-
-
-def recent_quantile(values: Floats, window: int, share: float) -> Floats:
-    """Of each value and those just before it; the higher of two where it falls between them.
-
-    There must be no NaN. A rank filter is five times as fast as pandas's rolling quantile.
-    """
-    from scipy.ndimage import rank_filter
-
-    # While the window fills, infinities of either sign keep the wanted value at the same rank.
-    ranks = np.ceil(share * np.arange(window)).astype(int)
-    padded = np.concatenate([np.where(np.diff(ranks) > 0, -np.inf, np.inf), values])
-    return rank_filter(padded, ranks[-1], window, origin=(window - 1) // 2)[window - 1 :]
-
-
-def resolution(values: Floats) -> Floats:
-    """The smallest change so far, once a repeated value has shown that readings are rounded."""
-    change = np.abs(np.diff(values, prepend=np.nan))
-    smallest = np.fmin.accumulate(np.where(change > 0, change, np.nan))
-    return np.nan_to_num(smallest) * np.logical_or.accumulate(change == 0)

@@ -3,9 +3,12 @@ import pandas as pd
 import pytest
 
 from geoml import registry
+from geoml.data.series import Series
 from geoml.features.lags import Lags
 from geoml.messages import InputError
+from geoml.models.base import Lesson
 from geoml.models.method import Training
+from geoml.models.series.panel import Panel
 from geoml.study import trial
 from tests.monitoring import backtest, learner, series_method, settling
 
@@ -243,3 +246,64 @@ def test_a_horizon_beyond_the_test_period_is_pointed_out(horizon, scored):
     fit, predictions = backtest(settling(), learner("persistence"), until=95, horizon=horizon)
     assert (predictions["horizon"].max() == horizon) == scored
     assert any("no score" in str(note) for note in fit.notes) != scored
+
+
+def test_the_mix_and_its_band_follow_a_runaway():
+    time = np.arange(80.0)
+    y = -10 * np.log(82 - time) + np.random.default_rng(0).normal(0, 0.01, 80)
+    said = banded(pd.DataFrame({"time": time, "y": y}), 65, (4,))
+    at_the_last_rate = (y[4:] - y[:-4] - 4 * np.diff(y, prepend=np.nan)[:-4])[-len(said) :]
+    errors = (said["measured"] - said["predicted"]).abs()
+    assert errors.mean() < 0.6 * at_the_last_rate.mean() and said["inside"].all()
+
+
+@pytest.mark.parametrize(("lasting", "most"), [(False, 0.8), (True, 1.02)])
+def test_the_mix_learns_whether_a_site_s_jumps_come_back(lasting, most):
+    """The last reading is wrong twice for a spike, and once for a step."""
+    frame, rng = walks(dict.fromkeys("abcdef", 1)), np.random.default_rng(1)
+    jumps = rng.normal(0, 80, len(frame)) * (rng.random(len(frame)) < 0.02)
+    frame["y"] += jumps.cumsum() if lasting else jumps
+    said = banded(frame, 200)
+    changes = frame["y"].diff().to_numpy()[said["position"]]
+    assert np.linalg.norm(said["measured"] - said["predicted"]) < most * np.linalg.norm(changes)
+
+
+@pytest.mark.parametrize("name", ["auto", "ridge"])
+def test_going_on_from_stored_progress_equals_one_replay(name, monkeypatch):
+    """Each point has its own times, with gaps and a spike. Only the new readings are learned."""
+    frame = walks(dict.fromkeys("abc", 1), 90).sample(frac=0.8, random_state=0)
+    frame["time"] += frame["point"].map({"a": 0, "b": 0.1, "c": 0.3})
+    frame["y"] += 50 * (frame["time"] == 81)
+    method = series_method(frame.sort_values(["point", "time"], ignore_index=True), learner(name))
+    days, every = method.sample.days, method.sample.usable
+    model = method.fit(Training(every[days < 60], "forward", seed=0)).model
+    model = model.calibrated(pd.DataFrame(), 0.9)[0]
+    at_once = model.learn(Lesson(method.record(every), every[days >= 75]))[1]
+    model, daily = model.learn(Lesson(method.record(every[days < 75]), every[:0]))[0], []
+    learned, batches = [], Panel.batches
+    monkeypatch.setattr(Panel, "batches", lambda *a: learned.extend(a[1]) or batches(*a))
+    for day in range(75, 90):
+        model, said = model.learn(
+            Lesson(method.record(every[days < day + 1]), every[days // 1 == day])
+        )
+        daily.append(said)
+    columns = ["predicted", "least", "most", "scale"]
+    pd.testing.assert_frame_equal(pd.concat(daily)[columns], at_once[columns], rtol=1e-6)
+    assert len(learned) == len(at_once)
+
+
+def test_sums_over_a_panel_equal_their_plain_forms(monkeypatch):
+    monkeypatch.setattr("geoml.models.series.panel.BATCH_ROWS", 7)
+    rng = np.random.default_rng(0)
+    points = [
+        Series("", np.sort(rng.choice(np.arange(60.0), n, False)), rng.random(n))
+        for n in (5, 40, 0, 23)
+    ]
+    panel, totals = Panel.of(points, [1.0] * 4), {}
+    sums = np.zeros(len(panel.days))
+    for batch in panel.batches(np.arange(len(sums)), totals):
+        sums[batch.rows] = batch.own("sums", panel.values[batch.rows], 3)
+    plain = [pd.Series(p.values).ewm(alpha=1 - np.exp(-1 / 3)).sum() for p in points]
+    assert np.allclose(sums, np.concatenate(plain))
+    so_far = [panel.values[panel.days <= day].sum() for day in panel.days]
+    assert np.allclose(panel.site_cumulative(panel.values), so_far)

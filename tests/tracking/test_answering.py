@@ -182,6 +182,28 @@ def test_a_voided_typo_teaches_nothing_and_is_not_revived(after):
     pd.testing.assert_frame_equal(voided.forecast(3), never.forecast(3))
 
 
+def test_a_runaway_is_amber_four_days_before_it_exceeds_red(after):
+    found = status(after("alarms", ALARMS / "runaway.csv", today="2027-01-14"))
+    own, exceeds = found.loc["DB-01"], pd.Timestamp("2027-01-18")
+    assert own.status == "amber" and "only if that goes on" in own.reason
+    assert own.time < own.reaches_red_earliest <= exceeds
+    assert abs(own.reaches_red - exceeds) <= pd.Timedelta(days=1)
+    assert (
+        own.reaches_red_earliest
+        <= own.failure_earliest
+        < exceeds
+        < own.failure_expected + pd.Timedelta(days=1)
+    )
+    assert found.failure_expected.drop("DB-01").isna().all()
+
+
+def test_last_year_s_excavation_is_no_season(tmp_path):
+    run = train(tmp_path, SITE / "one_dig.csv", {"target": "Wall (mm)", "time": "Date"}, **SERIES)
+    said = geoml.load(run).forecast(steps=12)
+    assert np.allclose(said["Wall (mm)_predicted"], 40, atol=0.5)
+    assert ((said["Wall (mm)_lower"] < 40) & (said["Wall (mm)_upper"] > 40)).all()
+
+
 def test_a_site_that_nobody_reads_is_unknown(after, tmp_path):
     assert set(after("site").status().status) == {"unknown", "amber"}
     lags = {"features": {"name": "lags", "drivers": ["Rain"]}, "learner": "auto"}
