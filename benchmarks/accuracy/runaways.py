@@ -17,6 +17,7 @@ from benchmarks.accuracy.scoring import finished_run
 from geoml.data.catalog import table_files
 from geoml.data.dataset import as_days
 from geoml.data.series import Series
+from geoml.models.series.jumps import Jumps
 from geoml.models.series.panel import Panel
 from geoml.models.series.runaway import Runaways
 
@@ -102,7 +103,7 @@ def _surges() -> pd.DataFrame:
     points = [Series.of(str(name), days, cells.to_numpy()) for name, cells in table.items()]
     panel = Panel.of(points, [1.0] * len(points))
     rows = np.arange(len(panel.days))
-    warned = pd.Series(Runaways.of(panel, rows).blocks > 0)
+    warned = pd.Series(Runaways.of(panel, Jumps.of(panel), rows).blocks > 0)
     surging = pd.Series(panel.values - panel.values[panel.back(rows, SURGE_DAYS)] > SURGE_CM)
     surges = warned[surging].groupby((~surging).cumsum()).any()
     shares = {"Surges": surges, "Days in a surge": warned[surging], "Other days": warned[~surging]}

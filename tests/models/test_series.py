@@ -251,7 +251,7 @@ def test_a_horizon_beyond_the_test_period_is_pointed_out(horizon, scored):
 def test_the_mix_and_its_band_follow_a_runaway():
     time = np.arange(80.0)
     y = -10 * np.log(82 - time) + np.random.default_rng(0).normal(0, 0.01, 80)
-    said = banded(pd.DataFrame({"time": time, "y": y}), 65, (4,))
+    said = banded(pd.DataFrame({"time": time, "y": y}), 65, (1, 4)).query("horizon == 4")
     at_the_last_rate = (y[4:] - y[:-4] - 4 * np.diff(y, prepend=np.nan)[:-4])[-len(said) :]
     errors = (said["measured"] - said["predicted"]).abs()
     assert errors.mean() < 0.6 * at_the_last_rate.mean() and said["inside"].all()

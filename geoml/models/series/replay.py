@@ -16,7 +16,7 @@ from geoml.models.series.jumps import Jumps
 from geoml.models.series.mix import Mix
 from geoml.models.series.panel import LEADS, Panel, Tables
 from geoml.models.series.point_model import PointModel
-from geoml.models.series.runaway import EXPECTED, LATEST, Runaways
+from geoml.models.series.runaway import EARLIEST, LATEST, Runaways
 from geoml.models.series.scales import advance_widths, scale_at
 from geoml.saveable import Saveable
 
@@ -128,7 +128,7 @@ class Replay:
         """(4, origins): the forecast; then if a jump comes back, if it lasts, and in a runaway."""
         ahead, latest = self.panel.ahead(origins, days), self.panel.values[origins]
         moved = self.mix.movement(origins, ahead, self._driven(origins, days))
-        runaway = self._runaways.movement(origins, days - self.panel.days[origins], EXPECTED)
+        runaway = self._runaways.movement(origins, days - self.panel.days[origins], EARLIEST)
         predicted = latest + self._hastened(origins, ahead, moved) - self.jumps.comeback[origins]
         if_away = np.where(self._runaways.blocks[origins] > 0, latest + runaway, predicted)
         return np.array(
@@ -145,7 +145,7 @@ class Replay:
 
     @cached_property
     def _runaways(self) -> Runaways:
-        return Runaways.of(self.panel, self.tables.held)
+        return Runaways.of(self.panel, self.jumps, self.tables.held)
 
     def _driven(self, origins: Ints, days: Floats) -> Floats | None:
         """The movements by the mix's member with drivers."""

@@ -14,7 +14,7 @@ import numpy as np
 
 from geoml.arrays import Floats, Ints
 from geoml.data.series import Series
-from geoml.models.series.jumps import resolution
+from geoml.models.series.jumps import Jumps, resolution
 from geoml.models.series.panel import TINY, Panel
 
 SCATTER_BLOCKS = 20  # over which the scatter of the velocities is measured
@@ -32,7 +32,7 @@ STEADY_PENALTY = 4  # in variances: a steady rate beside the runaway must explai
 # Real inverse velocities are not quite straight, so the time left is uncertain by this logarithm
 # even without noise.
 MODEL_ERROR = 0.65
-EXPECTED, EARLIEST, LATEST = range(3)
+EARLIEST, LATEST = 1, 2  # columns of `Runaways.left`
 FASTEST = 5  # times the present velocity; from there a forecast goes on straight
 
 
@@ -68,10 +68,13 @@ class Runaways:
     left: Floats  # (rows, 3): the days until failure as expected, at the earliest and at the latest
 
     @classmethod
-    def of(cls, panel: Panel, asked: Ints) -> Self:
+    def of(cls, panel: Panel, jumps: Jumps, asked: Ints) -> Self:
         """Curves are fitted only at the rows in `asked`."""
-        averages = _Averages(panel)
-        blocks = _accelerating(averages)
+        averages, before = _Averages(panel, panel.values), panel.previous
+        blocks = _accelerating(_Averages(panel, jumps.steady))
+        # A jump alone starts no runaway, but one onwards does not end it.
+        is_onward = jumps.doubt * (jumps.steady - jumps.steady[before]) > 0
+        blocks = np.where(jumps.doubt != 0, blocks[before] * is_onward, blocks)
         rows, trust, shown = asked[blocks[asked] > 0], 0.0 * blocks, panel.cumulative(blocks > 0)
         window = 4 * blocks[rows] + 4
         trust[rows] = ((shown[rows] - shown[panel.back(rows, window)]) / window) ** 4
@@ -82,7 +85,7 @@ class Runaways:
         return cls(blocks, trust, velocity, left)
 
     def movement(self, origins: Ints, days: Floats, failure: int) -> Floats:
-        """How far a point moves in so many days, on the way to its EXPECTED or LATEST failure."""
+        """How far a point moves in so many days, on the way to its EARLIEST or LATEST failure."""
         left = self.left[origins, failure] + TINY
         used = np.minimum(days / left, 1 - 1 / FASTEST)
         return self.velocity[origins] * (FASTEST * (days - used * left) - left * np.log1p(-used))
@@ -90,9 +93,9 @@ class Runaways:
 
 def failures(points: Sequence[Series]) -> list[Failure | None]:
     """For each point, the failure that its latest readings imply. Each must have a reading."""
-    panel = Panel.of(points, np.ones(len(points)).tolist())
+    panel = Panel.of(points, [series.recent_spacing() for series in points])
     lasts = panel.starts[1:] - 1
-    found, averages = Runaways.of(panel, lasts), _Averages(panel)
+    found, averages = Runaways.of(panel, Jumps.of(panel), lasts), _Averages(panel, panel.values)
 
     def failure(row: int) -> Failure:
         window = np.array([max(WINDOWS[-1] * found.blocks[row], len(PARTS))])
@@ -112,8 +115,8 @@ def failures(points: Sequence[Series]) -> list[Failure | None]:
 class _Averages:
     """Mean times and values over runs of a point's readings, counted from its first reading."""
 
-    def __init__(self, panel: Panel) -> None:
-        readings = np.column_stack([panel.days, panel.values])
+    def __init__(self, panel: Panel, values: Floats) -> None:
+        readings = np.column_stack([panel.days, values])
         readings -= readings[panel.starts[panel.owners]]
         self.panel, self.days, self.sums = (
             panel,
@@ -134,7 +137,7 @@ def _accelerating(averages: _Averages) -> Ints:
     panel = averages.panel
     rows, ranks = np.arange(len(panel.days)), panel.ranks
     blocks, clearest = np.zeros(len(rows), int), np.full(len(rows), CLEAR)
-    least_scatter, slowest, fastest = resolution(panel), -np.inf, np.inf
+    least_scatter, has_slowed = resolution(panel), np.zeros(len(rows), bool)
     for block in 2 ** np.arange(int(ranks.max(initial=0) // 5).bit_length()):
         back = panel.back(rows, block)
         time, level = (averages.sums - averages.sums.take(back, axis=1)) / block
@@ -158,11 +161,10 @@ def _accelerating(averages: _Averages) -> Ints:
             & (earlier_gain < EARLIER_GAIN[1] * gain)
             & (way * first > -noise)
             & (way * third > LEAST_GROWTH * way * first)
-            # Smaller blocks, which are more recent, must not show that it has slowed since.
-            & np.where(way > 0, third < fastest, third > slowest)
+            & ~has_slowed  # as smaller blocks show, which are more recent
         )
         blocks[shown], clearest[shown] = block, clarity[shown]
-        slowest, fastest = np.maximum(slowest, third - noise), np.minimum(fastest, third + noise)
+        has_slowed |= np.sign(second) * (second - third) > CLEAR * noise
         least_scatter = scatter / np.sqrt(2) if block == 1 else least_scatter / np.sqrt(2)
     return blocks
 
