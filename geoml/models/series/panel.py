@@ -4,9 +4,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
+from numpy.typing import NDArray
 
 from geoml.arrays import Floats, Ints, Mask
 from geoml.data.series import SLACK, Series
@@ -128,7 +129,7 @@ class Batch:
         sums, kept = np.float32(TINY) + values.astype(np.float32), np.exp(-1 / np.float32(memory))
         shape = len(self.panel.starts) - 1, *values.shape[1:]
         totals = self.totals.setdefault(name, np.zeros(shape, np.float32))
-        before = totals[self.panel.owners[self.rows[self.turns[0]]]]
+        before: NDArray[Any] = totals[self.panel.owners[self.rows[self.turns[0]]]]
         for turn in self.turns:
             now = sums[turn]
             now += kept * before[: len(now)]

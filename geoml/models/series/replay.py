@@ -7,8 +7,10 @@ later readings have come, with the result of a single pass.
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from geoml.arrays import Floats, Ints
 from geoml.models.series.drivers import LagRegression
@@ -45,7 +47,9 @@ class Replay:
     ) -> None:
         self.panel, self.points, self.rehearsed, self.level = panel, points, rehearsed, level
         self.tables, new = Tables(np.ones(len(panel.days), bool)), np.arange(len(panel.days))
-        self.totals = {"tested": np.zeros((len(points), len(LEADS)), np.float32)}
+        self.totals: dict[str, NDArray[Any]] = {
+            "tested": np.zeros((len(points), len(LEADS)), np.float32)
+        }
         if progress:
             is_new = panel.days > progress.until
             kept, is_held = np.flatnonzero(~is_new)[progress.rows], is_new.copy()

@@ -75,7 +75,11 @@ class Runaways:
         # A jump alone starts no runaway, but one onwards does not end it.
         is_onward = jumps.doubt * (jumps.steady - jumps.steady[before]) > 0
         blocks = np.where(jumps.doubt != 0, blocks[before] * is_onward, blocks)
-        rows, trust, shown = asked[blocks[asked] > 0], 0.0 * blocks, panel.cumulative(blocks > 0)
+        rows, trust, shown = (
+            asked[blocks[asked] > 0],
+            np.zeros(len(blocks)),
+            panel.cumulative(blocks > 0),
+        )
         window = 4 * blocks[rows] + 4
         trust[rows] = ((shown[rows] - shown[panel.back(rows, window)]) / window) ** 4
         fits = np.array([_fit(averages, rows, blocks[rows] * count) for count in WINDOWS])
@@ -138,7 +142,7 @@ def _accelerating(averages: _Averages) -> Ints:
     rows, ranks = np.arange(len(panel.days)), panel.ranks
     blocks, clearest = np.zeros(len(rows), int), np.full(len(rows), CLEAR)
     least_scatter, has_slowed = resolution(panel), np.zeros(len(rows), bool)
-    for block in 2 ** np.arange(int(ranks.max(initial=0) // 5).bit_length()):
+    for block in (2**k for k in range(int(ranks.max(initial=0) // 5).bit_length())):
         back = panel.back(rows, block)
         time, level = (averages.sums - averages.sums.take(back, axis=1)) / block
         elapsed = time - time[back] + TINY
