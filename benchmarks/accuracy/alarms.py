@@ -23,8 +23,8 @@ SITES = {
     "baishuihe": 30,
     "outang": 30,
     "wall": 20,
-    "piezometers": 12,
-    "cleveland": 20,
+    "piezometers": 10,
+    "cleveland": 15,
 }
 # A fault's size is in units of noise: the standard deviation of the 30 changes before it, unless
 # it is given here. So at the tunnel points a step is 2 mm, and a drift 0.5 mm a day.

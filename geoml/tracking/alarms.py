@@ -16,7 +16,8 @@ from geoml.arrays import Floats, Ints, Mask
 from geoml.scaling import MAD_TO_SD
 from geoml.tracking.ledger import ALARMS
 
-JUMP = 3.4  # standard deviations
+# In standard deviations. A forecast that knows no loads makes large errors more often than one that does.
+JUMP, JUMP_WITH_BASELINE = 3.4, 3
 DRIFT, DRIFT_WINDOWS = 3, (4, 8, 16, 32)  # standard deviations, over so many readings
 LEAST_SWING = 0.9  # times a random walk's: no point is expected to keep steadier than this
 # Each of three blocks of readings must gain so many standard deviations on the one before, and the
@@ -174,7 +175,8 @@ def _movements(
     own_error = _less_survey_error(readings.survey, error, sd)[is_needed]
     readings, error, sd = readings.take(is_needed), error[is_needed], sd[is_needed]
     least = _least_deviation(readings)
-    is_far = own_error * np.sign(error) > JUMP * _own_deviation(readings, own_error, sd)
+    threshold = JUMP_WITH_BASELINE if record["baseline"].notna().any() else JUMP
+    is_far = own_error * np.sign(error) > threshold * _own_deviation(readings, own_error, sd)
     jumps, steady = _jumps(readings, error, is_far & (np.abs(error) > JUMP * least))
     is_new = (jumps["alarm"] == "drift") | (jumps["since"] == jumps["place"])
     found = pd.concat([jumps[~is_new], _drifts(readings, steady, least), jumps[is_new]])
