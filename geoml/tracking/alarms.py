@@ -16,7 +16,7 @@ from geoml.arrays import Floats, Ints, Mask
 from geoml.scaling import MAD_TO_SD
 from geoml.tracking.ledger import ALARMS
 
-# In standard deviations. A forecast that knows no loads makes large errors more often than one that does.
+# In standard deviations. Large errors are more common in a forecast that knows no loads.
 JUMP, JUMP_WITH_BASELINE = 3.4, 3
 DRIFT, DRIFT_WINDOWS = 3, (4, 8, 16, 32)  # standard deviations, over so many readings
 LEAST_SWING = 0.9  # times a random walk's: no point is expected to keep steadier than this
