@@ -110,8 +110,11 @@ def stacked(
     key: str, owned: Iterable[tuple[str, dict[str, pd.DataFrame]]]
 ) -> dict[str, pd.DataFrame]:
     """Tables of one name joined, with their owners in a first column called `key`."""
-    parts = defaultdict(list)
+    parts: dict[str, dict[str, pd.DataFrame]] = defaultdict(dict)
     for owner, tables in owned:
         for name, table in tables.items():
-            parts[name].append(table.assign(**{key: owner})[[key, *table.columns]])
-    return {name: pd.concat(tables, ignore_index=True) for name, tables in parts.items()}
+            parts[name][owner] = table
+    return {
+        name: pd.concat(tables, names=[key]).reset_index(key).reset_index(drop=True)
+        for name, tables in parts.items()
+    }

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from geoml.arrays import Floats, Ints
-from geoml.models.series.panel import LEADS, Batch, Panel, Tables, between_leads
+from geoml.models.series.panel import BATCH_ROWS, LEADS, Batch, Panel, Tables, between_leads
 
 UNDAMPED = 1 - 1e-9
 # Exponential smoothers with a damped trend (Gardner and McKenzie 1985). Each has a gain on the
@@ -66,8 +66,17 @@ class Mix:
         return np.einsum("ijk,ijk->ij", weights, moved)
 
     def movement(self, origins: Ints, ahead: Floats, driven: Floats | None) -> Floats:
-        weights = between_leads(self.tables["weights"], self.tables.slots[origins], ahead)
-        return np.einsum("ij,ij->i", weights, self._members(origins, ahead, driven))
+        moved = np.empty(len(origins))
+        for start in range(0, len(origins), BATCH_ROWS):
+            own = slice(start, start + BATCH_ROWS)
+            weights = between_leads(
+                self.tables["weights"], self.tables.slots[origins[own]], ahead[own]
+            )
+            members = self._members(
+                origins[own], ahead[own], None if driven is None else driven[own]
+            )
+            moved[own] = np.einsum("ij,ij->i", weights, members)
+        return moved
 
     def portfolio(self, rows: Ints, points: Sequence[str]) -> pd.DataFrame:
         """The weight of each kind of member at each lead, after a row of each point."""

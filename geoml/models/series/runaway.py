@@ -28,6 +28,7 @@ FEWEST_READINGS = 6
 # Curves are fitted to the last 1, 2 and 4 blocks, each averaged in parts that shorten towards now.
 WINDOWS, PARTS = (1, 2, 4), np.linspace(0, 1, 9) ** 1.5
 TIMES_LEFT = np.geomspace(0.03, 30, 36)  # that are tried, in lengths of the window
+NOISE_SHARE = 0.28  # a normal error's deviation, over the mean size of its third differences
 STEADY_PENALTY = 4  # in variances: a steady rate beside the runaway must explain two deviations
 # Real inverse velocities are not quite straight, so the time left is uncertain by this logarithm
 # even without noise.
@@ -71,7 +72,7 @@ class Runaways:
     def of(cls, panel: Panel, jumps: Jumps, asked: Ints) -> Self:
         """Curves are fitted only at the rows in `asked`."""
         averages, before = _Averages(panel, panel.values), panel.previous
-        blocks = _accelerating(_Averages(panel, jumps.steady))
+        blocks, scatter = _accelerating(_Averages(panel, jumps.steady))
         # A jump alone starts no runaway, but one onwards does not end it.
         is_onward = jumps.doubt * (jumps.steady - jumps.steady[before]) > 0
         blocks = np.where(jumps.doubt != 0, blocks[before] * is_onward, blocks)
@@ -82,7 +83,7 @@ class Runaways:
         )
         window = 4 * blocks[rows] + 4
         trust[rows] = ((shown[rows] - shown[panel.back(rows, window)]) / window) ** 4
-        fits = np.array([_fit(averages, rows, blocks[rows] * count) for count in WINDOWS])
+        fits = np.array([_fit(averages, rows, blocks[rows] * count, scatter) for count in WINDOWS])
         velocity, left = np.zeros(len(blocks)), np.zeros((len(blocks), 3))
         log_left, spread, velocity[rows] = fits[fits[:, 1].argmin(axis=0), :, range(len(rows))].T
         left[rows] = np.exp(log_left + np.outer([0, -1, 1], np.hypot(spread, MODEL_ERROR))).T
@@ -136,12 +137,14 @@ class _Averages:
         return (self.days[rows, None] - times) * (counts > 0), levels, counts
 
 
-def _accelerating(averages: _Averages) -> Ints:
-    """For each row, the size of block that shows an acceleration most clearly; 0 if none does."""
+def _accelerating(averages: _Averages) -> tuple[Ints, Floats]:
+    """For each row, the size of block that shows an acceleration most clearly, or 0; and the
+    scatter of single readings.
+    """
     panel = averages.panel
     rows, ranks = np.arange(len(panel.days)), panel.ranks
     blocks, clearest = np.zeros(len(rows), int), np.full(len(rows), CLEAR)
-    least_scatter, has_slowed = resolution(panel), np.zeros(len(rows), bool)
+    of_readings, has_slowed = resolution(panel), np.zeros(len(rows), bool)
     for block in (2**k for k in range(int(ranks.max(initial=0) // 5).bit_length())):
         back = panel.back(rows, block)
         time, level = (averages.sums - averages.sums.take(back, axis=1)) / block
@@ -154,7 +157,8 @@ def _accelerating(averages: _Averages) -> Ints:
         bends = panel.cumulative(bends)[panel.previous]
         bends -= bends[panel.back(rows, SCATTER_BLOCKS * block)]
         count = (ranks - 4 * block).clip(1, SCATTER_BLOCKS * block)
-        scatter = np.maximum(bends / count, least_scatter)
+        scatter = np.maximum(bends / count, of_readings / np.sqrt(block))
+        of_readings = scatter if block == 1 else of_readings
         noise, way = scatter / elapsed + 1e-9 * np.abs(third) + TINY, np.sign(third)
         gain, earlier_gain = way * (third - second), way * (second - first)
         clarity = np.minimum(gain / noise, AMPLE)
@@ -169,11 +173,12 @@ def _accelerating(averages: _Averages) -> Ints:
         )
         blocks[shown], clearest[shown] = block, clarity[shown]
         has_slowed |= np.sign(second) * (second - third) > CLEAR * noise
-        least_scatter = scatter / np.sqrt(2) if block == 1 else least_scatter / np.sqrt(2)
-    return blocks
+    return blocks, of_readings
 
 
-def _fit(averages: _Averages, rows: Ints, windows: Ints) -> tuple[Floats, Floats, Floats]:
+def _fit(
+    averages: _Averages, rows: Ints, windows: Ints, scatter: Floats
+) -> tuple[Floats, Floats, Floats]:
     """The logarithm of the days left, its standard deviation, and the present velocity.
 
     A straight inverse velocity is the curve y = a - b log(failure - t), which can be fitted without
@@ -188,7 +193,9 @@ def _fit(averages: _Averages, rows: Ints, windows: Ints) -> tuple[Floats, Floats
     velocity = (sizes / lefts)[range(len(rows)), misfit.argmin(axis=1)]
     with_line = _squares(_without(_without(line, curves), _without(line, levels)))
     freedom = (np.count_nonzero(counts, axis=1, keepdims=True) - 4).clip(1)
-    variance = with_line.min(axis=1, keepdims=True) / freedom + TINY
+    # A few readings may fit closely by chance, so their usual noise is a floor.
+    noise = (NOISE_SHARE * scatter[rows, None]) ** 2 + TINY
+    variance = np.maximum(with_line.min(axis=1, keepdims=True) / freedom, noise)
     scores = np.minimum(misfit / variance, with_line / variance + STEADY_PENALTY)
     chances = np.exp((scores.min(axis=1, keepdims=True) - scores) / 2)
     mean = np.average(np.log(lefts), axis=1, weights=chances)
