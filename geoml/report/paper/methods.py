@@ -6,7 +6,7 @@ from itertools import groupby
 from typing import Any
 
 from geoml.messages import Note
-from geoml.models.validation import SMALL_TABLE
+from geoml.models.table.method import FEW_ROWS
 from geoml.report.formatting import AND, SPACE, SYNTHETIC, Text, joined
 from geoml.report.glossary import MODELS, in_words
 from geoml.report.labels import Labels
@@ -291,7 +291,7 @@ class _Writer:
         """As `TableMethod` decides it. Runs of earlier releases treated all tables alike."""
         data = self.info["data"]
         is_plain = not {"time", "along", "point"} & {column["role"] for column in data["columns"]}
-        is_small = max(data["rows_used"].values()) < SMALL_TABLE
+        is_small = max(data["rows_used"].values()) < FEW_ROWS
         return is_plain and is_small and self.info["format"] == FORMAT
 
     def _described(self, block: Block) -> Prose:
