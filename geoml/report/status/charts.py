@@ -27,7 +27,7 @@ MOST_DRAWN, MOST_AHEAD = 240, 20  # corners of a line of readings, and of a fore
 MARGIN = 0.06
 SMALLEST_MARK, LARGEST_MARK = 5, 13
 MOST_LABELS = 40
-LETTER, LABEL_HEIGHT = 0.0095, 0.05  # as shares of a chart's width
+LETTER, LABEL_HEIGHT = 0.0095, 0.04  # as shares of a chart's width
 
 
 def history(cells: Cells, standing: Standing) -> Chart:

@@ -111,7 +111,7 @@ def _actions(cells: Cells, urgent: list[int]) -> Iterator[Block]:
     else:
         yield Paragraph(say(Note("No point is read any more.")))
     if more := len(urgent[MOST_ACTIONS:]):
-        yield Paragraph(say(Note("{count} more follow on the next page.", count=more)))
+        yield Paragraph(say(Note("{count} more are listed further on.", count=more)))
     waiting: dict[str, dict[str, None]] = {}
     for standing in standings:
         for ground in standing.waiting:

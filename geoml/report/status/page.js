@@ -52,7 +52,7 @@ function draw(figure, chart, sought) {
   figure.textContent = "";
   add(figure, "figcaption", {}, title);
   const width = figure.clientWidth || 340;
-  const yTicks = numberTicks(ySpan, Math.max(4, (shape * width) / 45));
+  const yTicks = numberTicks(ySpan, Math.max(5, (shape * width) / 45));
   const left = 10 + LETTER * Math.max(...yTicks.map(([, words]) => words.length));
   const wide = width - left - 6, high = Math.max(wide * shape, lines.length ? 150 : 0), top = 24;
   const height = top + high + (xLabel ? 38 : 22);
@@ -78,7 +78,7 @@ function draw(figure, chart, sought) {
     add(svg, "path", { d: `M${left} ${y(value)}h${wide}`, class: "rule" });
     write(words, left - 5, y(value) + 4, "end");
   }
-  for (const [value, words] of dated ? timeTicks(xSpan, wide / 85) : numberTicks(xSpan, Math.max(4, wide / 70))) {
+  for (const [value, words] of dated ? timeTicks(xSpan, wide / 85) : numberTicks(xSpan, Math.max(5, wide / 70))) {
     add(svg, "path", { d: `M${x(value)} ${top}v${high + 3}`, class: "rule" });
     write(words, x(value), top + high + 16, "middle");
   }

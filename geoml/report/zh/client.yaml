@@ -85,7 +85,7 @@
 "unit": "单位"
 "value {limit}": "累计值 {limit}"
 "{count} earlier events are on record.": "另有 {count} 条较早的记录已存档。"
-"{count} more follow on the next page.": "另有 {count} 个，见下页。"
+"{count} more are listed further on.": "另有 {count} 个，见后文续表。"
 "{count} more need attention: {points}": "另有 {count} 个测点需关注：{points}"
 "{count} readings running": "连续 {count} 次"
 "{level} also when all of these hold: {conditions} ({points}).": "同时满足以下条件时也为{level}：{conditions}（{points}）。"
