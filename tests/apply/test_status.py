@@ -299,3 +299,8 @@ def test_a_forecast_that_ends_in_the_past_is_clear_only_if_today_is_too(tmp_path
     assert future.loc["sinking", "y_limit_reason"] == (
         "cannot tell: not read since 2024-02-19, and may have exceeded the limit by 2024-03-20"
     )
+
+
+def test_forecasting_in_parts_changes_no_status(model, status, monkeypatch):
+    monkeypatch.setattr("geoml.models.series.model.ROWS_AT_ONCE", 500)
+    pd.testing.assert_frame_equal(model.status(as_of="latest").set_index("point"), status)

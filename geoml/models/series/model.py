@@ -22,6 +22,7 @@ from geoml.models.series.scales import ASSUMED, assumed_size
 
 FEWEST_READINGS = 3  # of a point; with fewer, its own rate is anyone's guess
 MOST_ERRORS = 2000  # the latest, which give the band its shape
+ROWS_AT_ONCE = 8000  # that are forecast together; more would overflow the processor's cache
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
@@ -58,7 +59,9 @@ class SeriesModel(Model, saved_as="SeriesModel"):
                 lacking[own] |= days[own] >= first
         origins = self._panel.latest(owners, days - 1e-9)
         replay = self._replay(points, origins, self.progress)
-        said = pd.DataFrame(rows.labels() | replay.answers(origins, days))
+        parts = np.array_split(np.arange(len(rows)), len(rows) // ROWS_AT_ONCE + 1)
+        answers = (pd.DataFrame(replay.answers(origins[own], days[own])) for own in parts)
+        said = pd.DataFrame(rows.labels()).join(pd.concat(answers, ignore_index=True))
         tested = np.append(np.max(LEADS * (replay.tested > 0), axis=1), 0.0)[owners]
         return said.assign(predicted=said["predicted"].mask(lacking), tested=tested)
 
