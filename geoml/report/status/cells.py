@@ -196,7 +196,9 @@ class Cells:
         if not (standing.needs_attention or expected <= near):
             near = today + max(SOON_DAYS, spacing)
         if earliest < today:
-            note = Note("Now: it may be red since {time}", time=self.moment(earliest, standing))
+            note = Note(
+                "Read now: red is possible since {time}", time=self.moment(earliest, standing)
+            )
             return self.say(note)
         dates = [
             Note(note.template, time=self.moment(day, standing))

@@ -37,7 +37,7 @@
 "No point is read any more.": "所有测点均已停测。"
 "None in this period.": "本期无。"
 "Time of failure": "破坏时间推算"
-"Now: it may be red since {time}": "立即：自 {time} 起可能已达控制值"
+"Read now: red is possible since {time}": "请补测：自 {time} 起不能排除已达控制值"
 "Now": "立即"
 "Now: red since {time}": "立即：自 {time} 起为红色"
 "Period": "监测时段"
