@@ -188,12 +188,10 @@ def test_a_runaway_is_amber_four_days_before_it_exceeds_red(after):
     assert own.status == "amber" and "only if that goes on" in own.reason
     assert own.time < own.reaches_red_earliest <= exceeds
     assert abs(own.reaches_red - exceeds) <= pd.Timedelta(days=1)
-    assert (
-        own.reaches_red_earliest
-        <= own.failure_earliest
-        < exceeds
-        < own.failure_expected + pd.Timedelta(days=1)
-    )
+    assert own.reaches_red_earliest <= own.failure_earliest < exceeds
+    # The last two inverse velocities, 1 / 1.12 and 1 / 1.48, reach zero 2.6 days after the reading.
+    left = (own.failure_expected - own.time) / pd.Timedelta(days=1)
+    assert left == pytest.approx(2.6, rel=0.25)
     assert found.failure_expected.drop("DB-01").isna().all()
 
 
