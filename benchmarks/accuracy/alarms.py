@@ -98,7 +98,10 @@ def _caught(
         gaps = (days[rows] - days[rows[0]]) / np.median(np.diff(days[before]))
         measured[rows] = fault(measured[rows], gaps, rng.choice([-1, 1]) * size)
         windows[point] = rows[1 : within + 1]
-    faulty = pd.DataFrame({"given": measured, "measured": measured}, sound.index)
-    alarms = replace(tracker, ledger=tracker.ledger.with_columns(faulty)).reviewed().ledger.readings
+    entries = tracker.ledger.entries.copy()
+    entries.loc[sound.index, "given"] = entries.loc[sound.index, "measured"] = measured
+    # The model forecasts anew from the faulty readings, as it would on site.
+    faulty = replace(tracker, ledger=replace(tracker.ledger, entries=entries))
+    alarms = faulty.reviewed().ledger.readings
     is_new = (alarms["raised"] & ~np.isclose(alarms["size"], sound["size"], rtol=0.1)).to_numpy()
     return pd.Series({point: is_new[rows].any() for point, rows in windows.items()})
