@@ -45,6 +45,13 @@ class Assessment:
             self.tracker, self.rows.take(kept), predictions, outside, blank, self.tried[:0]
         )
 
+    def whole_rings(self, marks: Mask) -> Mask:
+        """On a drive, what one row of a ring has measured holds for its other rows too."""
+        if self.tracker.model.axis != "position" or not marks.any():
+            return marks
+        rings = pd.MultiIndex.from_arrays([self.rows.points, np.asarray(self.rows.places)])
+        return rings.isin(rings[marks])
+
     def undefined(self) -> Mask:
         """The rows that have all that the model needs and yet no prediction, as at log(0)."""
         lacking = [marks for _, marks in self.tracker.model.doubts(self.rows)]

@@ -29,8 +29,8 @@ class Given:
     """A file or frame as it was typed, and as each target's model takes it."""
 
     new: NewRows
-    # By target, in order of time. Each row's number is its position in `new`. Where every point
-    # has a column, the numbers go on counting through one column after another.
+    # By target, in order of time or of driving. Each row's number is its position in `new`. Where
+    # every point has a column, the numbers go on counting through one column after another.
     rows: dict[str, Rows]
     instruments: Instruments  # the model's, with any new ones
 
@@ -105,9 +105,8 @@ def read_given(
             f"the new data has no values under {listing(saved.layout.targets)}. "
             f"Its columns are {listing(new.shown.columns)}."
         )
-    if saved.layout.along:
-        new = with_drives(saved, new)
-    return as_given(saved, new.frame, new)
+    new, order = with_drives(saved, new) if saved.layout.along else (new, np.arange(len(new.rows)))
+    return as_given(saved, new.frame.iloc[order], new)
 
 
 def read_measurements(saved: SavedModel, source: Source, **options: str | None) -> Given:
@@ -138,7 +137,7 @@ def _read_rings(saved: SavedModel, source: Source, **options: str | None) -> Giv
     needed, optional = _columns(saved)
     inputs = saved.inputs
     optional |= {name: needed.pop(name) for name in inputs if name != saved.layout.along}
-    new = with_drives(saved, new_rows(source, needed, optional, _layout(saved), **options))
+    new, _ = with_drives(saved, new_rows(source, needed, optional, _layout(saved), **options))
     rings, notes = as_rings(saved, new, inputs)
     return as_given(saved, rings, replace(new, notes=(*new.notes, *notes)))
 

@@ -138,7 +138,10 @@ def findings_of(
     broken = band_is_broken(assessment.tracker, assessment.rows, predictions)
     # Outside the training range an interval proves nothing either way, so that doubt comes first.
     grounds = [
-        *_breaches("measured", limit, measured, measured),
+        *(
+            (finding, reason, assessment.whole_rings(marks))
+            for finding, reason, marks in _breaches("measured", limit, measured, measured)
+        ),
         *((MAY_EXCEED, note.about(""), marks) for note, marks in passed),
         *((CANNOT_TELL, *each) for each in assessment.doubts()),
         *_breaches("predicted", limit, predicted, predicted),

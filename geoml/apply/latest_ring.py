@@ -10,7 +10,6 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-import pandas as pd
 
 from geoml.apply.assessment import Assessment
 from geoml.arrays import Floats
@@ -23,6 +22,7 @@ from geoml.tracking.tracker import Tracker
 
 WORSE_GROUND = Note("the latest ring shows worse ground than the model expects at this setting")
 ERROR_QUANTILE = 0.9
+LONG_GAP = 2  # usual spacings between measurements
 
 
 @dataclass(frozen=True)
@@ -34,8 +34,8 @@ class LatestRings:
     spread: Floats
     weights: Floats  # of the inputs, and then of their squares
     error: float  # how far off it may be when it carries one ring over to the next
-    # By drive: the positions of its first and latest measured rings, and the latest one's level.
-    drives: dict[str, tuple[float, float, float]]
+    # By drive: the two ends of each unmeasured stretch, and the level of the ring before it.
+    drives: dict[str, list[tuple[float, float, float]]]
 
     @classmethod
     def fit(cls, tracker: Tracker) -> Self | None:
@@ -60,27 +60,39 @@ class LatestRings:
         errors = np.abs(changes - steps @ weights) / (1 - leverages)
         levels = rings.measured - terms @ weights
         drives = {
-            name: (rings.places[own[0]], rings.places[own[-1]], levels[own[-1]])
-            for name, own in by_drive.items()
+            name: _stretches(rings.places[own], levels[own]) for name, own in by_drive.items()
         }
         return cls(encoder, centre, spread, weights, np.quantile(errors, ERROR_QUANTILE), drives)
 
     def doubt(self, assessment: Assessment, limit: Limit) -> Doubt:
         """The rings ahead where this check clearly disagrees with the model, and is not clear."""
         rows = assessment.rows
-        first, latest, level = pd.DataFrame(self.drives).T.reindex(rows.points).to_numpy().T
-        is_ahead = (rows.places != latest) & ((rows.places - latest) * (latest - first) >= 0)
+        places, level = np.asarray(rows.places), np.full(len(rows), np.nan)
+        for drive, own in rows.by_point().items():
+            for low, high, before in self.drives.get(drive, ()):
+                level[own[(low < places[own]) & (places[own] < high)]] = before
         X = self.encoder(as_inputs(rows.frame[list(self.encoder.columns)]))
         carried = level + _with_squares((X - self.centre) / self.spread) @ self.weights
         disagrees = np.abs(carried - assessment.predictions["predicted"].to_numpy()) > self.error
         reaches = limit.passed(carried - self.error, carried + self.error)
-        return WORSE_GROUND, is_ahead & disagrees & reaches
+        return WORSE_GROUND, disagrees & reaches
 
 
 def latest_rings(saved: SavedModel) -> dict[str, LatestRings]:
     """The check of each target of a drive. Other data has no ground to carry over."""
     trackers = saved.targets if saved.axis == "position" else {}
     return {name: check for name, own in trackers.items() if (check := LatestRings.fit(own))}
+
+
+def _stretches(places: Floats, levels: Floats) -> list[tuple[float, float, float]]:
+    """The stretch ahead of a drive and its long gaps, each with the level of the ring before it.
+
+    So one mistyped number, far ahead, does not hide the ring that is truly the latest.
+    """
+    following = np.r_[places[1:], np.copysign(np.inf, places[-1] - places[0])]
+    gaps = np.abs(following - places)
+    stretches = np.c_[np.sort(np.c_[places, following]), levels]
+    return list(map(tuple, stretches[gaps >= LONG_GAP * np.median(gaps)].tolist()))
 
 
 def _with_squares(Z: Floats) -> Floats:

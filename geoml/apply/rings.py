@@ -6,17 +6,19 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from geoml.arrays import Mask
+from geoml.arrays import Ints, Mask
 from geoml.data.dataset import DriveLayout
-from geoml.data.drives import arrange_rings
+from geoml.data.drives import arrange_rings, unplaced_note
 from geoml.data.interpolation import find_interpolated, interpolation_note
 from geoml.data.new_rows import NewRows
 from geoml.messages import InputError, Note, listing
 from geoml.tracking.saved import SavedModel
 
 
-def with_drives(saved: SavedModel, new: NewRows) -> NewRows:
-    """The rows, each with the name of the drive that it repeats, continues or begins."""
+def with_drives(saved: SavedModel, new: NewRows) -> tuple[NewRows, Ints]:
+    """The rows, each with the name of the drive that it repeats, continues or begins, and the order
+    of their driving. A row of a separate survey takes the inputs of its ring.
+    """
     along, drives, known = _log(saved)
     if new.frame[along].isna().all():
         raise InputError(f"'{along}' is blank in the new data. Give each row its position.")
@@ -43,7 +45,12 @@ def with_drives(saved: SavedModel, new: NewRows) -> NewRows:
             )
         )
     frame = new.frame.assign(**{drives.column: pd.Series(names, dtype="str")})
-    return replace(new, frame=frame, notes=(*new.notes, *notes))
+    if drives.separate_survey:
+        logged = frame.columns.difference([along, drives.column, *saved.targets])
+        of_ring = rings.frame[logged].iloc[rings.ring_of_row].set_axis(frame.index)
+        frame = frame.fillna(of_ring[frame[logged].isna().all(axis=1)])
+    order = np.lexsort((frame.filter(saved.targets).isna().all(axis=1), rings.ring_of_row))
+    return replace(new, frame=frame, notes=(*new.notes, *notes)), order
 
 
 def as_rings(
@@ -55,8 +62,8 @@ def as_rings(
     """
     along, drives, known = _log(saved)
     targets, unplaced = new.frame.filter(list(saved.targets)), new.frame[along].isna()
-    if (lost := (unplaced & targets.notna().any(axis=1)).to_numpy()).any():
-        raise InputError(f"'{along}' is blank in row {new.name_rows(lost)}. Fill it in.")
+    lost = (unplaced & targets.notna().any(axis=1)).to_numpy()
+    left_out = [unplaced_note(along, lost, lost, new.name_rows)] if lost.any() else []
     placed = new.frame[~unplaced]
     severity = {
         name: saved.layout.labels.get(name, ()) if saved.ordered else () for name in targets
@@ -64,7 +71,7 @@ def as_rings(
     rings = arrange_rings(
         placed, along, drives.column, (), known, drives.direction, severity, drives.logged
     )
-    frame, notes = rings.frame.set_axis(placed.index[rings.first_rows]), list(rings.notes)
+    frame, notes = rings.frame.set_axis(placed.index[rings.first_rows]), [*left_out, *rings.notes]
 
     def named(marks: Mask) -> str:
         return new.name_rows(new.frame.index.isin(frame.index[marks]))

@@ -1,6 +1,6 @@
 """The rows of tunnel drives: one row a ring, in the order of driving."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import combinations
 from typing import Literal
@@ -18,6 +18,7 @@ Direction = Literal["rising", "falling"]
 MOSTLY = 0.8
 COPIED = 8  # two surveys do not agree by chance on so many different values
 MOST_COMPARED = 50  # drives, since each is compared with every other
+MOST_UNPLACED = 0.25  # of the rows
 LOGGED_VALUES = 5  # in a ring; a log has more, and a check of a survey fewer
 
 
@@ -126,16 +127,8 @@ def in_driving_order(data: Dataset, drives: DriveLayout) -> Dataset:
     unplaced = data.frame[data.along].isna().to_numpy()
     if unplaced.all():
         raise InputError(f"the column '{data.along}' of dataset.along is empty.")
-    if (unplaced & data.frame[list(data.targets)].notna().any(axis=1)).mean() > 0.25:
-        raise InputError(
-            f"'{data.along}' is blank in row(s) {data.name_rows(unplaced)}. Give every row its "
-            "position: if a ring's number stands only on its first row, fill it down."
-        )
-    note = Note(
-        "{count} row(s) without a position were left out: row(s) {rows}.",
-        count=int(unplaced.sum()),
-        rows=data.name_rows(unplaced),
-    )
+    lost = unplaced & data.frame[list(data.targets)].notna().any(axis=1).to_numpy()
+    note = unplaced_note(data.along, unplaced, lost, data.name_rows)
     placed = data.without(unplaced, "no position", note)
     rings = arrange_rings(
         placed.frame,
@@ -150,6 +143,20 @@ def in_driving_order(data: Dataset, drives: DriveLayout) -> Dataset:
     layout = replace(data.layout, drives=replace(drives, logged=rings.logged))
     arranged = placed.take(rings.first_rows)
     return replace(arranged, frame=rings.frame, layout=layout, notes=(*placed.notes, *rings.notes))
+
+
+def unplaced_note(along: str, unplaced: Mask, lost: Mask, named: Callable[[Mask], str]) -> Note:
+    """Name the rows without a position. If many measurements would be `lost`, refuse them."""
+    if lost.mean() > MOST_UNPLACED:
+        raise InputError(
+            f"'{along}' is blank in row(s) {named(unplaced)}. Give every row its "
+            "position: if a ring's number stands only on its first row, fill it down."
+        )
+    return Note(
+        "{count} row(s) without a position were left out: row(s) {rows}.",
+        count=int(unplaced.sum()),
+        rows=named(unplaced),
+    )
 
 
 def survey_into_log(frame: pd.DataFrame, along: str, drive: str, surveyed: Mask) -> Ints:

@@ -1,6 +1,7 @@
 """What a data set's columns hold: their statistics, and what in them would mislead a model."""
 
 import re
+from collections.abc import Iterator
 from itertools import product
 from typing import Any
 
@@ -11,6 +12,7 @@ from geoml.data.dataset import Dataset
 from geoml.data.sample import Sample
 from geoml.messages import Note
 from geoml.reading.cells import as_text
+from geoml.reading.units import conversion, split_unit
 
 _ID_NAME = re.compile(
     r"(?:^|[\s_.\-])(?:no|nr|num|number|id|#)\.?$|[a-z]#$|(?-i:[a-z](?:ID|Id|No))\.?$|^no\.? ?\d*$"
@@ -23,7 +25,9 @@ _QUANTITY = re.compile(r"(?:stability|rebound|blows?|set|roughness|alteration)[ 
 # what chance gives, in mean square; or in their class this share as often.
 LEAK_RANKS, LEAK_CLASSES = 0.01, 0.2
 RESTATED = 0.9999  # a correlation that no measured cause reaches
+ROUNDED = 0.95  # a correlation that a rounded copy still reaches
 LEAK_ROWS = 20  # fewer rows cannot show a leak
+UNIT_GAP = 4  # the factor that is left between two groups of sizes whose units differ tenfold
 FEWEST_COMPUTED = 5  # so many different values do not all equal a mean of inputs by chance
 MOST_REPLICATES, MOST_SEARCHED = 10, 500  # columns and rows, which keeps the search quick
 
@@ -86,14 +90,39 @@ def input_warnings(data: Dataset) -> list[Note]:
         )
         for name, target in leaks(data)
     ]
-    return notes + _duplicates(data)
+    return [*notes, *_mixed_units(data), *_duplicates(data)]
+
+
+def _mixed_units(data: Dataset) -> Iterator[Note]:
+    """Name the columns whose sizes fall in two groups, further apart than either is wide."""
+    names = [*data.inputs, *(() if data.time else data.targets)]  # readings grow from zero
+    numbers = data.frame[names].select_dtypes(float)
+    # Where a column reaches zero, any small size is natural.
+    for name, values in numbers.loc[:, numbers.min() * numbers.max() > 0].abs().items():
+        sizes = np.unique(values.dropna())
+        if len(sizes) < LEAK_ROWS:  # a few levels, such as ages, may be set far apart
+            continue
+        below = int(np.argmax(sizes[1:] / sizes[:-1]))
+        low, high = sizes[below : below + 2]
+        if high / low > max(UNIT_GAP, low / sizes[0], sizes[-1] / high):
+            fewer = min(values >= high, values <= low, key=sum)
+            yield Note(
+                "'{column}' is many times larger or smaller in row(s) {rows} than in the others. "
+                "If those are in another unit, correct them: the model learns them as they are.",
+                column=name,
+                rows=data.name_rows(fewer.to_numpy()),
+            )
 
 
 def leaks(data: Dataset) -> list[tuple[str, str]]:
     """The pairs of an input and a target that it gives away, alone or with other inputs."""
     sources = {target: computed_from(data, target) for target in data.targets}
     pairs = product(data.inputs, data.targets)
-    return [(name, t) for name, t in pairs if name in sources[t] or _gives_away(data, name, t)]
+    return [
+        (name, t)
+        for name, t in pairs
+        if name in sources[t] or _gives_away(data, name, t) or restates_target(data, name, t)
+    ]
 
 
 def computed_from(data: Dataset, target: str) -> list[str]:
@@ -103,12 +132,17 @@ def computed_from(data: Dataset, target: str) -> list[str]:
     """
     rows = data.frame.dropna(subset=target).head(MOST_SEARCHED)
     X, y = rows[list(data.inputs)].select_dtypes(float), rows[target]
-    X = X.loc[:, X.nunique() > 2]
-    if y.dtype != float or y.nunique() < FEWEST_COMPUTED or X.shape[1] < 2:
+    if y.dtype != float or y.nunique() < FEWEST_COMPUTED:
         return []
     # A unit of the last digit, but never so much that rounding alone would hide any difference.
     digits = next((k for k in range(9) if np.allclose(y, y.round(k), rtol=1e-12, atol=0)), 9)
     tolerance = min(1.001 * 10.0**-digits, y.std() / 10)
+    units = [data.layout.units.get(name, "") for name in (target, *X)]
+    X = X * [conversion(unit, units[0]) or 1 for unit in units[1:]]
+    # A copy of the target would hide the parts that it is made of.
+    X = X.loc[:, (X.nunique() > 2) & (X.sub(y, axis=0).abs().max() > 0)]
+    if X.shape[1] < 2:
+        return []
     # Replicates are the inputs nearest to the target. Parts of a sum have weights of 1 or -1.
     nearest = X.sub(y, axis=0).abs().mean().sort_values().index
     candidates = [
@@ -154,9 +188,12 @@ def is_surely_id(name: str, values: pd.Series) -> bool:
 def restates_target(data: Dataset, name: str, target: str) -> bool:
     """Whether an input is the target in other units, or from another datum."""
     pair = data.frame[[name, target]].dropna()
-    if (pair.dtypes != "float64").any() or pair.nunique().min() < LEAK_ROWS:
+    # Under the same name, as UCS (MPa) beside UCS (kPa), it may be coarsely rounded.
+    is_namesake = split_unit(name)[0] == split_unit(target)[0]
+    fewest, least = (FEWEST_COMPUTED, ROUNDED) if is_namesake else (LEAK_ROWS, RESTATED)
+    if (pair.dtypes != "float64").any() or pair.nunique().min() < fewest:
         return False
-    return bool(abs(pair.diff().corr().iloc[0, 1]) > RESTATED)  # any two trends go together
+    return bool(abs(pair.diff().corr().iloc[0, 1]) > least)  # any two trends go together
 
 
 def _gives_away(data: Dataset, name: str, target: str) -> bool:

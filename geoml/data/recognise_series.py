@@ -22,6 +22,8 @@ from geoml.reading.units import days_in, split_unit
 MANY_INPUTS = 5  # more than a monitoring point usually has causes
 FEWEST_READINGS = 4  # of a point
 EXPLAINED = 0.25  # the share of a target's variance from which other columns count as its causes
+CLOSELY = 0.4  # readings follow closely if their mean square step is this share of the variance
+SET_LEVELS = 3  # rows at each value, on average, of an input that is set by design
 SLIPS = 0.05  # the share of rows that may repeat a time by mistake
 _UNIT = "(?:sec(?:ond)?|min(?:ute)?|hour|hr|day|week|month|year)s?"
 _TIME = re.compile(
@@ -164,9 +166,12 @@ class Timeline:
         spread = (values - values.groupby(self.points).transform("mean")).var()
         jumps = (self._changes(values) ** 2).mean()  # twice the spread, for independent cases
         if len(inputs) < MANY_INPUTS:
-            follows = not inputs or self.points.nunique() > 1 or jumps < spread
+            # Tests listed mix by mix follow each other too, but their design explains more.
+            designed = [c for c in inputs if c.labels().nunique() <= len(values) / SET_LEVELS]
+            left = max(CLOSELY, 1 - _explained(values, designed)) if designed else 1
+            follows = not inputs or self.points.nunique() > 1 or jumps < left * spread
         else:
-            follows = jumps < 0.4 * spread and not has_ids
+            follows = jumps < CLOSELY * spread and not has_ids
         if follows or has_ids:
             return bool(follows)
         steps = self._changes(self.days).dropna()

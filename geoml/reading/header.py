@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import groupby, islice
+from itertools import groupby, islice, pairwise
 from statistics import median
 
 from geoml.messages import InputError
@@ -85,7 +85,10 @@ class HeaderFinder:
         if wide and not self.valued:
             yield from map(self._around, sorted(wide, key=self._fill, reverse=True))
             return
-        first = next((i for i in wide if self._count(i, "value") > self._count(i, "text")), None)
+        # A title may hold a date, but then the names of all the columns of values follow it.
+        titles = [i for i, j in pairwise(wide) if self._count(j, "text") == len(self.valued) > 1]
+        data = (i for i in wide if self._count(i, "value") > self._count(i, "text"))
+        first = next((i for i in data if i not in titles), None)
         worded = [i for i in wide if self._count(i, "text")]
         above = [i for i in worded if first is None or i <= first]
         above.sort(key=lambda i: (self._is_unlikely(i), -self.looks[i].count("text"), -i))

@@ -10,8 +10,9 @@ import re
 from dataclasses import replace
 from itertools import islice, pairwise
 
+from geoml.messages import InputError
 from geoml.reading.body import Body
-from geoml.reading.cells import MONTH, Cell, Grid, Row, as_text, is_date, look, plain
+from geoml.reading.cells import CLOCK, MONTH, Cell, Grid, Row, as_text, is_date, look, plain
 from geoml.reading.column import kind_of
 from geoml.reading.header import SAMPLE_ROWS, Header, name_columns
 from geoml.reading.settings import DEPTH
@@ -25,6 +26,7 @@ _DATE_IN_TEXT = re.compile(
     r"(?: ?\d\d?:\d\d(?::\d\d)?(?: ?[ap]m)?)?",
     re.IGNORECASE,
 )
+_DAY_AS_NAME = re.compile(r"(?:\d{1,4}[-.年])?\d\d?[-.月]\d\d?(?:日|[-.]\d{4})?")
 _DEPTH = re.compile(r"(-?\d+(?:[.,]\d+)?) ?(m|ft|米)?")
 FEWEST_DEPTHS = 3
 
@@ -80,7 +82,9 @@ def one_row_a_date(
     """
 
     def is_dated(j: int) -> bool:
-        is_named = look(names[j]) == "text" and len(_dates_in(str(names[j]))) != 1
+        text = as_text(names[j])
+        is_worded = sum(map(str.isdigit, text)) <= len(text) / 2
+        is_named = look(names[j]) == "text" and is_worded and len(_dates_in(text)) != 1
         return first <= j <= last or (j > 0 and not is_named and kind_of(body.columns[j]) != "text")
 
     first, *_, last = [j for j, cell in enumerate(names) if is_date(cell)] * 2
@@ -104,6 +108,8 @@ def row_of_depths(grid: Grid, sure: bool = False) -> int | None:
     for i, row in top:
         if any(map(is_date, row)):
             continue
+        if sure and i and len(set(grid.rows[i - 1]) - {""}) >= max(len(row), FEWEST_DEPTHS + 1):
+            return None  # every column has its name already, so these are readings
         depths = [depth for depth in map(_depth, row) if depth is not None]
         rises = {after > before for before, after in pairwise(depths)}
         if len(depths) >= FEWEST_DEPTHS and len(rises) == 1 and _depth(row[0]) is None:
@@ -152,7 +158,17 @@ def date_in_title(grid: Grid, header: Header, body: Body) -> str:
     kinds = list(map(kind_of, body.columns))
     texts = [cells for cells, kind in zip(body.columns, kinds, strict=True) if kind == "text"]
     is_daily = "time" not in kinds and any(len(set(cells)) == len(cells) for cells in texts)
-    return dates.pop() if is_daily else ""
+    day = dates.pop() if is_daily else ""
+    named = _numbers(grid.sheet) if grid.sheet and _DAY_AS_NAME.fullmatch(grid.sheet) else None
+    if named and {n for n in _numbers(CLOCK.split(day)[0]) if n <= 31} - named:
+        raise InputError(
+            f"{grid.source} is named for one day, but its title says {day}. Correct one of them."
+        )
+    return day
+
+
+def _numbers(text: str) -> set[int]:
+    return set(map(int, re.findall(r"\d+", text)))
 
 
 def _dates_in(text: str) -> set[str]:

@@ -34,6 +34,7 @@ MISDATED = (FUTURE, STRAY)
 LEAST_FACTOR = 8  # no value is held unless it is this many times off, as one in another unit is
 LARGE_CHANGE = 0.2  # of a point's largest reading
 FEWEST_REWRITTEN = 4  # readings; fewer are taken for corrections
+FEWEST_SHIFTED = 3  # rings; fewer are each tested on their own
 USUAL_SIZES = (0.05, 0.95)  # the quantiles between which a column's values are usual
 
 
@@ -63,6 +64,9 @@ def other_units(rows: Rows, known: Rows, model: Model) -> Iterator[tuple[str, Ma
     Far is beyond the usual sizes by as large a factor as those span, so a permeability may stray
     much further than a pressure. Two things are not tested: a monitoring point's readings, which
     grow from zero, and a forecaster's drivers, since a storm can outdo all before it.
+
+    A file of rings is also tested as a whole, by its median, which shows a factor as small as ten.
+    A test on a new mix, such as an untreated control, may be far weaker than all before it.
     """
     columns = {
         name: (rows.frame[name].to_numpy(float), known.frame[name].to_numpy(float))
@@ -78,11 +82,19 @@ def other_units(rows: Rows, known: Rows, model: Model) -> Iterator[tuple[str, Ma
         low, high = np.quantile(old, USUAL_SIZES)
         reach = max(np.log10(LEAST_FACTOR), high - low)
         small = new < min(low - reach, old.min())
+        if not name and model.axis == "cases":
+            is_like_known = ~np.any(list(model.outside_range(rows).values()), axis=0)
+            small &= is_like_known | (new < low - 2 * np.log10(LEAST_FACTOR))
         # Where a column reaches zero, a value near zero is natural, unless most new ones are.
         unseen = np.isfinite(new) & ~np.isin(values, seen)
+        beyond = (new < old.min()) | (new > old.max())
+        far = new > max(high + reach, old.max())
         if np.nanmin(seen) <= 0 <= np.nanmax(seen):
             small &= small.sum() > max(unseen.sum() / 2, 1)
-        if (far := small | (new > max(high + reach, old.max()))).any():
+        elif model.axis == "position" and beyond.sum() >= max(FEWEST_SHIFTED, 0.8 * unseen.sum()):
+            far |= beyond & (abs(np.median(new[beyond]) - np.median(old)) > reach)
+        far |= small
+        if far.any():
             yield name, far, 10.0 ** round(np.median(new[far]) - np.median(old))
 
 

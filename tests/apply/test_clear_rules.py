@@ -87,6 +87,38 @@ def test_seven_worse_rings_at_one_pressure_leave_no_advice(tmp_path, run):
     assert model.predict(ahead.assign(**{"Pressure (bar)": 2.33}), 20).y_beyond_limit[0]
 
 
+def test_a_mistyped_ring_far_ahead_does_not_hide_the_latest(tmp_path, run):
+    rng = np.random.default_rng(0)
+    driven = rings(60, rng)
+    driven.loc[40:, ["cover", "pressure"]] = 15.5, 1.8
+    driven["y"] = settlement(driven) + np.interp(driven.ring, [41, 55], [0, 15])
+    driven["y"] += rng.normal(0, 0.7, 60)
+    driven.loc[40, "ring"] = 141
+    model = geoml.load(run(drive_study(tmp_path, driven[:40], **WALK)))
+    model = model.update(driven[40:41]).update(driven[41:])
+    ahead = pd.DataFrame({"ring": 61, "cover": 15.5, "pressure": np.linspace(1.1, 2.4, 14)})
+    assert model.predict(ahead, 22).y_beyond_limit.all()  # the law gives 23.4 at the least
+
+
+def test_a_measurement_holds_for_its_ring_and_the_next_wherever_its_row_stands(tmp_path, run):
+    rng = np.random.default_rng(0)
+    driven = rings(40, rng)
+    driven["y"] = settlement(driven) + rng.normal(0, 0.7, 40)
+    driven.drop(columns="y").to_csv(tmp_path / "old_log.csv", index=False)
+    driven[["ring", "y"]].to_csv(tmp_path / "old_survey.csv", index=False)
+    dataset = {"path": "old_*.csv", "inputs": ["cover", "pressure"]}
+    model = geoml.load(run(drive_study(tmp_path, driven, dataset)))
+    log = pd.DataFrame({"ring": [41, 42], "cover": 15.5, "pressure": 2.0})
+    assert not model.predict(log, 20).y_beyond_limit.any()
+    log.to_csv(tmp_path / "new_log.csv", index=False)
+    (tmp_path / "new_survey.csv").write_text("ring,y\n41,32\n")
+    newest_first = log.loc[[1, 0, 0]].assign(y=[None, None, 32])
+    for rows in (tmp_path / "new_*.csv", newest_first):
+        found = model.predict(rows, 20)
+        assert found.y_beyond_limit.all() and found.y_limit_reason.str.contains("may").sum() == 2
+        assert set(model.advise(rows, "pressure", 20).advice) == {"none"}
+
+
 def bursts(count, seed):
     rng = np.random.default_rng(seed)
     frame = pd.DataFrame(

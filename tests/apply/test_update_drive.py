@@ -129,6 +129,8 @@ def test_a_ring_without_a_position_is_never_clear_nor_learned(trained):
         "",
     ]
     with pytest.raises(InputError, match="'ring' is blank in row"):
-        model.update(rows)
+        model.update(rows[:2])
+    model = model.update(rows)  # as in training, a few are left out and named
+    assert "1 row(s) without a position" in " ".join(model.notes) and len(checks(model)) == 3
     with pytest.raises(InputError, match="ring"):
         model.predict(rows.drop(columns="ring"))

@@ -107,3 +107,13 @@ def test_rows_sorted_by_a_column_with_blanks_are_not_alike():
         frame = frame.assign(y=frame.pop(3)).mask(rng.random((200, 4)) < [0.1, 0, 0, 0])
         frame = frame.sort_values(0)
         assert not neighbours_alike(frame[[0, 1, 2]].to_numpy(), frame["y"].to_numpy(), False)
+
+
+def test_training_rows_in_another_unit_are_named(load):
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame({"bar": rng.uniform(1, 2.5, 40), "k": rng.lognormal(-12, 3, 40)})
+    frame["y"] = rng.uniform(5, 25, 40)
+    assert not input_warnings(load(frame.to_csv(index=False)))
+    frame.loc[10:11, "bar"] *= 100
+    (note,) = input_warnings(load(frame.to_csv(index=False)))
+    assert "'bar' is many times larger or smaller in row(s) 12, 13" in str(note)

@@ -211,6 +211,23 @@ def test_a_target_that_is_worked_out_from_inputs_is_found(write, how):
         assert computed_from(data, "y") == ([] if how == "measured" else list(tests))
 
 
+def test_the_target_s_parts_and_copies_are_found_in_another_unit(write):
+    rng = np.random.default_rng(0)
+    dose = rng.uniform(2, 20, 25).round(1)
+    tests = pd.DataFrame(80 * dose[:, None] * rng.lognormal(0, 0.3, (25, 3))).round()
+    tests = tests.add_prefix("test ").add_suffix(" (kPa)")
+    mean = tests.mean(axis=1)
+    columns = {"dose": dose, "q (MPa)": (mean / 1000).round(2), "q (psi)": (mean / 6.895).round(-1)}
+    frame = tests.assign(**columns, copy=columns["q (MPa)"])
+    found = proposal_for(write(frame.to_csv(index=False)), "q (MPa)")
+    assert set(found.left_out) == {*tests, "q (psi)", "copy"}
+
+
+def test_dated_tests_in_the_order_of_their_design_are_no_series(write):
+    frame = pd.read_csv(next(FAULTS.rglob("lab24.csv"))).assign(Date=DAYS[:24])
+    assert not proposal_for(write(frame.to_csv(index=False)), "UCS (kPa)").series
+
+
 def test_a_position_file_is_a_series():
     found = proposal_for(FAULTS / "files/gnss_preamble.pos", "dU")
     assert (found.series, found.settings.time, len(found.data.frame)) == (True, "*YYYYMMDD", 60)

@@ -223,6 +223,7 @@ def test_dates_across_keep_each_value_with_its_point_and_date(load, write):
     ("text", "message"),
     [
         (across([*DAYS[:2], "Mrach 3", DAYS[3]], "A,1,2,3,4"), "'Mrach 3' is not a date"),
+        (across([*DAYS[:3], "2O24-03-04"], "A,1,2,3,4"), "'2O24-03-04' is not a date"),
         (across([*DAYS[:3], "3/4"], "A,1,2,3,4"), "'3/4' is not a date"),
         (across(["ca 2024-02-29", *DAYS[:3]], "A,1,2,3,4"), "'ca 2024-02-29' is not a date"),
         (across(DAYS[:3], "y,1.5,2.5,3.5", "Rain,0,8,2"), "has no column"),
@@ -268,6 +269,27 @@ def test_a_daily_sheet_is_never_misdated_or_passed_over(load, title, message):
     sheets = {"a": daily(DAYS[0]), "b": daily(DAYS[1]), "c": daily(title)}
     with pytest.raises(InputError, match=message):
         load(sheets, time="Date", point="Point")
+
+
+@pytest.mark.parametrize("name", ["3.9", "3月9日", "2024-03-09", "9.3.2024"])
+def test_a_title_that_was_copied_from_yesterday_is_refused(load, write, name):
+    data = load({day: daily("Report") for day in DAYS}, time="Date", point="Point")
+    assert set(as_new(write({name: daily("9 March 2024")}), data).frame["Date"].dt.day) == {9}
+    with pytest.raises(InputError, match="its title says 8 March 2024"):
+        as_new(write({name: daily("8 March 2024")}), data)
+
+
+def test_a_date_in_a_cell_of_the_title_is_no_data(load):
+    table = [["Point", "Step", "y"], ["A", 0.5, 1.5], ["B", 0.2, 2.5]]
+    sheets = {f"Day {day}": [["Date", datetime(2024, 3, day)], *table] for day in (1, 2)}
+    assert load(sheets, time="Date", point="Point").frame["y"].tolist() == [1.5, 1.5, 2.5, 2.5]
+
+
+def test_readings_that_fall_steadily_are_no_depths(write):
+    days = [f"3月{day}日" for day in range(1, 5)]
+    text = across(days, "A,-0.1,-0.2,-0.3,-0.4", "B,-0.2,-0.3,-0.5,-0.9", "C,0.1,0.1,0.2,0.1")
+    with pytest.raises(InputError, match="has no column 'y'"):
+        propose(DatasetSettings(path=write(text), target="y"))
 
 
 def test_an_ags_group_has_its_units_and_line_numbers(files):

@@ -249,6 +249,28 @@ def test_rings_in_another_unit_are_held_and_nothing_after_them_is_clear(after, f
     assert model.advise(ring, "Pressure", 100).advice.item() == "none"
 
 
+@pytest.mark.parametrize(
+    ("column", "factor"), [(Y, 0.1), ("Pressure (bar)", 0.1), ("Pressure (bar)", 14.5)]
+)
+def test_rings_that_are_only_ten_times_off_are_all_held(after, column, factor):
+    rings = pd.read_csv(FAULTS / "drive.csv")[:15].eval("Ring = Ring + 100")
+    model = after("drive").update(rings.assign(**{column: rings[column] * factor}))
+    assert set(checks(model).state) == {"held"}
+
+
+def test_an_untreated_control_is_learned_but_not_one_in_another_unit(tmp_path):
+    cement = np.tile([8.0, 10, 12, 15, 20], 4)
+    tests = pd.DataFrame({"Cement": cement, "UCS": 60 * cement + np.arange(20)})
+    tests.to_csv(tmp_path / "lab.csv", index=False)
+    model = geoml.load(train(tmp_path, tmp_path / "lab.csv", {"target": "UCS"}, learner="linear"))
+    model = model.update(pd.DataFrame({"Cement": [0, 25, 10], "UCS": [25, 1.5, 6.1]}))
+    assert checks(model).set_index("measured").state.to_dict() == {
+        25: "accepted",
+        1.5: "held",
+        6.1: "held",
+    }
+
+
 def test_a_drive_has_a_status_in_which_the_worst_of_a_ring_s_measurements_counts(after):
     found = after("drive", FAULTS / "ring_averaged.csv").status(red=30).set_index("point")
     assert found.loc["Ring 101", ["status", "latest"]].tolist() == ["red", -32]

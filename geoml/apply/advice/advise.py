@@ -132,7 +132,7 @@ class Candidates:
             reasons[broken] = BAND_BROKEN
             # A measurement outside the limit allows advice only if the model foresaw it.
             foreseen = given.predictions.eval("lower <= measured <= upper").to_numpy()
-            passed = limit.passed(measured, measured) & ~foreseen
+            passed = given.whole_rings(limit.passed(measured, measured) & ~foreseen)
             reasons[passed] = np.where(limit.undershot(measured, measured), below, above)[passed]
             ruled_out |= broken | passed
             for column, blank in given.blank.items():

@@ -16,3 +16,5 @@
   "编号对新数据没有意义，除非在 dataset.inputs 中列出，否则不作为输入：{columns}。"
 "'{column}' gives positions along a drive, so neighbouring rows are not shuffled. Name it in dataset.along to predict each ring from those before it.":
   "“{column}”是沿掘进方向的位置，因此不打乱相邻的行。在 dataset.along 中指定该列，即可用之前各环预测每一环。"
+? "'{column}' is many times larger or smaller in row(s) {rows} than in the others. If those are in another unit, correct them: the model learns them as they are."
+: "“{column}”在第 {rows} 行比其他各行大或小许多倍。若这些行用了别的单位，请更正：模型会照原值学习。"

@@ -55,13 +55,20 @@ function judge(target, assessed, limit) {
       ? ["mayExceed", note(below), true, "mayFallBelow"]
       : ["mayExceed", note(above), passed(lower, upper)];
   const broken = bandIsBroken(target, assessed);
+  // On a drive, what one row of a ring has measured holds for its other rows too.
+  const ringOf = (row, i) => (contents.along ? `${row.point}/${row.cells.get(contents.along)}` : i);
+  const beyond = new Map();
+  assessed.forEach((row, i) => {
+    if (passed(row.measured, row.measured)) beyond.set(ringOf(row, i), row.measured);
+  });
   return assessed.map((row, i) => {
+    const measured = beyond.get(ringOf(row, i)) ?? NaN;
     const doubts = contradictedRatios(row.cells).map((column) => note("contradicted", { column }));
     if (groundIsWorse(target.latestRings, row, passed)) doubts.push(note("worseGround"));
     if (target.held.includes(row.point)) doubts.unshift(note("held"));
     // Outside the training range an interval proves nothing either way, so that doubt comes first.
     const grounds = [
-      breach(row.measured, row.measured, "measuredAbove", "measuredBelow"),
+      breach(measured, measured, "measuredAbove", "measuredBelow"),
       ...row.doubts.map((reason) => ["cannotTell", reason, true]),
       breach(row.predicted, row.predicted, "predictedAbove", "predictedBelow"),
       breach(row.lower, row.upper, "intervalAbove", "intervalBelow"),
@@ -82,12 +89,12 @@ function judge(target, assessed, limit) {
 function groundIsWorse(check, { cells, point, predicted }, passed) {
   if (!check?.drives.has(point)) return false;
   const { encoder, centre, spread, weights, error, drives } = check;
-  const [[first, latest, level], place] = [drives.get(point), cells.get(contents.along)];
+  const place = cells.get(contents.along);
+  const level = drives.get(point).find(([low, high]) => low < place && place < high)?.[2] ?? NaN;
   const z = encoder.encode(cells).map((x, j) => (x - centre[j]) / spread[j]);
   const carried = level + dot([...z, ...z.map((each) => each ** 2)], weights);
-  const isAhead = place !== latest && (place - latest) * (latest - first) >= 0;
   const disagrees = Math.abs(carried - predicted) > error;
-  return isAhead && disagrees && passed(carried - error, carried + error);
+  return disagrees && passed(carried - error, carried + error);
 }
 
 // geoml/features/rockburst.py: the columns of ratios that differ from what the stresses give.
