@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from geoml.arrays import Floats
 from geoml.data.dataset import Dataset
 from geoml.data.sample import Sample
 from geoml.messages import Note
@@ -93,19 +94,25 @@ def input_warnings(data: Dataset) -> list[Note]:
     return [*notes, *_mixed_units(data), *_duplicates(data)]
 
 
+def size_gap(values: Floats) -> tuple[float, ...]:
+    """The ends of the gap between two groups of sizes, if it is wider than either group."""
+    distinct = np.unique(values)
+    # A few levels, such as ages, may be set far apart. Near zero, any small size is natural.
+    if len(distinct) < LEAK_ROWS or distinct[0] * distinct[-1] <= 0:
+        return ()
+    logs = np.log(np.abs(distinct))
+    steps = np.abs(np.diff(logs))
+    k = int(steps.argmax())
+    is_wide = steps[k] > max(np.log(UNIT_GAP), steps[:k].sum(), steps[k + 1 :].sum())
+    return tuple(distinct[k : k + 2].tolist()) if is_wide else ()
+
+
 def _mixed_units(data: Dataset) -> Iterator[Note]:
-    """Name the columns whose sizes fall in two groups, further apart than either is wide."""
+    """Name the columns whose values fall in two groups of very different sizes."""
     names = [*data.inputs, *(() if data.time else data.targets)]  # readings grow from zero
-    numbers = data.frame[names].select_dtypes(float)
-    # Where a column reaches zero, any small size is natural.
-    for name, values in numbers.loc[:, numbers.min() * numbers.max() > 0].abs().items():
-        sizes = np.unique(values.dropna())
-        if len(sizes) < LEAK_ROWS:  # a few levels, such as ages, may be set far apart
-            continue
-        below = int(np.argmax(sizes[1:] / sizes[:-1]))
-        low, high = sizes[below : below + 2]
-        if high / low > max(UNIT_GAP, low / sizes[0], sizes[-1] / high):
-            fewer = min(values >= high, values <= low, key=sum)
+    for name, values in data.frame[names].select_dtypes(float).items():
+        if gap := size_gap(values.dropna().to_numpy()):
+            fewer = min(values >= gap[1], values <= gap[0], key=sum)
             yield Note(
                 "'{column}' is many times larger or smaller in row(s) {rows} than in the others. "
                 "If those are in another unit, correct them: the model learns them as they are.",

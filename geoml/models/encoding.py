@@ -9,6 +9,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from geoml.arrays import Floats, Ints, Mask
+from geoml.data.profile import size_gap
 from geoml.saveable import Saveable
 
 # Numbers as floats with NaN for a gap; categories as objects with "" for a gap.
@@ -43,12 +44,13 @@ class NumberColumn(Saveable, saved_as="NumberColumn"):
     low: float
     high: float
     deciles: tuple[float, ...] = ()  # the nine between `low` and `high`
+    gap: tuple[float, ...] = ()  # a wide stretch without any value, as between bar and kPa
 
     @classmethod
     def fit(cls, known: Floats) -> Self:
         ordered = np.sort(known) if len(known) else np.zeros(1)
         low, *deciles, high = ordered[np.arange(11) * (len(ordered) - 1) // 10].tolist()
-        return cls(float(np.median(ordered)), low, high, tuple(deciles))
+        return cls(float(np.median(ordered)), low, high, tuple(deciles), size_gap(ordered))
 
     def encode(self, cells: Floats) -> Floats:
         return np.where(np.isnan(cells), self.median, cells)[:, None]
@@ -62,7 +64,8 @@ class NumberColumn(Saveable, saved_as="NumberColumn"):
 
     def outside(self, cells: Floats) -> Mask:
         low, high = self.accepted()
-        return (cells < low) | (cells > high)
+        is_between = (cells > self.gap[0]) & (cells < self.gap[1]) if self.gap else False
+        return (cells < low) | (cells > high) | is_between
 
     def at(self, shares: Floats) -> Floats:
         """The quantiles of the training rows at these shares."""

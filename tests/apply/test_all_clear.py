@@ -119,6 +119,13 @@ def test_rounding_does_not_leave_the_training_range(rings):
     assert list(rings.predict(rows).outside_range) == ["", "Cover"]
 
 
+def test_rows_in_another_unit_do_not_stretch_the_training_range(tmp_path, run):
+    frame = table().assign(c=np.r_[np.linspace(1.2, 2.4, 55), [120, 150, 180, 200, 240]])
+    model = geoml.load(run(study(tmp_path, frame, interval=0.9)))
+    rows = pd.DataFrame({"a": 0, "b": 0, "c": [2, 20, 110], "soil": "sand"})
+    assert model.predict(rows, 100).y_beyond_limit.tolist() == [False, True, True]
+
+
 def test_a_file_of_misses_clears_no_row(rings):
     rows = pd.DataFrame({"Cover": np.linspace(11, 18, 8), "Pressure": 200, "Grout": 5})
     upper = rings.predict(rows).Settlement_upper

@@ -48,7 +48,7 @@ EXPORTED = {
     "DriveModel": f"{_MODEL} features ranges",
     "RowModel": "encoder predictor deviation measured balance",
     "Encoder": "columns",
-    "NumberColumn": "median low high deciles accepted",
+    "NumberColumn": "median low high deciles gap accepted",
     "CategoryColumn": "categories shares",
     "Kernel": "kind width degree offset",
     "Rockburst": "tangential compressive tensile",

@@ -6,13 +6,13 @@
 const isGap = (cell) => cell === "" || Number.isNaN(cell);
 const withCells = (row, changes) => ({ ...row, cells: new Map([...row.cells, ...changes]) });
 
-forms.NumberColumn = ({ median, low, high, deciles, accepted }) => {
+forms.NumberColumn = ({ median, low, high, deciles, gap, accepted }) => {
   const knots = [low, ...(deciles.length ? deciles : [median]), high];
   return {
     low,
     high,
     encode: (cell) => [isGap(cell) ? median : cell],
-    outside: (cell) => cell < accepted[0] || cell > accepted[1],
+    outside: (cell) => cell < accepted[0] || cell > accepted[1] || (cell > gap[0] && cell < gap[1]),
     at: (share) => interpolate(share * (knots.length - 1), range(knots.length), knots),
   };
 };
