@@ -1,6 +1,7 @@
 """`geoml event`: what a person tells geoml about a point. Each event is dated and signed."""
 
 import math
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
@@ -64,9 +65,11 @@ def record_events(run: Path, events: Sequence[Event]) -> tuple[SavedModel, list[
             )
         stamp = {"update": len(updates.updates(run)) + 1, "signed": f"{datetime.now():%F %T}"}
         found: dict[str, list[dict[str, Any]]] = {}
+        copies = Counter[Event]()
         for event in events:
+            copies[said := replace(event, where="")] += 1
             try:
-                for target, each in _resolved(saved, event):
+                for target, each in _resolved(saved, event, copies[said]):
                     found.setdefault(target, []).append(each | stamp)
             except InputError as error:
                 raise InputError(f"{event.where}: {error}" if event.where else error) from None
@@ -122,8 +125,11 @@ def command(run: Path, saved: SavedModel, event: str, target: str, point: str, p
     return f'geoml event "{run}" {event} --point "{point or target}"{at} --by NAME'
 
 
-def _resolved(saved: SavedModel, typed: Event) -> Iterator[tuple[str, dict[str, Any]]]:
-    """The event for each target and point that it is about, unless it is stored already."""
+def _resolved(saved: SavedModel, typed: Event, copy: int) -> Iterator[tuple[str, dict[str, Any]]]:
+    """The event for each target and point that it is about, unless it is stored already.
+
+    A table may say the same again for a later alarm: `copy` counts such rows from 1.
+    """
     kind = CHINESE.get(typed.event, typed.event.casefold())
     if kind not in EVENTS:
         raise InputError(f"there is no event '{typed.event}'. {suggestion(typed.event, EVENTS)}")
@@ -149,7 +155,7 @@ def _resolved(saved: SavedModel, typed: Event) -> Iterator[tuple[str, dict[str, 
         keys = event if typed.where else {"event": REZERO, "point": point}
         earlier = ledger.events[(ledger.events[list(keys)] == pd.Series(keys)).all(axis=1)]
         is_stored = (not typed.at) | _is_at(earlier["place"], at, ledger.dated)
-        if (is_stored & (earlier["event"] == kind)).any():
+        if (is_stored & (earlier["event"] == kind)).sum() >= copy:
             continue
         known = saved.instruments[saved.column_of(target)]
         instrument = known.get(saved.layout.instrument_at(point)[0], Instrument())

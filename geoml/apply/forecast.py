@@ -70,7 +70,7 @@ def outlook(
     stored, notes, intakes = saved.targets, saved.provenance(), dict[str, Intake]()
     if data is not None:
         given, number = read_given(saved, data, **options), len(updates(run)) + 1
-        saved, intakes = take_all_in(run, saved, given, number)
+        saved, intakes = take_all_in(run, saved, given, number, stores=False)
         stored = saved.targets | stored
         notes += given.new.notes
         for target, tracker in saved.targets.items():

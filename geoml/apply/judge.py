@@ -110,7 +110,8 @@ def unanswered(tracker: Tracker, rows: Rows, limit: Limit) -> tuple[list[Doubt],
         marks = np.zeros(len(rows), bool)
         marks[by_point[point]] = True
         if tracker.ledger.axis == "position":
-            doubts += [(Note("the latest measurements are held"), marks)] * bool(record.held)
+            if record.held and point in tracker.ledger.blocked:
+                doubts.append((Note("the latest measurements are held"), marks))
             marks = marks & (rows.places == ring)  # the next ring is other ground
             if not marks.any():
                 continue

@@ -92,18 +92,23 @@ def _ledgers(saved: SavedModel) -> list[Ledger]:
 
 
 def take_all_in(
-    run: Path, saved: SavedModel, given: Given, number: int
+    run: Path, saved: SavedModel, given: Given, number: int, stores: bool = True
 ) -> tuple[SavedModel, dict[str, Intake]]:
     """The model that knows some rows, and what each target that has any made of them."""
     saved = saved.with_instruments(given.instruments)
     names = [name for name, rows in given.rows.items() if len(rows)]
-    intakes = {name: take_in(run, saved, name, given, number) for name in names}
+    intakes = {name: take_in(run, saved, name, given, number, stores) for name in names}
     trackers = saved.targets | {name: intake.tracker for name, intake in intakes.items()}
     return with_pairs(replace(saved, targets=trackers), number).without_unread(), intakes
 
 
-def take_in(run: Path, saved: SavedModel, target: str, given: Given, number: int) -> Intake:
-    """Screen the rows, enter them in the ledger as update `number`, and learn from them."""
+def take_in(
+    run: Path, saved: SavedModel, target: str, given: Given, number: int, stores: bool
+) -> Intake:
+    """Screen the rows, enter them in the ledger as update `number`, and learn from them.
+
+    No event can be about the new rows unless the caller `stores` the result.
+    """
     old, rows = saved.targets[target], given.measurements(saved, target)
     if not old.has_rows:
         raise InputError(WITHOUT_ROWS)
@@ -123,7 +128,7 @@ def take_in(run: Path, saved: SavedModel, target: str, given: Given, number: int
     )
     notes = [
         *_corrections(tracker, number),
-        *_held(run, saved, target, tracker, number),
+        *_held(run, saved, target, tracker, number, stores),
         *_likely_units(saved, target, rows, entries),
         *_new_points(old, tracker),
         *_unchecked(tracker, new),
@@ -164,7 +169,7 @@ def _corrections(tracker: Tracker, number: int) -> Iterator[Note]:
 
 
 def _held(
-    run: Path, saved: SavedModel, target: str, tracker: Tracker, number: int
+    run: Path, saved: SavedModel, target: str, tracker: Tracker, number: int, stores: bool
 ) -> Iterator[Note]:
     held = tracker.ledger.standing.query(f"state == '{HELD}' and added == {number}")
     for reason, own in held.groupby("reason"):
@@ -179,7 +184,7 @@ def _held(
             yield Note("Give what-if rows to `geoml predict`.")
         elif reason in (UNIT, REWRITE) or saved.axis == "cases":
             yield Note("Correct them and give them again. If they are true, run the config again.")
-        elif reason != REPEAT:
+        elif stores and reason != REPEAT:
             point, place = own[["point", "place"]].iloc[0]
             settles = command(run, saved, VOID, target, point, place)
             yield Note(

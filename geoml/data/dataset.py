@@ -19,6 +19,8 @@ from geoml.reading.names import match_column
 from geoml.reading.times import Clock
 from geoml.saveable import Saveable
 
+CONFLICT = "(several values)"
+
 
 @dataclass(frozen=True)
 class DriveLayout(Saveable, saved_as="DriveLayout"):
@@ -118,7 +120,9 @@ class Dataset(Saveable, saved_as="Dataset"):
     contiguous: bool = False  # the rows run along a drive, although `along` does not name it
     # Shuffled folds are drawn from the rows in order of their values, and not of the file.
     folds_by_value: bool = False
-    held: "Dataset | None" = None  # readings that are not in `frame`, as their times are in doubt
+    # Readings for the ledger that are not in `frame`. Their times are in doubt or, if they have a
+    # value under `CONFLICT`, they are the rows that gave several values for one time.
+    held: "Dataset | None" = None
 
     def column(self, name: str) -> str:
         """The column that the user means by a name."""

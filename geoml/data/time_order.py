@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from geoml.data.dataset import Dataset, largest_in_size
+from geoml.data.dataset import CONFLICT, Dataset, largest_in_size
 from geoml.data.times import long_gaps, without_mistyped_times
 from geoml.messages import InputError, Note, listing
 from geoml.reading.cells import as_text
@@ -55,6 +55,7 @@ def _without_repeats(data: Dataset, keys: list[str]) -> Dataset:
     )
     moments = frame.groupby(keys, dropna=False).ngroup().to_numpy()
     joined, notes = frame.fillna(frame.groupby(moments).ffill()), list(data.notes)
+    in_conflict = np.zeros(len(frame), bool)
     for target, readings in frame[list(data.targets)].select_dtypes(float).items():
         joined[target] = largest_in_size(readings, moments).to_numpy()[moments]
         if (smaller := readings.notna() & (readings != joined[target])).any():
@@ -66,9 +67,19 @@ def _without_repeats(data: Dataset, keys: list[str]) -> Dataset:
                 rows=data.name_rows(smaller),
             )
             notes.append(conflict)
+            in_conflict |= np.isin(moments, moments[smaller])
+    if in_conflict.any():
+        data = _holding(data, data.take(np.flatnonzero(in_conflict)))
     return replace(data, frame=joined, notes=tuple(notes)).without(
         superseded, "repeated time", note
     )
+
+
+def _holding(data: Dataset, conflicts: Dataset) -> Dataset:
+    held = data.held or data.take(np.arange(0))
+    frame = pd.concat([held.frame, conflicts.frame.assign(**{CONFLICT: 1.0})], ignore_index=True)
+    rows, sources = np.r_[held.rows, conflicts.rows], held.sources + conflicts.sources
+    return replace(data, held=replace(held, frame=frame, rows=rows, sources=sources))
 
 
 def columns_as_points(data: Dataset, any_units: bool = False) -> Dataset:

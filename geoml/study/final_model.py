@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from geoml.data.dataset import Dataset
+from geoml.data.dataset import CONFLICT, Dataset
 from geoml.data.sample import Sample
 from geoml.evaluation.bands import too_few_errors
 from geoml.messages import Note
@@ -59,7 +59,10 @@ def tracker_of(
         held = Sample.of(data.held, target, every).rows(np.flatnonzero(every))
         origins = _origins(data.held)
         cases = Tracker(model=model, ledger=ledger).cases_of(held, origins)
-        ledger = ledger.entered(held, cases, np.full(len(held), STRAY, object), origins, 0).ledger
+        # The ledger itself settles which of several values for one time counts.
+        is_stray = data.held.frame.reindex(columns=[CONFLICT])[CONFLICT].isna()
+        flags = np.where(is_stray, STRAY, "").astype(object)
+        ledger = ledger.entered(held, cases, flags, origins, 0).ledger
     return Tracker.start(model, ledger, held_out, level)
 
 

@@ -38,6 +38,7 @@ class Ground(NamedTuple):
     reason: Note
     remedies: tuple[str, ...] = ()  # the events that could settle it, if it needs a person
     place: float = math.nan  # of the reading that they are about
+    point: str = ""  # in a profile, the depth that has that reading
 
 
 @dataclass(frozen=True)
@@ -126,8 +127,14 @@ class PointRecord:
         return marks
 
     def unanswered(self, conditions: Sequence[Condition]) -> Mask:
-        """The readings that an update took in, that tripped, and that nobody has answered for."""
-        return self.tripped(conditions) & (self.columns["update"] > 0) & ~self.columns["answered"]
+        """The readings that tripped, and that nobody has answered for.
+
+        The run's own are history, but for a monitoring point's last: that has been its status.
+        """
+        is_news = self.columns["update"] > 0
+        if self.ledger.axis == "time":
+            is_news |= self.days >= self.days[self.accepted & ~is_news].max(initial=-np.inf)
+        return self.tripped(conditions) & is_news & ~self.columns["answered"]
 
     def named(self, marks: Mask) -> str:
         pairs = zip(self.days[marks], self.values[marks], strict=True)
@@ -193,8 +200,8 @@ def point_records(ledger: Ledger) -> dict[tuple[str, float], PointRecord]:
     names = ["place", "measured", "update", "outcome", "predicted", "upper", "baseline", "alarm"]
     columns = {name: read[name].to_numpy() for name in names} | {
         "accepted": (read["state"] == ACCEPTED).to_numpy(),
-        "answered": ledger.answered(read, [ACKNOWLEDGE, RETIRE]),
-        "is_retired": ledger.answered(read, [RETIRE]),
+        "answered": ledger.answered(read, ACKNOWLEDGE),
+        "is_retired": ledger.answered(read, RETIRE),
     }
 
     def grouped(entries: pd.DataFrame) -> dict[Any, Any]:

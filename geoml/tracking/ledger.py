@@ -148,18 +148,28 @@ class Ledger(Saveable, saved_as="Ledger"):
 
     @cached_property
     def waiting(self) -> pd.DataFrame:
-        """The held measurements that no later one has overtaken, or whose dates are in doubt."""
+        """The held measurements that no later one has overtaken, or whose dates are in doubt.
+
+        On a drive, each ring is a point of its own, so none is overtaken.
+        """
         held = self.standing[self.standing["state"] == HELD]
         held = held[(held["given"].notna() | held["coded"]) & (held["reason"] != REPEAT)]
-        if not len(held) or self.axis == "cases":
-            return held[:0]
-        by = "place" if self.axis == "time" else "update"
-        latest = held["point"].map(self.readings.groupby("point")[by].max())
-        return held[held["reason"].isin(MISDATED) | ~(held[by] < latest)]
+        if not len(held) or self.axis != "time":
+            return held[:0] if self.axis == "cases" else held
+        latest = held["point"].map(self.readings.groupby("point")["place"].max())
+        return held[held["reason"].isin(MISDATED) | ~(held["place"] < latest)]
 
-    def answered(self, entries: pd.DataFrame, events: Sequence[str]) -> Mask:
+    @cached_property
+    def blocked(self) -> set[str]:
+        """The drives with a held ring that no accepted one lies beyond."""
+        rings = self.readings.groupby("point")["place"].agg(["first", "last"])
+        held = self.waiting.join(rings, on="point")
+        is_behind = (held["place"] - held["last"]) * (held["last"] - held["first"]) < 0
+        return set(held["point"][~is_behind])
+
+    def answered(self, entries: pd.DataFrame, event: str) -> Mask:
         """The entries that a person had before them when they answered for the point."""
-        answers = self.events[self.events["event"].isin(events)][["point", "update", "place"]]
+        answers = self.events[self.events["event"] == event][["point", "update", "place"]]
         pairs = entries[list(answers)].reset_index().merge(answers, on="point", suffixes=("", "_"))
         # An answer covers a point's readings up to its time, but on a drive only its own ring.
         covers = np.less_equal if self.axis == "time" else np.equal
@@ -214,6 +224,8 @@ class Ledger(Saveable, saved_as="Ledger"):
         was_read = before["given"].notna() & is_sound
         new["corrected"] = other_inputs | (was_read & ~is_same)
         new["update"] = new["update"].mask(was_read & ~new["corrected"], before["update"])
+        # A second value beside one that stays corrects nothing.
+        new["corrected"] &= ~np.isin(current, standing.index[is_kept])
         # What was said beforehand still holds of a case whose measurement alone is corrected.
         said = before[entries.columns.difference([*GIVEN, *SETTLED, *ALARMS])]
         new = new.join(said.where(was_read & ~other_inputs)).assign(**SETTLED | ALARMS)

@@ -328,3 +328,15 @@ def test_only_units_of_one_dimension_convert():
     found = [conversion(*pair) for pair in [("米", "mm"), ("MPa", "kN/m2"), ("mm/m", "%")]]
     assert found == [1000, 1000, 0.1]
     assert [conversion(*pair) for pair in [("kN", "mm"), ("°F", "°C"), ("m", "")]] == [None] * 3
+
+
+def test_the_commands_for_one_depth_spare_the_others(site):
+    new = mixed(slice(15, 20))
+    is_top, is_last = new["Depth"] == 0.5, new["Date"] == DAYS[19]
+    new.loc[is_last & (new["Depth"] == 5), "Value"] = -9999
+    model = geoml.load(site).update(new[~is_top])
+    notes = " ".join(status(site).attrs["notes"])
+    assert 'void --point "IN1 @ 5"' in notes and 'retire --point "IN1" --at "2026-03-15"' in notes
+    model.event("retire", "IN1", "2026-03-15", "Surveyor")
+    found = status(site).loc["IN1"]
+    assert found.status == "unknown" and "overdue" not in found.reason

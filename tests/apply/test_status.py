@@ -179,7 +179,7 @@ def test_wrong_triggers_are_refused(model, options, message):
 
 def test_a_value_falls_below_a_lower_trigger(model):
     found = model.status(as_of="latest", amber="6:", red="5:").set_index("point")
-    assert found.loc["quiet", "reason"] == "the value falls below red (at least 5)"
+    assert found.loc["quiet", "reason"].split("; ")[0] == "the value falls below red (at least 5)"
 
 
 def test_triggers_may_have_units_and_two_sides(model, status):

@@ -310,3 +310,62 @@ def test_a_wrong_event_is_refused_and_stores_nothing(after, event, message):
     with pytest.raises(InputError, match=message):
         model.event(**event)
     assert not (model.run / "updates").exists()
+
+
+def test_the_red_at_the_end_of_a_run_waits_for_a_person_too(after):
+    back = pd.DataFrame({"Date": ["2026-12-31"], "Point": "DB-04", Y: -29.9})
+    model = after("alarms", back)
+    assert status(model).status["DB-04"] == "red" and "-32.38" in status(model).reason["DB-04"]
+    assert status(model.event("acknowledge", "DB-04", by="Engineer")).status["DB-04"] != "red"
+
+
+def test_retiring_answers_for_no_red(after):
+    model = after("site", SITE / "holiday.csv").event("retire", "S2", by="Surveyor")
+    assert "it is retired; nobody has answered" in status(model).reason["S2"]
+    last = status(model).latest["S2"]
+    again = model.update(pd.DataFrame({"Date": ["2026-03-31"], "Point": "S2", Y: last}))
+    assert status(again).status["S2"] == "red"
+
+
+def test_a_table_of_events_may_say_the_same_of_a_later_alarm(after):
+    row = {"event": "acknowledge", "point": "S2", "by": "Engineer"}
+    model = after("site", SITE / "holiday.csv").event(file=pd.DataFrame([row]))
+    model = model.update(
+        pd.DataFrame({"Date": ["2026-03-31", "2026-04-01"], "Point": "S2", Y: -22})
+    )
+    assert status(model).status["S2"] == "red"
+    model = model.event(file=pd.DataFrame([row, row]))
+    assert status(model).status["S2"] != "red"
+    assert "stored already" in " ".join(model.event(file=pd.DataFrame([row, row])).notes)
+
+
+def test_a_held_ring_stays_unknown_but_holds_up_no_ring_beyond_a_sound_one(after):
+    last = pd.read_csv(FAULTS / "drive.csv").tail(1)
+    in_metres = last.assign(Ring=101, **{Y: -0.035})
+    in_kpa = in_metres.assign(**{name: 100 * last[name] for name in last.filter(like="Pressure")})
+    rings = [in_kpa, last.assign(Ring=102)]
+    daily = after("drive", *rings)
+    found = daily.status(red=100).set_index("point")
+    assert found.status[["Ring 101", "Ring 102"]].tolist() == ["unknown", "green"]
+    once = daily.undo().undo().update(pd.concat(rings)).status(red=100).set_index("point")
+    assert once.status.to_dict() == found.status.to_dict()
+
+
+@pytest.mark.parametrize("wide", [False, True])
+def test_a_run_keeps_both_values_for_one_time(tmp_path, wide):
+    frame, roles = pd.read_csv(SITE / "base.csv"), POINTS
+    if wide:
+        frame = frame.pivot(index="Date", columns="Point", values=Y).reset_index()
+        roles = {"target": ["S1", "S2", "S3"], "time": "Date"}
+    second = frame.tail(1).assign(**{"S3" if wide else Y: -1.5})
+    pd.concat([frame, second]).to_csv(tmp_path / "site.csv", index=False)
+    model = geoml.load(train(tmp_path, tmp_path / "site.csv", roles, **SERIES))
+    assert "Nothing is new" in " ".join(model.update(tmp_path / "site.csv").notes)
+    model = model.event("void", "S3", second.Date.item(), "Surveyor")
+    assert model.status(red=30, as_of="latest").set_index("point").latest["S3"] == -1.5
+
+
+def test_a_forecast_offers_no_event_for_rows_that_it_does_not_store(after, tmp_path):
+    data = ["--data", ALARMS / "gap_code.csv", "--out", tmp_path / "next.csv"]
+    said = invoke("forecast", after("alarms").run, "--steps", 1, *data).output
+    assert "held" in said and "void" not in said

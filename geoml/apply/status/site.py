@@ -28,6 +28,7 @@ from geoml.messages import InputError, Note, listing
 from geoml.models.curves.curve import Curve
 from geoml.store.results import Run
 from geoml.tracking.exceedances import RETIRED, UNKNOWN, Ground, Triggers
+from geoml.tracking.ledger import RETIRE, VOID
 from geoml.tracking.saved import SavedModel
 from geoml.tracking.tracker import Tracker
 
@@ -189,8 +190,10 @@ def _hints(
         yield Note("Give triggers with --amber and --red, or as `triggers` in the config.")
     waiting = [(standing, ground) for standing in standings for ground in standing.waiting]
     for standing, ground in waiting[:MOST_COMMANDS]:
+        # A profile is acknowledged and zeroed as a whole, but a void must spare its other depths.
+        whole, depth = standing.readings.name, {VOID: ground.point}
         first, *others = (
-            command(run, saved, event, standing.target, standing.readings.name, ground.place)
+            command(run, saved, event, standing.target, depth.get(event) or whole, ground.place)
             for event in ground.remedies
         )
         yield Note("To settle it: {command}", command=first).about(standing.name)
@@ -200,12 +203,13 @@ def _hints(
             "{count} more wait for a person. `geoml event RUN --file events.xlsx` takes many.",
             count=len(waiting) - MOST_COMMANDS,
         )
-    is_overdue = [any("overdue" in why.template for why in own.reasons) for own in standings]
-    if all(is_overdue) and as_of is None:
+    overdue = [(s, g.place) for s in standings for g in s.grounds if "overdue" in str(g.reason)]
+    if len(overdue) == len(standings) and as_of is None:
         yield Note("Every point is overdue. For the day of the last reading, give --as-of latest.")
-    elif any(is_overdue):
-        finished = standings[is_overdue.index(True)]
-        retire = command(run, saved, "retire", finished.target, finished.point, math.nan)
+    elif overdue:
+        finished, day = overdue[0]
+        until = day if finished.profile else math.nan  # which spares the depths that are still read
+        retire = command(run, saved, RETIRE, finished.target, finished.point, until)
         yield Note("If an overdue point is finished, retire it: {command}", command=retire)
 
 

@@ -156,8 +156,6 @@ def from_record(bare: Standing, record: PointRecord | None) -> Standing:
     if record is None:
         return bare.with_grounds(Ground(UNKNOWN, Note("it has no readings")))
     bare = replace(bare, records=(record,))
-    if record.is_retired:
-        return bare.with_grounds(Ground(RETIRED, Note("it is retired")))
     grounds, is_latest = list[tuple[str, Condition]](), record.is_latest
     for colour in COLOURS:
         tripped = [
@@ -172,10 +170,13 @@ def from_record(bare: Standing, record: PointRecord | None) -> Standing:
     unanswered = record.unanswered(conditions_of(bare.triggers, RED))
     if unanswered.any():
         note = Note(
-            "nobody has answered for readings that exceeded red: {readings}",
+            "nobody has answered for readings that exceeded red, by value or rate: {readings}",
             readings=record.named(unanswered),
         )
         found.append(Ground(RED, note, (ACKNOWLEDGE, VOID), record.days[unanswered][-1]))
+    if record.is_retired:  # that answers for nothing, so what was open is still told
+        notes = Note("it is retired"), *(ground.reason for ground in found if ground.remedies)
+        return bare.with_grounds(*(Ground(RETIRED, note) for note in notes))
     if not bare.triggers:
         found.append(Ground(UNKNOWN, Note("it has no triggers")))
     rate = np.r_[np.nan, record.rates[record.accepted]][-1]
@@ -191,7 +192,8 @@ def in_time(standing: Standing, alarm: Mapping[Any, Any] | None, today: float) -
     grounds, age = [], today - standing.day
     if age > max((OVERDUE + SLACK) * standing.readings.recent_spacing(), 1):
         days = round(age, int(age < 2))
-        grounds.append(Ground(UNKNOWN, Note("overdue: not read for {days:g} days", days=days)))
+        note = Note("overdue: not read for {days:g} days", days=days)
+        grounds.append(Ground(UNKNOWN, note, place=standing.day))
     if math.isnan(standing.rate):
         grounds.append(Ground(UNKNOWN, Note("this point has too few readings to show its rate")))
     if alarm:
@@ -213,14 +215,16 @@ def of_profile(name: str, depths: list[Standing]) -> Standing:
 
     worst, *others = sorted(depths, key=gravity)
     # The points that move with one of its depths are mostly its other depths.
-    grounds = [own for own in worst.grounds if own.reason.template != MOVED_WITH]
+    grounds = [
+        g._replace(point=worst.point) for g in worst.grounds if g.reason.template != MOVED_WITH
+    ]
     told = {ground.reason.template for ground in grounds}
     for own in (own for own in others if own.alarm != "stuck"):
         for ground in own.grounds:
             if (ground.remedies or ground.status == UNKNOWN) and ground.reason.template not in told:
                 told.add(ground.reason.template)
                 why = Note("at depth {depth:g}, {reason}", depth=own.depth, reason=ground.reason)
-                grounds.append(ground._replace(reason=why))
+                grounds.append(ground._replace(reason=why, point=own.point))
     depths = sorted(depths, key=lambda own: own.depth)
     return replace(
         worst,

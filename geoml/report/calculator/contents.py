@@ -175,7 +175,7 @@ def contents(
             measured=_measured_span(tracker) or saved.layout.trained(name).span,
             latestRings=Record(vars(latest[name])) if name in latest else None,
             earlierMisses=_earlier_misses(tracker, in_order),
-            held=list(tracker.ledger.waiting["point"].unique()),
+            held=sorted(tracker.ledger.blocked),
         )
         for name, tracker in saved.targets.items()
     ]

@@ -31,7 +31,7 @@
 "{count} reading(s) are held, as their times are after today or out of sequence: row(s) {rows}, at {times}. Correct them, or move the rows.": "{count} 个读数的时间晚于今天或顺序异常，已暂扣：第 {rows} 行，时间 {times}。请更正时间或调整行的位置。"
 "its latest reading could not be checked": "最新读数无法校核"
 "its line was cut short": "该行未写完整"
-"nobody has answered for readings that exceeded red: {readings}": "超过红色阈值的读数尚无人确认：{readings}"
+"nobody has answered for readings that exceeded red, by value or rate: {readings}": "数值或速率超过红色阈值的读数尚无人确认：{readings}"
 "not read since {time}, and may have exceeded the limit by {today}": "自 {time} 起未观测，到 {today} 可能已超过限值"
 "predicted: {predicted:.3g}, from {lower:.3g} to {upper:.3g}": "预测值 {predicted:.3g}，区间 {lower:.3g} 至 {upper:.3g}"
 "the file has a larger value for the same time, which counts": "文件中同一时间还有更大的读数，以较大者为准"
