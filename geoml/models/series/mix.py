@@ -28,7 +28,7 @@ YEAR = 365.25
 DAILY_BELOW = 0.3  # days: four readings a day or more show the daily cycle of temperature
 CYCLE_WEIGHTS = 0.6 ** np.arange(4)  # of the last cycle, the one before, ...
 
-MEMORY = 35  # of a point's own errors, in readings
+MEMORY = 20  # of a point's own errors, in readings
 # The last few one-step errors count again at every lead, so that a surge that ends is soon dropped.
 SHORT_MEMORY, SHORT_SHARE = 5, 0.2
 SHARPNESS = 24  # a member whose errors are 3% larger gets half the weight
