@@ -3,7 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import astuple, dataclass, replace
 from datetime import datetime
 from fnmatch import fnmatchcase
 from pathlib import Path
@@ -66,11 +66,17 @@ def record_events(run: Path, events: Sequence[Event]) -> tuple[SavedModel, list[
         stamp = {"update": len(updates.updates(run)) + 1, "signed": f"{datetime.now():%F %T}"}
         found: dict[str, list[dict[str, Any]]] = {}
         copies = Counter[Event]()
+        stored = {
+            row for own in saved.targets.values() for row in own.ledger.events.get("typed", ())
+        }
         for event in events:
             copies[said := replace(event, where="")] += 1
+            row = repr((*astuple(said), copies[said])) if event.where else ""
+            if row and row in stored:  # or its `*` would answer for points that have come since
+                continue
             try:
                 for target, each in _resolved(saved, event, copies[said]):
-                    found.setdefault(target, []).append(each | stamp)
+                    found.setdefault(target, []).append(each | stamp | {"typed": row})
             except InputError as error:
                 raise InputError(f"{event.where}: {error}" if event.where else error) from None
         if not found:

@@ -117,17 +117,22 @@ def take_in(
     entries = tracker.ledger.entries
     brought = entries[(entries["update"] == number) & (entries["given"].notna() | entries["coded"])]
     new = brought[(brought["state"] == ACCEPTED) & ~brought["corrected"]]
+    # Where a file no longer has the larger of two values, the other one corrects it.
+    was, now = old.ledger.counted.set_index("case")["given"], tracker.ledger.readings
+    is_promoted = (now["added"] < number) & ~now.index.isin(old.ledger.counted.index)
+    promoted = now[is_promoted & now["case"].isin(was.index)]
+    corrected = pd.concat([entries[(entries["added"] == number) & entries["corrected"]], promoted])
     summary = Note(
         "{new} new measurements, {outside} of them outside their intervals; {corrected} "
         "corrected; {held} held; {known} known already.",
         new=len(new),
         outside=len(new.query("measured < lower or measured > upper")),
-        corrected=int(brought["corrected"].sum()),
+        corrected=int(brought["corrected"].sum()) + len(promoted),
         held=int((brought["state"] == HELD).sum()),
         known=entering.known,
     )
     notes = [
-        *_corrections(tracker, number),
+        *_corrections(tracker, corrected, corrected["case"].map(was)),
         *_held(run, saved, target, tracker, number, stores),
         *_likely_units(saved, target, rows, entries),
         *_new_points(old, tracker),
@@ -148,12 +153,7 @@ def _where(tracker: Tracker, entries: pd.DataFrame) -> list[str]:
     ]
 
 
-def _corrections(tracker: Tracker, number: int) -> Iterator[Note]:
-    entries = tracker.ledger.entries
-    corrected = entries[(entries["added"] == number) & entries["corrected"]]
-    before = corrected["case"].map(
-        entries[entries["replaced"] == number].groupby("case")["given"].first()
-    )
+def _corrections(tracker: Tracker, corrected: pd.DataFrame, before: pd.Series) -> Iterator[Note]:
     changes = [
         f"{where} ({f'{old:g} → {new:g}' if old == old != new else 'inputs'})"
         for where, old, new in zip(

@@ -70,6 +70,7 @@ EVENT = {
     "by": "",
     "note": "",
     "signed": "",
+    "typed": "",  # the row of a table of events that it came from
 }
 
 

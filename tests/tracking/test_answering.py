@@ -369,3 +369,16 @@ def test_a_forecast_offers_no_event_for_rows_that_it_does_not_store(after, tmp_p
     data = ["--data", ALARMS / "gap_code.csv", "--out", tmp_path / "next.csv"]
     said = invoke("forecast", after("alarms").run, "--steps", 1, *data).output
     assert "held" in said and "void" not in said
+
+
+def test_an_old_row_of_events_answers_for_no_new_point(after):
+    table = pd.DataFrame([{"event": "acknowledge", "point": "S*", "by": "Engineer"}])
+    new = pd.DataFrame({"Date": ["2026-03-24", "2026-03-25"], "Point": "S4", Y: [-35, -5]})
+    model = after("site").event(file=table).update(new).event(file=table)
+    assert "-35 (2026-03-24)" in status(model).reason["S4"]
+
+
+def test_dropping_the_larger_of_two_values_is_told_as_a_correction(after):
+    rows = pd.read_csv(ALARMS / "twice.csv")
+    notes = " ".join(after("alarms", rows, rows[rows[Y] != -35]).notes)
+    assert "(-35 → -3.75)" in notes and "1 corrected" in notes
