@@ -118,8 +118,9 @@ class Band(Calibration, saved_as="Bands"):
 
         def score(shift: float) -> float:
             reach = USUAL_REACH * np.sqrt(np.mean(errors(shift) ** 2)) * scales
-            ends = _shifted_exp(_shifted_log(predicted, shift) + np.outer([-1, 1], reach), shift)
-            return interval_score(measured, *ends, USUAL_LEVEL)
+            centre = _shifted_log(predicted, shift)
+            lower, upper = _shifted_exp(np.array([centre - reach, centre + reach]), shift)
+            return interval_score(measured, lower, upper, USUAL_LEVEL)
 
         # So few errors often favour several shifts alike, so those are averaged.
         shifts = np.multiply(SHIFTS, np.abs(measured).mean() or 1.0)
