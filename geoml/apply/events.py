@@ -66,13 +66,13 @@ def record_events(run: Path, events: Sequence[Event]) -> tuple[SavedModel, list[
         stamp = {"update": len(updates.updates(run)) + 1, "signed": f"{datetime.now():%F %T}"}
         found: dict[str, list[dict[str, Any]]] = {}
         copies = Counter[Event]()
-        stored = {
+        applied = {
             row for own in saved.targets.values() for row in own.ledger.events.get("typed", ())
         }
         for event in events:
             copies[said := replace(event, where="")] += 1
             row = repr((*astuple(said), copies[said])) if event.where else ""
-            if row and row in stored:  # or its `*` would answer for points that have come since
+            if row and row in applied:  # or its `*` would answer for points that have come since
                 continue
             try:
                 for target, each in _resolved(saved, event, copies[said]):
