@@ -160,7 +160,7 @@ def _picks(
         reasons = [
             Note(
                 "Promises the most gain. Its chance to beat {best}, the best so far: {chance:.0%}",
-                chance=chance,
+                chance=min(chance, 0.99),  # so few tests make nothing certain
                 best=classes[int(best)] if classes else f"{best:g}",
             )
             for chance in beliefs[name].chance_within(*sorted([best, sign * np.inf]))
