@@ -1,4 +1,4 @@
-"""How often a verdict is wrong, and how often it can tell. Prints the tables of docs/verdict.md.
+"""How often a verdict is wrong, and how often it can tell. See "Verdicts" in docs/accuracy.md.
 
 python -m benchmarks.verdict [simulation | rows | catalog]...
 """

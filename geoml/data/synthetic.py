@@ -1,4 +1,4 @@
-"""Made-up tables that stand in for the five studies' data, none of which is public.
+"""Made-up tables for the guides, and for the five studies, none of whose data is public.
 
 Each follows textbook mechanics plus noise, and none was adjusted to any model's score.
 Write them with ``python -m geoml.data.synthetic data``.
@@ -29,6 +29,12 @@ TUNNEL_INPUTS = {
     "Assembly time (h)": (0.35, 0.85, 2, [-0.790, -0.464, 0.277, -0.071, 0.080]),
     "Grout volume (m3)": (3.60, 4.40, 2, [-0.201, -0.636, 0.046, 0.019, 0.247]),
     "Grout pressure (bar)": (3.0, 3.8, 2, [-0.445, -0.011, 0.622, 0.384, -0.365]),
+}
+# Twelve first tests, and the ten that `geoml suggest` picks in docs/guides/laboratory.md.
+MIXES = {
+    "Cement (%)": "8 8 10 12 12 14 16 16 18 20 20 14 17 10 19 19 11 18 20 18 15 13",
+    "Water (%)": "50 70 60 45 75 55 65 50 75 45 60 70 54 48 70 48 60 66 58 56 45 52",
+    "Age (d)": "7 28 28 7 7 28 7 28 28 7 28 28 7 28 7 28 7 28 7 28 28 7",
 }
 
 
@@ -160,6 +166,42 @@ def next_soils(rng: Generator) -> pd.DataFrame:
     return conditioning(rng, rows=6).iloc[:, :3]
 
 
+def more_mixes(rng: Generator) -> pd.DataFrame:
+    """A cemented clay whose strength is a power of its water-cement ratio, with 8% of scatter."""
+    table = pd.DataFrame({name: values.split() for name, values in MIXES.items()}).astype(float)
+    cement, water, age = table.to_numpy().T
+    scatter = np.random.default_rng(8).lognormal(0, 0.08, len(table))  # the same in both files
+    strength = 9000 * (cement / water) ** 1.3 * (0.1 + 0.27 * np.log(age)) * scatter
+    return table.assign(**{"UCS (kPa)": strength.round()})
+
+
+def mixes(rng: Generator) -> pd.DataFrame:
+    """The same sheet before the last ten tests."""
+    return more_mixes(rng).head(12)
+
+
+def usable_mixes(rng: Generator) -> pd.DataFrame:
+    """Mixes to choose among, without results."""
+    return pd.DataFrame({"Cement (%)": [12, 14, 16, 24], "Water (%)": 60, "Age (d)": 28})
+
+
+def site(rng: Generator, days: range = range(60)) -> pd.DataFrame:
+    """Six marks beside an excavation, levelled daily. They settle ever more slowly."""
+    final = {"S1": 9, "S2": 16, "S3": 27, "S4": 18, "S5": 12, "S6": 7}
+    rows = pd.MultiIndex.from_product([days, final], names=["day", "Point"]).to_frame(index=False)
+    settled = rows["Point"].map(final) * (1 - np.exp(-rows["day"] / 35))
+    rows["Settlement (mm)"] = (settled + rng.normal(0, 0.15, len(rows))).round(1)
+    rows.insert(0, "Date", pd.Timestamp("2026-03-01") + pd.to_timedelta(rows.pop("day"), "D"))
+    return rows
+
+
+def site_today(rng: Generator) -> pd.DataFrame:
+    """The next day's survey, in which S2 has moved by 3 mm and S5 is typed without its point."""
+    rows = site(rng, range(60, 61))
+    rows["Settlement (mm)"] = rows["Settlement (mm)"] * [1, 1, 1, 1, 10, 1] + [0, 3, 0, 0, 0, 0]
+    return rows
+
+
 def _wander(rng: Generator, count: int, memory: float, deviation: float) -> Floats:
     """First-order autoregressive noise."""
     noise = rng.normal(0, deviation, count)
@@ -170,6 +212,7 @@ def _wander(rng: Generator, count: int, memory: float, deviation: float) -> Floa
 
 def write_all(folder: Path) -> None:
     tables = [settlement, rockburst, conditioning, points, dam, next_rings, next_soils, dam_points]
+    tables += [mixes, more_mixes, usable_mixes, site, site_today]
     for seed, generate in enumerate(tables):
         generate(np.random.default_rng(seed)).to_csv(
             folder / f"synthetic_{generate.__name__}.csv",

@@ -2,7 +2,7 @@
 
 The gap is the log of the ratio of two RMSEs, or the difference of two error rates. Each function
 gives a `Margin` for one way in which test rows mislead: a few large errors, stretches that favour
-one model, or errors that drift. A verdict must survive them all; see docs/verdict.md.
+one model, or errors that drift. A verdict must survive them all; see docs/methods/verdict.md.
 """
 
 from dataclasses import dataclass

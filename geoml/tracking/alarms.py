@@ -1,7 +1,7 @@
 """Four tests of a point's readings: jump, drift, accelerating and stuck.
 
 Each test works on all points at once, and judges a reading by those before it. See "Alarms" in
-docs/monitoring.md.
+docs/methods/series.md.
 """
 
 from dataclasses import dataclass, fields
