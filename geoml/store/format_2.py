@@ -14,7 +14,7 @@ from geoml.models.table.fitting import Refit
 from geoml.models.table.model import TableModel
 from geoml.store.classes import stored_class
 from geoml.tracking.identity import paired
-from geoml.tracking.ledger import IS_SAID, Ledger
+from geoml.tracking.ledger import PREDICTION_COLUMNS, Ledger
 from geoml.tracking.saved import SavedModel
 from geoml.tracking.tracker import Tracker
 
@@ -115,7 +115,7 @@ def _on_entries(held_out: pd.DataFrame, ledger: Ledger) -> pd.DataFrame:
 
 
 def _predictions(table: pd.DataFrame) -> pd.DataFrame:
-    return table.filter(regex=IS_SAID)
+    return table.filter(regex=PREDICTION_COLUMNS)
 
 
 def _series(old: Old, dated: bool) -> Tracker:

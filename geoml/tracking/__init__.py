@@ -1,1 +1,1 @@
-"""What has been measured, what was said of it beforehand, and the model that follows from it."""
+"""The record of measurements and their predictions, and the model that learns from it."""

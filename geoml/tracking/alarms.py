@@ -16,21 +16,23 @@ from geoml.arrays import Floats, Ints, Mask
 from geoml.scaling import MAD_TO_SD
 from geoml.tracking.ledger import ALARMS
 
-# In standard deviations. Large errors are more common in a forecast that knows no loads.
+# The error that counts as a jump, in standard deviations. A forecast that knows no loads has large
+# errors more often, so its threshold is higher.
 JUMP, JUMP_WITH_BASELINE = 3.4, 3
 DRIFT, DRIFT_WINDOWS = 3, (4, 8, 16, 32)  # standard deviations, over so many readings
-LEAST_SWING = 0.9  # times a random walk's: no point is expected to keep steadier than this
-# Each of three blocks of readings must gain so many standard deviations on the one before, and the
-# last must be so many times as fast as the first.
+LEAST_SWING = 0.9  # No point is assumed to wander less than this share of what a random walk would.
+# To count as accelerating, each of three blocks of readings must be faster than the one before by
+# ACCELERATION standard deviations, and the last must be SPEED_UP times as fast as the first.
 ACCELERATION, SPEED_UP, ACCELERATION_BLOCKS = 2, 1.5, (2, 4, 8)
 STUCK_CHANCE, STUCK_READINGS = 1e-4, 4
 UNKNOWN_REPEATS = 0.8  # the chance of a repeated value at a point that has no record yet
-GROWTH = 3  # an alarm that goes on is news again each time that it has grown by this factor
+GROWTH = 3  # a continuing alarm is raised again each time it has grown by this factor
 
-# A point's latest errors may narrow or widen the deviation that its interval gives, by these
-# factors at most. So may the scatter of a survey, in which the intervals count as so many points.
+# An interval implies a standard deviation. A point's latest errors may scale it within OWN_ERRORS,
+# and the scatter of a survey within ROUGHNESS. In estimating that scatter, the intervals weigh as
+# much as INTERVAL_WORTH points.
 OWN_ERRORS, ROUGHNESS, INTERVAL_WORTH = (0.7, 1.5), (0.5, 2), 20
-SURVEY = 5  # points that are read at one time, at least
+SURVEY = 5  # the fewest points, read at one time, that count as a survey
 
 # What is usual at a point is measured over these numbers of readings, which are powers of two.
 FEWEST, SHORT, MEDIUM, LONG = 4, 16, 32, 64
@@ -97,18 +99,18 @@ class _Readings:
         return values
 
     def mean(self, count: int, values: Floats) -> Floats:
-        """The mean of those of the last values that are known; NaN while they are few."""
+        """The mean of the known values among each point's last `count`; NaN if they are few."""
         is_known = np.isfinite(values)
         total = self.over(count, np.add, np.where(is_known, values, 0), 0)
         known = self.over(count, np.add, is_known.astype(np.uint8), 0)
         return np.where(known >= FEWEST, total / known, np.nan)
 
     def deviation(self, count: int, values: Floats) -> Floats:
-        """The standard deviation of normal values that are as large, on average, as the last."""
+        """A standard deviation, estimated from the mean size of the last `count` values."""
         return np.sqrt(np.pi / 2) * self.mean(count, np.abs(values))
 
     def found(self, alarm: str, rows: Ints, size: Floats, first: Ints) -> pd.DataFrame:
-        """Alarms at some readings, indexed by their rows. Each began at the reading `first`."""
+        """Build a table of alarms at `rows`. Each alarm began at its reading in `first`."""
         columns = {"alarm": alarm, "size": size, "since": self.day[first], "place": self.day[rows]}
         return pd.DataFrame(columns | {"outcome": ""}, self.row[rows])
 
@@ -147,7 +149,7 @@ def find_alarms(record: pd.DataFrame, level: float, changed: float = -np.inf) ->
     if not is_redone.all():
         kept = np.flatnonzero(~is_redone & record["size"].notna())
         found = pd.concat([found, record[found.columns].iloc[kept].set_axis(kept)])
-    found = _followed(found, readings)
+    found = _joined_to_earlier(found, readings)
     rows = found.index.union(pd.Index(np.flatnonzero(is_redone)))
     columns = {name: found[name].reindex(rows, fill_value=none) for name, none in ALARMS.items()}
     return pd.DataFrame(columns).astype({"alarm": str, "outcome": str}).set_axis(record.index[rows])
@@ -160,7 +162,7 @@ def excess(checks: pd.DataFrame) -> Floats:
 
 
 def far_outside(checks: pd.DataFrame, classes: bool) -> Mask:
-    """The measurements that lie a further half-width, or over one class, outside their interval."""
+    """Mark the measurements that miss their interval by over half its width, or over one class."""
     return excess(checks) > (1 if classes else (checks["upper"] - checks["lower"]).to_numpy() / 2)
 
 
@@ -185,7 +187,7 @@ def _movements(
 
 
 def _less_survey_error(survey: Ints, error: Floats, sd: Floats) -> Floats:
-    """Each error without what its survey explains.
+    """Remove from each error the part that the whole survey shares.
 
     When all points are a little off together, it is usually survey error, so up to one deviation
     of that is taken out. Errors also count for less in a rough survey, and more in a careful one.
@@ -200,7 +202,10 @@ def _less_survey_error(survey: Ints, error: Floats, sd: Floats) -> Floats:
 
 
 def _least_deviation(readings: _Readings) -> Floats:
-    """A change of one last digit is no alarm, once a repeated value has shown the rounding."""
+    """A floor for the standard deviation, so that a change in the last digit raises no alarm.
+
+    A repeated value shows that readings are rounded. The smallest change is then the last digit.
+    """
     change = np.abs(readings.change(readings.measured))
     digit = readings.over(MEDIUM, np.fmin, np.where(change > 0, change, np.nan))
     is_rounded = readings.over(MEDIUM, np.fmin, change) == 0
@@ -208,20 +213,21 @@ def _least_deviation(readings: _Readings) -> Floats:
 
 
 def _own_deviation(readings: _Readings, error: Floats, sd: Floats) -> Floats:
-    """That of the point's latest errors, within limits of the one that its interval gives."""
+    """The deviation of the point's latest errors, kept near the one that its interval implies."""
     # A misreading must not hide the next jump, so no error counts for more than 5 deviations.
     latest = readings.earlier(readings.mean(MEDIUM, error.clip(-5 * sd, 5 * sd) ** 2)) ** 0.5
     return sd * np.nan_to_num(latest / sd, nan=1).clip(*OWN_ERRORS)
 
 
 def _jumps(readings: _Readings, error: Floats, is_far: Mask) -> tuple[pd.DataFrame, Floats]:
-    """The jumps and the drifts that start at one, and each reading's change without the jumps."""
+    """Find jumps, and drifts that start at a jump. Also return the changes with jumps removed."""
     change = readings.change(readings.value)
     gap, rate, far = readings.change(readings.day), np.zeros(len(error)), np.flatnonzero(is_far)
     before = far[:, None] - np.minimum(np.arange(1, 6), readings.rank[far, None])
     rate[far] = np.median(np.nan_to_num(change[before] / gap[before]), axis=1)
     expected = readings.earlier(rate) * gap  # had the point kept its rate from before the jump
-    # How far a reading has moved on from a far one just before it: -1 is all the way back.
+    # The movement since a large error at the reading before, as a share of that error. At -1 the
+    # point has come all the way back.
     onward = (change - expected) / readings.earlier(np.where(is_far, error, np.nan))
     is_back, moves_on = np.abs(onward + 1) < 0.5, (onward > 0.5) & (onward < JUMP)
     is_jump = is_far & ~is_back & ~moves_on
@@ -244,7 +250,7 @@ def _jumps(readings: _Readings, error: Floats, is_far: Mask) -> tuple[pd.DataFra
 
 
 def _drifts(readings: _Readings, steady: Floats, least: Floats) -> pd.DataFrame:
-    """Movement beyond the point's earlier course, or against it, that is still going on."""
+    """Find continuing movement that is faster than the point's earlier trend, or opposite to it."""
     gap = readings.change(readings.day)
     course = readings.mean(SHORT, steady) / readings.mean(SHORT, gap)
     usual, found = np.maximum(readings.deviation(SHORT, steady), least), []
@@ -318,10 +324,10 @@ def _stuck(readings: _Readings) -> pd.DataFrame:
     return readings.found("stuck", rows[is_stuck], count[is_stuck].astype(float), first[is_stuck])
 
 
-def _followed(found: pd.DataFrame, readings: _Readings) -> pd.DataFrame:
-    """Join each alarm to the one that it goes on from, and say which are news.
+def _joined_to_earlier(found: pd.DataFrame, readings: _Readings) -> pd.DataFrame:
+    """Join each alarm to the earlier one that it continues, and mark which are newly raised.
 
-    An alarm goes on from the point's last of that kind and direction if it had begun by then.
+    It continues the point's last alarm of that kind and direction if it had begun by then.
     """
     at = np.flatnonzero(np.isin(readings.row, found.index, kind="table"))
     own = {"point": readings.point, "value": readings.value, "gap": readings.change(readings.day)}
@@ -336,7 +342,7 @@ def _followed(found: pd.DataFrame, readings: _Readings) -> pd.DataFrame:
     size = found["size"].mask(is_drift & ~begins & (moved / found["size"] > 1), moved)
     stage = np.floor(np.log(size / first["size"]) / np.log(GROWTH)).groupby(event).cummax()
     has_grown = stage.groupby(event).diff() > 0
-    # That a point is moving is no news once it has been said to accelerate.
+    # A drift is not raised once the same movement has been reported as accelerating.
     sped_up = found["place"].where(found["alarm"] == "accelerating")
     is_told = is_drift & (
         first["since"] <= sped_up.groupby([found["point"], found["side"]]).ffill()
@@ -346,7 +352,10 @@ def _followed(found: pd.DataFrame, readings: _Readings) -> pd.DataFrame:
 
 
 def _together(found: pd.DataFrame) -> Ints:
-    """One survey takes hours, so times count as one within half a day, or half the last gap."""
+    """Count the other points that have the same alarm, in the same direction, at the same time.
+
+    A survey takes hours, so times within half a day, or half the last gap, count as the same.
+    """
     day, near = found["place"].to_numpy(), 0.499 * np.fmin(found["gap"].to_numpy(), 1)
     others = np.zeros(len(found), np.int64)
     for rows in found.groupby(["alarm", "side"]).indices.values():

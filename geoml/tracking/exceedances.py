@@ -1,4 +1,4 @@
-"""What stands against a point until a person answers for it.
+"""The exceedances and doubts that keep a point from being green until a person deals with them.
 
 This follows the latched alarm of process control (ISA-18.2): what has tripped stays tripped. It
 reads only the ledger, and serves `status` and every command that calls a row clear.
@@ -24,10 +24,10 @@ from geoml.tracking.screening import REASONS, STRAY
 STATUSES = ("red", "orange", "amber", "unknown", "green", "retired")  # the worst first
 RED, ORANGE, AMBER, UNKNOWN, GREEN, RETIRED = STATUSES
 COLOURS = (RED, ORANGE, AMBER)  # the levels of triggers
-# A step towards safety of over this share of the red value must be explained. A new zero, another
-# unit, increments and a flipped sign all look like one.
+# A sudden step towards safety must be explained if it is over this share of the red value. A new
+# zero, another unit, increments and a flipped sign all look like such a step.
 SUSPECT_STEP = 0.2
-# It must also stand out from the noise: by so many times the median of so many errors before it.
+# The step must also be over NOISE times the median of the last NOISE_READINGS errors.
 NOISE, NOISE_READINGS = 6, 30
 
 
@@ -37,13 +37,13 @@ class Ground(NamedTuple):
     status: str
     reason: Note
     remedies: tuple[str, ...] = ()  # the events that could settle it, if it needs a person
-    place: float = math.nan  # of the reading that they are about
+    place: float = math.nan  # the day or position of the reading in question
     point: str = ""  # in a profile, the depth that has that reading
 
 
 @dataclass(frozen=True)
 class Condition:
-    """It trips when so many readings `running` exceed both limits, or the one that is given."""
+    """A trigger that trips when `running` readings in a row exceed all of its limits."""
 
     value: Limit | None = None
     rate: Limit | None = None  # a day
@@ -59,7 +59,7 @@ class Condition:
         return readings - np.maximum.accumulate(np.where(beyond, -1, readings)) >= self.running
 
 
-# By level, conditions of which any trips it. A level is a colour, or a colour and `_rate`.
+# The conditions of each level, such as `red` or `red_rate`. Any one of them trips the level.
 Triggers = dict[str, tuple[Condition, ...]]
 
 
@@ -68,7 +68,7 @@ def conditions_of(triggers: Triggers, colour: str) -> tuple[Condition, ...]:
 
 
 def outermost(triggers: Triggers) -> Limit | None:
-    """The first limit on the value that the gravest level has."""
+    """The limit on the value at the most severe level that has one."""
     every = (own.value for colour in COLOURS for own in conditions_of(triggers, colour))
     return next(filter(None, every), None)
 
@@ -119,7 +119,7 @@ class PointRecord:
         return rates.round(9)  # so that a rate that equals its trigger does not exceed it
 
     def tripped(self, conditions: Sequence[Condition]) -> Mask:
-        """A held reading counts, but is no part of a run of readings."""
+        """Mark the readings that trip any condition. Held ones do not count towards a run."""
         marks, rates = np.zeros(len(self.days), bool), self.rates
         for condition in conditions:
             own = self.accepted | (condition.running == 1)
@@ -127,9 +127,10 @@ class PointRecord:
         return marks
 
     def unanswered(self, conditions: Sequence[Condition]) -> Mask:
-        """The readings that tripped, and that nobody has answered for.
+        """Mark the readings that tripped, and that nobody has acknowledged.
 
-        The run's own are history, but for a monitoring point's last: that has been its status.
+        The training rows are history and need no answer, except a monitoring point's last one,
+        which has been its status.
         """
         is_news = self.columns["update"] > 0
         if self.ledger.axis == "time":
@@ -143,17 +144,18 @@ class PointRecord:
         )
 
     def steps_to_safety(self, red: Limit) -> Mask:
-        """Of the accepted readings, those that are much safer than expected and than the two
-        before. The next one must be so too, or it was only a bad reading.
+        """Mark the accepted readings that step suddenly away from the red limit.
+
+        Such a reading is much safer than its prediction and than the two before it. The next
+        reading must confirm the step, or it was only a spike.
         """
         values, predicted, baseline = (
             self.columns[name][self.accepted] for name in ("measured", "predicted", "baseline")
         )
         found = np.zeros(len(values), bool)
-        if np.abs(np.diff(values)).max(initial=0) <= SUSPECT_STEP * min(
-            abs(red.low), abs(red.high)
-        ):
-            return found  # as it is for most points, which saves finding their noise
+        least_step = SUSPECT_STEP * min(abs(red.low), abs(red.high))
+        if np.abs(np.diff(values)).max(initial=0) <= least_step:
+            return found  # most points end here, which saves estimating their noise
         expected = np.where(np.isnan(predicted), baseline, predicted)
         errors = pd.Series(np.abs(values - expected)).shift()
         noise = errors.rolling(NOISE_READINGS, NOISE_READINGS // 3).median().fillna(0).to_numpy()
@@ -194,7 +196,7 @@ class PointRecord:
 
 
 def point_records(ledger: Ledger) -> dict[tuple[str, float], PointRecord]:
-    """By point, with the place 0. On a drive each ring is a point, and has its position there."""
+    """The records, keyed by (point, 0). On a drive, each ring has its own: (drive, position)."""
     standing, waiting = ledger.standing, ledger.waiting
     read = standing.dropna(subset="measured").sort_values("place", kind="stable")
     names = ["place", "measured", "update", "outcome", "predicted", "upper", "baseline", "alarm"]

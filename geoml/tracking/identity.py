@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from geoml.arrays import Ints
 from geoml.messages import InputError
 
-DIGITS = 10  # significant ones; a workbook and its CSV export differ in the last few
+DIGITS = 10  # significant digits; a workbook and its CSV export differ in the last few
 WHOLE_WORKBOOK = 0.5  # a file that repeats this share of the known cases is meant to hold them all
 
 
@@ -43,10 +43,11 @@ def by_keys(old: pd.DataFrame, new: pd.DataFrame) -> Ints:
 
 
 def by_content(old: pd.DataFrame, new: pd.DataFrame, rows: Ints, free: int) -> Ints:
-    """The same for cases without names, whose last column is the measurement.
+    """Match rows that have no identifier by their cells. The last column is the measurement.
 
-    The same inputs with another result are one more test. They are a correction only if the file
-    holds every other known case. `rows` name the new rows, and `free` is the first unused number.
+    Returns a case number for each new row. The same inputs with another result are one more test,
+    or a correction if the file holds every other known case. `rows` are the row numbers for
+    messages, and `free` is the first unused case number.
     """
     inputs, measured = list(new.columns[:-1]), new.columns[-1]
     found = paired(old, new)

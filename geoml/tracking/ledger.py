@@ -1,7 +1,11 @@
-"""Every measurement of one target that was ever given, and what people have said about them.
+"""Every measurement of one target that was ever given, and the events that people have recorded.
 
-Entries are only ever added. Updates are numbered from 1, and the run's own rows have 0. Since an
-entry notes which update added, replaced or voided it, the ledger of any earlier day can be had.
+Entries are only ever added. Updates are numbered from 1, and the run's own rows have 0. Each entry
+notes which update added, replaced or voided it, so any earlier ledger can be rebuilt.
+
+A case is one thing that is measured: a point on a day, a ring, or a specimen. It has several
+entries if it was corrected. An entry is held when screening doubts it: it is kept and reported, but
+no model learns from it.
 """
 
 from collections.abc import Sequence
@@ -41,17 +45,19 @@ GIVEN = {
     "coded": False,  # it was a logger's code for a gap
     "source": "",  # the file or sheet
     "row": 0,
-    "flag": "",  # why it was held at the door
+    "flag": "",  # why screening held it; empty if it passed
     "corrected": False,  # it overrules a value of an earlier entry
     "update": 0,  # the update that brought the measurement
     "added": 0,  # the one that made this entry, which may only have filled in blank inputs
-    "replaced": 0,  # the ones that ended it; 0 while it stands
+    "replaced": 0,  # this and `voided` are the update that ended the entry, or 0
     "voided": 0,
 }
-SETTLED = {"state": ACCEPTED, "reason": "", "measured": np.nan}  # the last is after any new zero
-# What the model said beforehand; `order` counts its predictions. Classes add `score_0`, ...
-SAID = dict.fromkeys(["predicted", "lower", "upper", "scale", "baseline", "order"], np.nan)
-IS_SAID = f"^({'|'.join(SAID)}|score_.*)$"
+# These are worked out from the whole ledger. `measured` is `given`, corrected for any new zero.
+SETTLED = {"state": ACCEPTED, "reason": "", "measured": np.nan}
+# The prediction that was made before the measurement was known. `order` numbers the predictions as
+# they were made. Classes add `score_0`, `score_1` and so on.
+PREDICTION = dict.fromkeys(["predicted", "lower", "upper", "scale", "baseline", "order"], np.nan)
+PREDICTION_COLUMNS = f"^({'|'.join(PREDICTION)}|score_.*)$"
 ALARMS = {
     "alarm": "",
     "raised": False,
@@ -76,10 +82,10 @@ EVENT = {
 
 @dataclass(frozen=True)
 class Entering:
-    """What became of some rows."""
+    """The result of entering some rows in a ledger."""
 
     ledger: "Ledger"
-    known: int  # measurements that it had already
+    known: int  # how many of the measurements the ledger already had
     cases: Ints  # of all the rows that had a measurement
 
 
@@ -98,13 +104,17 @@ class Ledger(Saveable, saved_as="Ledger"):
         """The ledger of a run's own rows. `origins` has the `source` and `row` of each."""
         scores = {f"score_{k}": np.nan for k in range(classes)}
         entries = _entries(rows, rows.frame.index.to_numpy(), origins)
-        entries = entries.assign(**SETTLED | SAID | scores | ALARMS).assign(measured=rows.measured)
+        entries = entries.assign(**SETTLED | PREDICTION | scores | ALARMS).assign(
+            measured=rows.measured
+        )
         return cls(axis, dated and axis != "position", entries, rows.frame.reset_index(drop=True))
 
     @cached_property
     def counted(self) -> pd.DataFrame:
-        """The entries that a model learns from, in its order, with only the columns that say what
-        was measured. A gap code's row lends its inputs.
+        """The entries that a model learns from, in the order in which it learns them.
+
+        Only the columns that identify and give the measurement are kept. A row with a gap code is
+        included for the sake of its inputs.
         """
         entries = self.entries
         counts = entries["state"].isin([ACCEPTED]) | entries["reason"].isin([GAP_CODE])
@@ -119,7 +129,7 @@ class Ledger(Saveable, saved_as="Ledger"):
 
     @cached_property
     def known(self) -> Rows:
-        """The same as rows, numbered by their cases."""
+        """The counted entries with their inputs, as rows that are indexed by case."""
         own = self.counted
         frame = self.inputs.loc[own.index].set_axis(own["case"].to_numpy())
         places = own["place"].to_numpy() if self._is_placed else None
@@ -132,15 +142,14 @@ class Ledger(Saveable, saved_as="Ledger"):
 
     @cached_property
     def checks(self) -> pd.DataFrame:
-        """The readings that were predicted before they were known, in that order."""
+        """The readings that were predicted before they were known, in order of prediction."""
         return self.entries.take(self._checked)
 
     @property
     def errors(self) -> pd.DataFrame:
-        """The same with only the columns that a band is made from, which is quicker."""
-        return self.entries.filter(regex=f"^(case|point|place|measured)$|{IS_SAID}").take(
-            self._checked
-        )
+        """The checks, with only the columns that a band needs. This is quicker than `checks`."""
+        needed = f"^(case|point|place|measured)$|{PREDICTION_COLUMNS}"
+        return self.entries.filter(regex=needed).take(self._checked)
 
     @cached_property
     def standing(self) -> pd.DataFrame:
@@ -149,12 +158,15 @@ class Ledger(Saveable, saved_as="Ledger"):
 
     @cached_property
     def waiting(self) -> pd.DataFrame:
-        """The held measurements that no later one has overtaken, or whose dates are in doubt.
+        """The held measurements that wait for a person to decide on them.
+
+        A later accepted reading of the point ends the wait, unless the held one's date is in doubt.
+        On a drive each ring is a point of its own, so it always waits.
 
         On a drive, each ring is a point of its own, so none is overtaken.
         """
         held = self.standing[self.standing["state"] == HELD]
-        held = held[(held["given"].notna() | held["coded"]) & (held["reason"] != REPEAT)]
+        held = held[has_reading(held) & (held["reason"] != REPEAT)]
         if not len(held) or self.axis != "time":
             return held[:0] if self.axis == "cases" else held
         latest = held["point"].map(self.readings.groupby("point")["place"].max())
@@ -162,14 +174,14 @@ class Ledger(Saveable, saved_as="Ledger"):
 
     @cached_property
     def blocked(self) -> set[str]:
-        """The drives with a held ring that no accepted one lies beyond."""
+        """The drives that have a held ring at or ahead of their last accepted ring."""
         rings = self.readings.groupby("point")["place"].agg(["first", "last"])
         held = self.waiting.join(rings, on="point")
         is_behind = (held["place"] - held["last"]) * (held["last"] - held["first"]) < 0
         return set(held["point"][~is_behind])
 
     def answered(self, entries: pd.DataFrame, event: str) -> Mask:
-        """The entries that a person had before them when they answered for the point."""
+        """Mark the entries that an event of this kind covers, and that were known before it."""
         answers = self.events[self.events["event"] == event][["point", "update", "place"]]
         pairs = entries[list(answers)].reset_index().merge(answers, on="point", suffixes=("", "_"))
         # An answer covers a point's readings up to its time, but on a drive only its own ring.
@@ -180,92 +192,70 @@ class Ledger(Saveable, saved_as="Ledger"):
     def entered(
         self, rows: Rows, cases: Ints, flags: NDArray[Any], origins: pd.DataFrame, update: int
     ) -> Entering:
-        """Add the rows that tell something new.
+        """Add the rows that bring new information. `flags` has screening's reason to hold each.
 
         A file's values for a case replace the earlier ones, but a blank cell erases nothing, a held
         row replaces nothing, and a void value is not revived.
         """
-        entries, standing = self.entries, self.standing
         new = _entries(rows, cases, origins).assign(flag=flags, update=update, added=update)
+        new = self._without_void_values(new)
         cells = rows.frame.reindex(columns=self.inputs.columns).set_axis(new.index)
         cells = cells.astype(self.inputs.dtypes)
-        is_sound = new["flag"] == ""
-        void = entries[entries["state"] == VOID]
-        is_void = np.isin(_values(new), _values(void))
-        new = new.assign(given=new["given"].mask(is_void), coded=new["coded"] & ~is_void)
-        is_read = new["given"].notna() | new["coded"]
-        has_news = is_read | cells.select_dtypes(exclude="datetime").notna().any(axis=1)
+        passes, has_value = new["flag"] == "", new["given"].notna()
+        is_read, measured_cases = has_reading(new), cases[passes & has_value]
+        # A row is of no use if it is empty, or if another row has the measurement that it lacks.
+        wanted = is_read | cells.select_dtypes(exclude="datetime").notna().any(axis=1)
+        wanted &= ~(passes & ~has_value & np.isin(cases, measured_cases))
 
-        # Each row is completed from the others of its case, and then from the entry that counts.
+        # For each row, `old` and `old_cells` hold the entry that now counts for its case, if any.
         current = pd.Series(self.counted.index, self.counted["case"]).reindex(cases).to_numpy()
-        before = entries.reindex(current).set_axis(new.index)
-        cells = cells.fillna(cells[is_sound].groupby(cases[is_sound]).transform("last"))
-        cells = cells.fillna(self.inputs.reindex(current).set_axis(new.index))
-        read_cases = cases[is_sound & new["given"].notna()]
-        is_blank = is_sound & new["given"].isna()
-        new["given"] = new["given"].mask(is_blank, before["given"])
-        new["coded"] = (new["coded"] | (is_blank & before["coded"].eq(True))) & new["given"].isna()
-        prints = fingerprints(new[["case", "given", "coded"]], cells)
-        wanted = has_news & ~(is_blank & np.isin(cases, read_cases))
+        old, old_cells = (
+            table.reindex(current).set_axis(new.index) for table in (self.entries, self.inputs)
+        )
+        new, cells = _with_blanks_filled(new, cells, old, old_cells)
+        prints = _values(new, cells)
         wanted &= ~pd.Series(prints).where(wanted).duplicated()
 
-        # An entry that was held at the door is released when the same row comes again and passes.
-        standing = standing[standing["case"].isin(cases)]
-        had = fingerprints(standing[["case", "given", "coded"]], self.inputs.loc[standing.index])
-        is_kept = np.isin(had, prints[wanted])
-        is_kept &= standing["flag"].isin(["", STRAY]) | ~np.isin(had, prints[wanted & is_sound])
-        is_known = np.isin(prints, had[is_kept])
+        # An entry stays if the file repeats it. The other entries of a changed case are replaced.
+        standing = self.standing[self.standing["case"].isin(cases)]
+        stored = _values(standing, self.inputs.loc[standing.index])
+        # An entry that screening held is released when the same row comes again and passes.
+        is_released = ~standing["flag"].isin(["", STRAY]) & np.isin(stored, prints[wanted & passes])
+        stays = np.isin(stored, prints[wanted]) & ~is_released
+        is_known = np.isin(prints, stored[stays])
         is_new = wanted & ~is_known
-        ends = standing["case"].isin(read_cases) | standing.index.isin(current[is_new & is_sound])
-        ended = standing[ends & ~is_kept]
+        ends = standing["case"].isin(measured_cases) | standing.index.isin(current[is_new & passes])
 
-        old_cells = self.inputs.reindex(current).set_axis(new.index)
-        other_inputs = (cells.ne(old_cells) & old_cells.notna()).any(axis=1) & is_sound
-        is_same = _values(new) == _values(before.assign(case=cases, coded=new["coded"]))
-        was_read = before["given"].notna() & is_sound
-        new["corrected"] = other_inputs | (was_read & ~is_same)
-        new["update"] = new["update"].mask(was_read & ~new["corrected"], before["update"])
+        new, is_same = _with_corrections_marked(new, cells, old, old_cells)
         # A second value beside one that stays corrects nothing.
-        new["corrected"] &= ~np.isin(current, standing.index[is_kept])
-        # What was said beforehand still holds of a case whose measurement alone is corrected.
-        said = before[entries.columns.difference([*GIVEN, *SETTLED, *ALARMS])]
-        new = new.join(said.where(was_read & ~other_inputs)).assign(**SETTLED | ALARMS)
-        entries = entries.assign(replaced=entries["replaced"].mask(_among(entries, ended), update))
-        ledger = replace(
-            self,
-            entries=pd.concat([entries, new[is_new].astype(entries.dtypes)], ignore_index=True),
-            inputs=pd.concat([self.inputs, cells[is_new]], ignore_index=True),
-        )
-        repeated = is_read & ~new["corrected"] & (is_known | (was_read & is_same))
-        changed = is_new.any() or len(ended)
-        return Entering(ledger._settled() if changed else self, int(repeated.sum()), cases[is_read])
+        new["corrected"] &= ~np.isin(current, standing.index[stays])
+        repeated = is_read & ~new["corrected"] & (is_known | is_same)
+        ledger = self._changed(new[is_new], cells[is_new], standing.index[ends & ~stays], update)
+        return Entering(ledger, int(repeated.sum()), cases[is_read])
 
     def with_events(self, events: Sequence[dict[str, Any]]) -> Self:
-        """A void names its `entry`. The inputs in that row go on counting."""
+        """Record some events. A void names its `entry`, whose inputs still count afterwards."""
         entries, update = self.entries, events[0]["update"]
         voided = [event["entry"] for event in events if "entry" in event]
         added = pd.DataFrame([EVENT | event for event in events], columns=list(EVENT))
         is_voided = entries.index.isin(voided)
         others = self.standing["case"].drop(voided)
-        bare = entries[is_voided & _among(entries, self.counted) & ~entries["case"].isin(others)]
+        is_counted = entries.index.isin(self.counted.index)
+        inputs_only = entries[is_voided & is_counted & ~entries["case"].isin(others)]
         blank = {"given": np.nan, "coded": False, "corrected": False, "added": update}
         entries = entries.assign(voided=entries["voided"].mask(is_voided, update))
         return replace(
             self,
-            entries=pd.concat([entries, bare.assign(**blank | SAID | ALARMS)], ignore_index=True),
-            inputs=pd.concat([self.inputs, self.inputs.loc[bare.index]], ignore_index=True),
+            entries=pd.concat(
+                [entries, inputs_only.assign(**blank | PREDICTION | ALARMS)], ignore_index=True
+            ),
+            inputs=pd.concat([self.inputs, self.inputs.loc[inputs_only.index]], ignore_index=True),
             events=pd.concat([self.events, added], ignore_index=True),
         )._settled()
 
     def withdrawn(self, ended: pd.Index, update: int) -> Self:
-        """Without some entries that were worked out from readings which count no more."""
-        entries = self.entries
-        replaced = entries["replaced"].mask(entries.index.isin(ended), update)
-        return (
-            replace(self, entries=entries.assign(replaced=replaced))._settled()
-            if len(ended)
-            else self
-        )
+        """Mark derived entries, such as tilts, as replaced when their source readings are gone."""
+        return self._changed(self.entries[:0], self.inputs[:0], ended, update)
 
     def with_columns(self, columns: pd.DataFrame) -> Self:
         """With new predictions or alarms, which are indexed by the numbers of their entries."""
@@ -277,7 +267,7 @@ class Ledger(Saveable, saved_as="Ledger"):
         return ledger
 
     def before(self, update: int) -> Self:
-        """As it stood before an update."""
+        """Rebuild the ledger as it stood before an update."""
         entries = self.entries[self.entries["added"] < update]
         ends = entries[["replaced", "voided"]]
         entries = entries.assign(**ends.where(ends < update, 0))
@@ -287,7 +277,7 @@ class Ledger(Saveable, saved_as="Ledger"):
         )._settled()
 
     def until(self, day: float) -> Self:
-        """Without what is dated later, unless that date is in doubt. It serves only to be read."""
+        """Hide what is dated after a day, unless its date is in doubt. Never save the result."""
         entries = self.entries
         is_later = (entries["place"] > day) & ~entries["reason"].isin(MISDATED)
         entries = entries.assign(state=entries["state"].mask(is_later, REPLACED))
@@ -304,17 +294,39 @@ class Ledger(Saveable, saved_as="Ledger"):
     def _is_placed(self) -> bool:
         return bool(self.entries["place"].notna().any())
 
+    def _without_void_values(self, new: pd.DataFrame) -> pd.DataFrame:
+        """Blank the values that a person has voided, so that an old file cannot bring them back."""
+        is_void = np.isin(_values(new), _values(self.entries[self.entries["state"] == VOID]))
+        return new.assign(given=new["given"].mask(is_void), coded=new["coded"] & ~is_void)
+
+    def _changed(
+        self, new: pd.DataFrame, cells: pd.DataFrame, ended: pd.Index, update: int
+    ) -> Self:
+        """Append the `new` entries with their inputs, and mark the `ended` ones as replaced."""
+        if not (len(new) or len(ended)):
+            return self
+        old = self.entries
+        old = old.assign(replaced=old["replaced"].mask(old.index.isin(ended), update))
+        return replace(
+            self,
+            entries=pd.concat([old, new.astype(old.dtypes)], ignore_index=True),
+            inputs=pd.concat([self.inputs, cells], ignore_index=True),
+        )._settled()
+
     def _settled(self) -> Self:
-        """Work out each entry's state from the whole ledger, so that batching changes nothing."""
+        """Work out each entry's state from the whole ledger.
+
+        The result is therefore the same whether readings came in one file or in many.
+        """
         entries = self.entries
         stands = ((entries["replaced"] == 0) & (entries["voided"] == 0)).to_numpy()
         reason = np.where(stands, entries["flag"].to_numpy(object), "")
         if self.axis == "time":
-            read = stands & (reason == "") & (entries["given"].notna() | entries["coded"])
-            # The run vouches for its own dates, and a person for one that they acknowledged.
+            read = stands & (reason == "") & has_reading(entries)
+            # The run's own dates are trusted, and so is a date that a person has acknowledged.
             confirmed = self.events.dropna(subset="value").query(f"event == '{ACKNOWLEDGE}'")
-            vouched = (entries["added"] == 0) | entries["place"].isin(confirmed["place"])
-            astray = out_of_sequence(entries[["point", "place"]][read], vouched[read].to_numpy())
+            trusted = (entries["added"] == 0) | entries["place"].isin(confirmed["place"])
+            astray = out_of_sequence(entries[["point", "place"]][read], trusted[read].to_numpy())
             reason[np.flatnonzero(read)[astray]] = STRAY
         sound = stands & (reason == "")
         reason[np.flatnonzero(sound)[lesser_repeats(entries[["case", "given"]][sound])]] = REPEAT
@@ -347,6 +359,11 @@ class Ledger(Saveable, saved_as="Ledger"):
         return measured
 
 
+def has_reading(entries: pd.DataFrame) -> pd.Series:
+    """Mark the entries that hold a measurement or a gap code, and not only inputs."""
+    return entries["given"].notna() | entries["coded"]
+
+
 def _entries(rows: Rows, cases: Ints, origins: pd.DataFrame) -> pd.DataFrame:
     coded = np.isnan(rows.measured) & (False if rows.coded is None else rows.coded)
     given = {"case": cases, "given": rows.measured, "coded": coded}
@@ -354,10 +371,36 @@ def _entries(rows: Rows, cases: Ints, origins: pd.DataFrame) -> pd.DataFrame:
     return pd.DataFrame({name: columns[name] for name in GIVEN})
 
 
-def _values(entries: pd.DataFrame) -> NDArray[Any]:
-    """Equal for entries that give the same measurement of the same case."""
-    return fingerprints(entries[["case", "given", "coded"]])
+def _with_blanks_filled(
+    new: pd.DataFrame, cells: pd.DataFrame, old: pd.DataFrame, old_cells: pd.DataFrame
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """Fill each row's blanks from the file's other rows of its case, then from the old entry."""
+    passes = new["flag"] == ""
+    cells = cells.fillna(cells[passes].groupby(new["case"][passes]).transform("last"))
+    is_blank = passes & new["given"].isna()
+    given = new["given"].mask(is_blank, old["given"])
+    coded = (new["coded"] | (is_blank & old["coded"].eq(True))) & given.isna()
+    return new.assign(given=given, coded=coded), cells.fillna(old_cells)
 
 
-def _among(entries: pd.DataFrame, some: pd.DataFrame) -> Mask:
-    return entries.index.isin(some.index)
+def _with_corrections_marked(
+    new: pd.DataFrame, cells: pd.DataFrame, old: pd.DataFrame, old_cells: pd.DataFrame
+) -> tuple[pd.DataFrame, pd.Series]:
+    """Mark the rows that overrule an old value, and find those that repeat an old measurement.
+
+    A row keeps the old entry's prediction unless its inputs have changed.
+    """
+    passes = new["flag"] == ""
+    was_read = passes & old["given"].notna()
+    is_same = was_read & (_values(new) == _values(old.assign(**new[["case", "coded"]])))
+    other_inputs = passes & (cells.ne(old_cells) & old_cells.notna()).any(axis=1)
+    corrected = other_inputs | (was_read & ~is_same)
+    update = new["update"].mask(was_read & ~corrected, old["update"])
+    predictions = old[old.columns.difference([*GIVEN, *SETTLED, *ALARMS])]
+    new = new.join(predictions.where(was_read & ~other_inputs))
+    return new.assign(corrected=corrected, update=update, **SETTLED | ALARMS), is_same
+
+
+def _values(entries: pd.DataFrame, *inputs: pd.DataFrame) -> NDArray[Any]:
+    """A hash of each entry's case and measurement, and of its inputs if they are given."""
+    return fingerprints(entries[["case", "given", "coded"]], *inputs)

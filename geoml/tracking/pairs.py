@@ -19,7 +19,7 @@ SAME_SURVEY = 0.25  # the share of their spacing within which two points count a
 
 
 def with_pairs(saved: SavedModel, update: int) -> SavedModel:
-    """Enter what has changed of each pair in its ledger, as part of an update."""
+    """Recompute each difference and tilt, and enter the changes as part of an update."""
     trackers, ledgers = dict(saved.targets), dict[str, Ledger]()
     for column, name, pair in saved.layout.each_instrument():
         if not (pair.ends and pair.target):
@@ -39,7 +39,7 @@ def with_pairs(saved: SavedModel, update: int) -> SavedModel:
 
 
 def _readings(name: str, pair: Instrument, first: Tracker, second: Tracker) -> Rows:
-    """A row for each reading of the second end that the first has a reading to match."""
+    """The pair's values, at each time when both of its ends were read."""
     known, start = second.known, first.histories.get(pair.ends[0])
     rows = known.take((known.points == pair.ends[1]) & np.isfinite(known.measured) & bool(start))
     if not start or not len(rows):

@@ -35,7 +35,7 @@ class SavedModel(Saveable, saved_as="SavedModel"):
 
     @property
     def forecasts(self) -> bool:
-        """Whether it goes on from each point's own readings, and not from a row's inputs."""
+        """Whether its models forecast from each point's past readings, and not from inputs."""
         return all(tracker.model.forecasts for tracker in self.targets.values())
 
     @property
@@ -50,7 +50,7 @@ class SavedModel(Saveable, saved_as="SavedModel"):
 
     @property
     def points(self) -> tuple[str, ...]:
-        """Of all targets, with those that came after training."""
+        """The points of all targets, including those that were added after training."""
         every = (tracker.ledger.entries["point"].unique() for tracker in self.targets.values())
         return tuple(dict.fromkeys(point for own in every for point in own))
 
@@ -61,7 +61,7 @@ class SavedModel(Saveable, saved_as="SavedModel"):
 
     @property
     def measured_columns(self) -> tuple[str, ...]:
-        """In the user's files, with those of the points that came after training."""
+        """The user's columns of measurements, including those of points added after training."""
         each = next(iter(self.instruments.values())).items() if self.column_a_point else ()
         points = [name for name, own in each if not own.ends and own.target]
         return tuple(dict.fromkeys([*self.layout.targets, *points]))
@@ -86,7 +86,7 @@ class SavedModel(Saveable, saved_as="SavedModel"):
         return next((column for column, _, own in each if own.target == target), target)
 
     def with_instruments(self, instruments: Instruments) -> Self:
-        """A new kind or unit gets a tracker like the others, which knows no reading yet."""
+        """Set the instruments. A new kind or unit gets a copy of a tracker, without readings."""
         layout, targets = replace(self.layout, instruments=instruments), dict(self.targets)
         for _, _, own in layout.each_instrument():
             if own.target and own.target not in targets:
@@ -95,7 +95,7 @@ class SavedModel(Saveable, saved_as="SavedModel"):
         return replace(self, targets=targets, layout=layout)
 
     def without_unread(self) -> Self:
-        """An instrument with no entry in a ledger, as after an undo, is again only listed."""
+        """Detach the instruments that have no entries, as after an undo. They remain listed."""
         if not self.layout.instruments:
             return self
         targets = {name: own for name, own in self.targets.items() if len(own.ledger.entries)}

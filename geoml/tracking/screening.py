@@ -1,4 +1,4 @@
-"""The tests that every new row passes at the door. What cannot be true as given is held.
+"""The tests that every new row must pass. A row that cannot be true as given is held.
 
 A held row stays in the ledger and is named, but teaches nothing. Each test gives a mask of the
 rows that fail it. To add one, write its function, and list it in `screen` and in `REASONS`.
@@ -58,12 +58,13 @@ def screen(rows: Rows, stored: Floats, known: Rows, model: Model, dated: bool) -
 
 
 def other_units(rows: Rows, known: Rows, model: Model) -> Iterator[tuple[str, Mask, float]]:
-    """Each column with values far from all known ones: its name ("" for the measurement), their
-    rows, and the power of ten by which they are off.
+    """Find the values that seem to be in another unit.
 
-    Far is beyond the usual sizes by as large a factor as those span, so a permeability may stray
-    much further than a pressure. Two things are not tested: a monitoring point's readings, which
-    grow from zero, and a forecaster's drivers, since a storm can outdo all before it.
+    Yields a column's name ("" for the measurement), the suspect rows, and the power of ten by which
+    they are off. A value is suspect if it lies outside the usual sizes by as large a factor as
+    those span, so a permeability may stray much further than a pressure. A monitoring point's
+    readings are not tested, since they grow from zero. Nor are a forecaster's drivers, since a
+    storm can exceed all before it.
 
     A file of rings is also tested as a whole, by its median, which shows a factor as small as ten.
     A test on a new mix, such as an untreated control, may be far weaker than all before it.
@@ -99,7 +100,7 @@ def other_units(rows: Rows, known: Rows, model: Model) -> Iterator[tuple[str, Ma
 
 
 def rewrites(rows: Rows, stored: Floats, known: Rows) -> Mask:
-    """The changed readings of a point, where the file changes most of its record by much."""
+    """Mark a point's changed readings, if the file makes large changes to most of its record."""
     sizes = pd.Series(np.abs(known.measured)).groupby(known.points).agg(["max", "count"])
     largest, count = sizes.reindex(rows.points).to_numpy().T
     change = np.abs(rows.measured - stored)
@@ -107,24 +108,24 @@ def rewrites(rows: Rows, stored: Floats, known: Rows) -> Mask:
     return (large.to_numpy() >= np.maximum(count / 2, FEWEST_REWRITTEN)) & (change > 0)
 
 
-def out_of_sequence(readings: pd.DataFrame, vouched: Mask) -> Mask:
-    """The readings whose dates a long gap cuts off from those that are `vouched` for.
+def out_of_sequence(readings: pd.DataFrame, trusted: Mask) -> Mask:
+    """Mark the readings whose dates are cut off from the `trusted` ones by a long gap.
 
     A survey may really pause or slow down, so a later date counts once another has followed it.
     """
     days = readings["place"].to_numpy()
-    if vouched.all() or not vouched.any():
+    if trusted.all() or not trusted.any():
         return np.zeros(len(days), bool)
     spacing = readings.sort_values("place", kind="stable").groupby("point")["place"].diff().median()
     stretch, is_another_year = stretches(days, spacing)
     *_, earlier, last = np.r_[0, 0, np.diff(np.unique(days))]
     is_unconfirmed = (days == days.max()) & (last > FAR * earlier)
-    is_earlier = stretch < stretch[vouched].min()
-    return ~np.isin(stretch, stretch[vouched]) & (is_earlier | is_another_year | is_unconfirmed)
+    is_earlier = stretch < stretch[trusted].min()
+    return ~np.isin(stretch, stretch[trusted]) & (is_earlier | is_another_year | is_unconfirmed)
 
 
 def lesser_repeats(entries: pd.DataFrame) -> Mask:
-    """Of several values for one point and place, all but the largest in size."""
+    """Where a case has several values, mark all but the largest in size."""
     if entries["case"].is_unique:
         return np.zeros(len(entries), bool)
     by_size = entries["given"].abs().sort_values(ascending=False, kind="stable").index
@@ -132,6 +133,6 @@ def lesser_repeats(entries: pd.DataFrame) -> Mask:
 
 
 def _disagree(rows: Rows) -> Mask:
-    """The rows of a point and time that is given with several values of one load."""
+    """Mark the rows that give different values of a load for the same point and time."""
     by_moment = rows.frame.select_dtypes(float).groupby([rows.points, rows.places])
     return (by_moment.transform("nunique") > 1).any(axis=1).to_numpy()

@@ -98,6 +98,7 @@ def _background(tracker: Tracker, point: str, most: int) -> Inputs:
 
 
 def _evenly(items: Ints, most: int) -> Ints:
+    """Pick up to `most` items at even spacing."""
     count = min(most, len(items))
     return items[((np.arange(count) + 0.5) * len(items) / count).astype(int)]
 

@@ -22,16 +22,16 @@ from geoml.saveable import Saveable
 from geoml.tracking import identity
 from geoml.tracking.alarms import far_outside, find_alarms
 from geoml.tracking.exceedances import PointRecord, Triggers, point_records
-from geoml.tracking.ledger import IS_SAID, SAID, Entering, Ledger
+from geoml.tracking.ledger import PREDICTION, PREDICTION_COLUMNS, Entering, Ledger
 from geoml.tracking.screening import screen
 
-# What a model's predictions hold where it does not say otherwise.
+# The values of the optional columns that a model leaves out of its predictions.
 DEFAULTS = {"scale": 1.0, "baseline": np.nan, "horizon": 1, "turn": 0}
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
 class BandedModel:
-    """A model, and the band round its predictions."""
+    """A model, and the band of past errors that gives its predictions their intervals."""
 
     model: Model
     level: float | None = None  # the share of measurements that the intervals should hold
@@ -46,13 +46,14 @@ class BandedModel:
     def chance_beyond(self, predictions: pd.DataFrame, low: float, high: float) -> Floats:
         """The probability of a measurement below `low` or above `high`; NaN without an interval."""
         chances = np.full(len(predictions), np.nan)
-        made = predictions["upper"].notna().to_numpy()
-        if self.band and made.any():
-            said, below = predictions[made], self.band.chance_below
-            floor, ceiling = _possible(said)
-            too_low = np.where(low > floor, below(said, low), 0)
-            too_high = np.where(high < ceiling, 1 - below(said, high), 0)
-            chances[made] = np.where((low > ceiling) | (high < floor), 1, too_low + too_high)
+        has_interval = predictions["upper"].notna().to_numpy()
+        if self.band and has_interval.any():
+            banded, below = predictions[has_interval], self.band.chance_below
+            floor, ceiling = _floor_and_ceiling(banded)
+            too_low = np.where(low > floor, below(banded, low), 0)
+            too_high = np.where(high < ceiling, 1 - below(banded, high), 0)
+            is_certain = (low > ceiling) | (high < floor)
+            chances[has_interval] = np.where(is_certain, 1, too_low + too_high)
         return chances
 
     def cautions(self) -> list[Note]:
@@ -61,30 +62,33 @@ class BandedModel:
         return [*of_band, *self.model.cautions()]
 
     def calibrated(self, held_out: pd.DataFrame, level: float) -> tuple[Self, pd.DataFrame]:
-        """With a band from predictions of training rows by fits that did not see them.
+        """Fit the first band, from out-of-fold predictions of the training rows.
 
         Also returns those predictions, with their intervals.
         """
-        model, said = self.model.calibrated(held_out, level)
+        model, predictions = self.model.calibrated(held_out, level)
         banded = replace(self, model=model, level=level)
-        said = banded.in_turn(said, said[:0]).dropna(subset="predicted") if len(said) else said
-        return banded._with_band(said), said
+        if len(predictions):
+            predictions = banded.in_turn(predictions, predictions[:0]).dropna(subset="predicted")
+        return banded._with_band(predictions), predictions
 
-    def in_turn(self, said: pd.DataFrame, earlier: pd.DataFrame) -> pd.DataFrame:
-        """Give each prediction the interval that the errors known at its turn gave.
+    def in_turn(self, predictions: pd.DataFrame, earlier: pd.DataFrame) -> pd.DataFrame:
+        """Give each prediction its interval, using only the errors known when it was made.
 
-        `earlier` holds the checks from before the first of them.
+        A prediction's `turn` is the number of one-step predictions whose errors were known by then.
+        `earlier` holds the checks from before all of these predictions.
         """
-        said = said.reset_index(drop=True).assign(lower=np.nan, upper=np.nan)
-        said = said.assign(**{name: v for name, v in DEFAULTS.items() if name not in said})
+        predictions = predictions.reset_index(drop=True).assign(lower=np.nan, upper=np.nan)
+        lacking = {name: value for name, value in DEFAULTS.items() if name not in predictions}
+        predictions = predictions.assign(**lacking)
         if not self.level:
-            return said
-        columns = {name: cells.to_numpy(copy=True) for name, cells in said.items()}
-        one_step = np.flatnonzero((said["horizon"] == 1) & said["predicted"].notna())
-        turns = (said["horizon"] == 1).cumsum().to_numpy()[one_step]
-        names = earlier.columns.intersection(said.columns) if len(earlier) else said.columns
+            return predictions
+        columns = {name: cells.to_numpy(copy=True) for name, cells in predictions.items()}
+        one_step = np.flatnonzero((predictions["horizon"] == 1) & predictions["predicted"].notna())
+        turns = (predictions["horizon"] == 1).cumsum().to_numpy()[one_step]
+        names = [name for name in columns if name in earlier or not len(earlier)]
         past = {name: earlier[name].to_numpy() for name in names} if len(earlier) else None
-        for turn, rows in said.groupby("turn").indices.items():
+        for turn, rows in predictions.groupby("turn").indices.items():
             seen = one_step[turns <= turn]
             checks = {name: columns[name][seen] for name in names}
             if past:
@@ -92,19 +96,20 @@ class BandedModel:
             band = self.model.fit_band(checks, self.level) if past or len(seen) else None
             now = {name: cells[rows] for name, cells in columns.items()}
             for name, values in self._intervals(band, now).items():
-                columns.setdefault(name, np.full(len(said), np.nan))[rows] = values
+                columns.setdefault(name, np.full(len(predictions), np.nan))[rows] = values
         return pd.DataFrame(columns)
 
     def _with_band(self, checks: pd.DataFrame) -> Self:
         band = self.model.fit_band(checks, self.level) if self.level and len(checks) else None
         return replace(self, band=band)
 
-    def _intervals(self, band: Calibration | None, said: Predictions) -> dict[str, Floats]:
-        blank = np.asarray(said["predicted"], float) * 0  # NaN where there is no prediction
+    def _intervals(self, band: Calibration | None, predictions: Predictions) -> dict[str, Floats]:
+        blank = np.asarray(predictions["predicted"], float) * 0  # NaN where there is no prediction
         if not (band and self.level):
             return {"lower": blank * np.nan, "upper": blank * np.nan}
-        found = {name: own + blank for name, own in band.columns(said, self.level).items()}
-        return found | {end: found[end].clip(*_possible(said)) for end in ("lower", "upper")}
+        found = {name: own + blank for name, own in band.columns(predictions, self.level).items()}
+        floor, ceiling = _floor_and_ceiling(predictions)
+        return found | {end: found[end].clip(floor, ceiling) for end in ("lower", "upper")}
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
@@ -112,7 +117,7 @@ class Tracker(BandedModel, Saveable, saved_as="Tracker"):
     """A ledger, and the model and band that follow from it. Each change gives a new tracker."""
 
     ledger: Ledger
-    # By point. They can be edited at any time, so they are read when they are needed, never stored.
+    # Each point's triggers. Users may edit them at any time, so they are never stored here.
     triggers: dict[str, Triggers] = field(default_factory=dict)
 
     @classmethod
@@ -122,8 +127,8 @@ class Tracker(BandedModel, Saveable, saved_as="Tracker"):
         """The tracker of a run's final model, and of the rows that it was fitted on."""
         tracker = cls(model=model, ledger=ledger)
         if level and held_out is not None:
-            tracker, said = tracker.calibrated(held_out, level)
-            tracker = tracker._recorded(said) if len(said) else tracker
+            tracker, predictions = tracker.calibrated(held_out, level)
+            tracker = tracker._with_predictions(predictions) if len(predictions) else tracker
         return tracker.reviewed()
 
     @property
@@ -200,10 +205,10 @@ class Tracker(BandedModel, Saveable, saved_as="Tracker"):
         return self.ledger.entered(rows, cases, flags, origins, update)
 
     def caught_up(self, ledger: Ledger) -> tuple[Self, pd.DataFrame]:
-        """The tracker of another state of the ledger, and the predictions made on the way there.
+        """Bring the model up to a changed ledger. Return the tracker and the new predictions.
 
-        Updates, events and taking them back all come down to this. In time, each reading after the
-        first change is checked anew, so a wrong value leaves no trace once it is corrected.
+        Updates, events and undoing all use this. At monitoring points, each reading after the first
+        change is checked again, so a wrong value leaves no trace once it is corrected.
         """
         old, now = self.ledger.counted, ledger.counted
         # An entry that counts in both can differ only by a new zero.
@@ -212,29 +217,21 @@ class Tracker(BandedModel, Saveable, saved_as="Tracker"):
         is_new = rezeroed | ~now.index.isin(old.index)
         ended = old[~old.index.isin(now.index[~is_new])]
         if ended.empty and not is_new.any():
-            return replace(self, ledger=ledger), pd.DataFrame()
+            return replace(self, ledger=ledger), pd.DataFrame(columns=["position", "point"])
         if rezeroed.any():
-            ledger = ledger.with_columns(pd.DataFrame(SAID, now.index[rezeroed]))
+            ledger = ledger.with_columns(pd.DataFrame(PREDICTION, now.index[rezeroed]))
         since = float(pd.concat([now["place"][is_new], ended["place"]]).min())
         revised = ended["case"][ended["measured"].notna()]
-        is_asked = now["measured"].notna()
-        if ledger.axis == "time":
-            asked = np.flatnonzero(is_asked & (now["place"] >= since))
-        else:
-            is_asked &= is_new & ~now["case"].isin(revised)
-            if ledger.axis == "cases":  # its check still stands when an update is replayed
-                is_asked &= ~now["case"].isin(ledger.errors["case"])
-            asked = np.flatnonzero(is_asked)
-            by = now["case"] if ledger.axis == "cases" else now.index
-            asked = asked[np.argsort(by.to_numpy()[asked], kind="stable")]
+        asked = _rows_to_predict(ledger, is_new & ~now["case"].isin(revised), since)
         lesson = Lesson(ledger.known, asked, since, bool(len(revised)))
-        return replace(self, ledger=ledger)._taught(lesson)
+        return replace(self, ledger=ledger)._after_learning(lesson)
 
     def reviewed(self) -> Self:
-        """In time, have the model say what it would have of every reading, and find the alarms."""
+        """At monitoring points, predict every reading from those before it, and find the alarms."""
         if self.ledger.axis != "time":
             return self
-        return self._taught(Lesson(self.known, np.flatnonzero(np.isfinite(self.known.measured))))[0]
+        every_reading = np.flatnonzero(np.isfinite(self.known.measured))
+        return self._after_learning(Lesson(self.known, every_reading))[0]
 
     def until(self, day: float) -> Self:
         """As if nothing had been measured after a day. A fit on later readings stays as it is."""
@@ -242,37 +239,59 @@ class Tracker(BandedModel, Saveable, saved_as="Tracker"):
         return earlier if len(earlier.known) == len(self.known) else earlier.reviewed()
 
     def with_alarms(self, changed: float = -np.inf) -> Self:
-        """In time, only the readings from the day of the first change on are tested again."""
+        """Find the alarms. Readings from before the day `changed` keep the ones that they have."""
         readings = self.ledger.readings
         if self.ledger.axis == "time":
             alarms = find_alarms(readings, self.level or USUAL_LEVEL, changed)
-        else:  # each case or ring is other ground, so it can only be far from its prediction
+        else:  # Each case or ring is in different ground, so the only alarm is a large error.
             far = far_outside(readings, bool(self.model.classes))
             alarms = pd.DataFrame(
                 {"alarm": np.where(far, "jump", ""), "raised": far}, readings.index
             )
         return replace(self, ledger=self.ledger.with_columns(alarms))
 
-    def _taught(self, lesson: Lesson) -> tuple[Self, pd.DataFrame]:
-        model, said = self.model.learn(lesson)
+    def _after_learning(self, lesson: Lesson) -> tuple[Self, pd.DataFrame]:
+        """Let the model predict and learn, then record the predictions and find the alarms."""
+        model, predictions = self.model.learn(lesson)
         tracker, checks = replace(self, model=model), self.ledger.errors
-        said = tracker.in_turn(said, checks[~checks["case"].isin(said["position"])])
+        earlier = checks[~checks["case"].isin(predictions["position"])]
+        predictions = tracker.in_turn(predictions, earlier)
         since = lesson.since if np.isfinite(lesson.since) else -np.inf  # a review changes all
-        changed = np.min(np.asarray(said.get("place", since), float), initial=since)
-        return tracker._recorded(said).with_alarms(changed), said
+        changed = np.min(np.asarray(predictions.get("place", since), float), initial=since)
+        return tracker._with_predictions(predictions).with_alarms(changed), predictions
 
-    def _recorded(self, said: pd.DataFrame) -> Self:
+    def _with_predictions(self, predictions: pd.DataFrame) -> Self:
+        """Write predictions into the ledger, and refit the band on all of its errors."""
         counted = self.ledger.counted
-        entries = counted.index[pd.Index(counted["case"]).get_indexer(said["position"])]
-        order = np.nan_to_num(self.ledger.entries["order"].max()) + 1 + np.arange(len(said))
-        columns = said.filter(regex=IS_SAID).assign(order=order)
+        entries = counted.index[pd.Index(counted["case"]).get_indexer(predictions["position"])]
+        order = np.nan_to_num(self.ledger.entries["order"].max()) + 1 + np.arange(len(predictions))
+        columns = predictions.filter(regex=PREDICTION_COLUMNS).assign(order=order)
         ledger = self.ledger.with_columns(columns.set_axis(entries))
         return replace(self, ledger=ledger)._with_band(ledger.errors)
+
+
+def _rows_to_predict(ledger: Ledger, is_new: pd.Series, since: float) -> Ints:
+    """The positions in `ledger.counted` of the measurements to check, in the order to check them.
+
+    At monitoring points, these are all readings from the day `since` on. Otherwise they are the
+    new ones, in the order in which they were given.
+    """
+    counted = ledger.counted
+    is_read = counted["measured"].notna()
+    if ledger.axis == "time":
+        return np.flatnonzero(is_read & (counted["place"] >= since))
+    arrival = counted.index.to_numpy()
+    if ledger.axis == "cases":  # a case keeps its check when an update is replayed
+        is_new = is_new & ~counted["case"].isin(ledger.errors["case"])
+        arrival = counted["case"].to_numpy()
+    asked = np.flatnonzero(is_read & is_new)
+    return asked[np.argsort(arrival[asked], kind="stable")]
 
 
 def _labels(rows: Rows) -> pd.DataFrame:
     return pd.DataFrame(rows.labels()).drop(columns="position")
 
 
-def _possible(said: Predictions) -> tuple[Floats, Floats]:
-    return np.asarray(said.get("floor", -np.inf)), np.asarray(said.get("ceiling", np.inf))
+def _floor_and_ceiling(predictions: Predictions) -> tuple[Floats, Floats]:
+    floor, ceiling = predictions.get("floor", -np.inf), predictions.get("ceiling", np.inf)
+    return np.asarray(floor), np.asarray(ceiling)
