@@ -34,13 +34,13 @@ def compare(
     import pandas as pd
 
     from geoml.report.compare_runs import find_runs, rank_runs
-    from geoml.report.language import speaker
+    from geoml.report.language import speaker_of_models
     from geoml.report.mean_ranks import mean_ranks
     from geoml.report.terminal import print_lines, print_table
     from geoml.store.files import write_page
     from geoml.store.guard import refuse_overwriting
 
-    out, speak = terminal(), speaker(lang)
+    out, speak = terminal(), speaker_of_models(lang)
     found, labels, skipped = find_runs(runs)
     refuse_overwriting([csv, markdown, latex, html], runs=[run.path for run in found])
     rankings = rank_runs(found, labels)
@@ -179,11 +179,11 @@ def _write_tables(
 ) -> None:
     """Write the files that were asked for. Commands print afterwards, as a pipe may close early."""
     from geoml.report import markdown_latex
-    from geoml.report.language import speaker
+    from geoml.report.language import speaker_of_models
     from geoml.store.files import write_page, write_table
 
     if csv:
         write_table(numbers, csv)
     for path, form in ((markdown, markdown_latex.markdown), (latex, markdown_latex.latex)):
         if path:
-            write_page("\n".join(form(table, speaker(lang)) for table in tables), path)
+            write_page("\n".join(form(table, speaker_of_models(lang)) for table in tables), path)

@@ -164,8 +164,10 @@ def status(
     """Show which monitoring points need attention, and write a report."""
     from geoml.apply.status.site import site_status
     from geoml.apply.status.triggers import Options
+    from geoml.report.labels import mistyped_labels
     from geoml.report.status.cells import Cells
     from geoml.report.status.outputs import check_names, print_status, write_status
+    from geoml.store.results import Run
 
     check_names(out or [])
     values = {"amber": amber, "red": red, "amber_rate": amber_rate, "red_rate": red_rate}
@@ -174,6 +176,7 @@ def status(
     site = site_status(run, geoml.load(run).saved, options, as_of)
     cells = Cells.of(run, site, title, since, lang)
     write_status(cells, out or [])
+    say(map(cells.say, mistyped_labels(Run.open(run), site.saved.layout)))
     print_status(cells, terminal())
     announce(*out or [])
 

@@ -604,6 +604,12 @@ kabasan:
   settings:
     target: [Ext.3_corr_(m), Ext.4_corr_(m), Ext.5_corr_(m)]
     time: Time
+  labels:
+    Time: {zh: 时间}
+    Ext.3_corr_(m): {en: Extensometer 3, zh: 位移计 3}
+    Ext.4_corr_(m): {en: Extensometer 4, zh: 位移计 4}
+    Ext.5_corr_(m): {en: Extensometer 5, zh: 位移计 5}
+    reading: {en: Displacement, zh: 位移}
   address: https://raw.githubusercontent.com/gabrielmontufar/spectral-dynamic-consolidation-supplementary/a6e64ba94ca31691e5c61bb6e2fece5b0968bdf9/external_data/mount_kabasan
   files:
     Japan_exp_complete_period_data.csv: 88e61a4a9d8338ea482fe5cbffc95a005e403de0491787306c1f8efb1fc8ce62
@@ -617,6 +623,8 @@ cleveland:
       [mid_E1, mid_E2_A, mid_E2_B, toe_E3, toe_E4_A, toe_E4_B, toe_E5_A, toe_E5_B, toe_E5_C,
        upp_E6, upp_E7]
     time: date
+  labels:  # the readings get none, since they may be of the piezometers
+    date: {en: Date, zh: 日期}
   address: https://raw.githubusercontent.com/gabrielmontufar/spectral-dynamic-consolidation-supplementary/a6e64ba94ca31691e5c61bb6e2fece5b0968bdf9/external_data/cleveland_corral/daily/Cleveland_Corral_Daily_Data
   files:
     CCmiddle_daily_1997_2002.csv: 2e26e9b8b06c68f12e1a2238973665ce217eea943d2c4a3279839d1fb16dd0a7
@@ -634,6 +642,10 @@ wall:
     time: Date
     point: Tube
     units: {Largest: mm}
+  labels:
+    Largest: {en: Largest deflection, zh: 最大水平位移}
+    Tube: {en: Inclinometer, zh: 测斜管}
+    Date: {zh: 日期}
   address: https://raw.githubusercontent.com/zenmeder/jikeng/f54b5dc53b15c56fbe4f3385da23521413a47bb0/src/main/webapp
   files:
     dataSample.xls: 968522451ca73511ef3f47ee4c5c69962d4c9d514fa39df9a8c0acc5cbe1ae70
@@ -645,6 +657,11 @@ outang:
   settings:
     target: [MJ9/mm, MJ1/mm, MJ3/mm, ATU1/mm, ATU2/mm, ATU3/mm, ATU4/mm, ATU5/mm]
     time: Date
+  labels:
+    reading: {en: Displacement, zh: 位移}
+    Date: {zh: 日期}
+    Rainfall/mm: {en: Rain in 30 days, zh: 30 天降雨量}
+    RWL/m: {en: Reservoir level, zh: 库水位}
   address: https://raw.githubusercontent.com/wcqqq1214/Landslide-Warning/a5fdaff2e4b80f73f504ee8bfb0c846b27515390/data
   files:
     monitoring_data.csv: ee63480ad9b8065dea359d49873182b1554013f910bec1c6988c0b152bede118

@@ -3,6 +3,7 @@
 import numpy as np
 
 from geoml.messages import Note
+from geoml.report.data_tables import plain
 from geoml.report.formatting import Table, Text, number, score
 from geoml.report.labels import Labels
 from geoml.report.target_results import TargetResults, where
@@ -49,7 +50,7 @@ def _error(results: TargetResults) -> list[Note]:
 
 
 def _in_units(results: TargetResults, value: float) -> str:
-    return f"{number(value)} {results.labels.units.get(results.target, '')}".strip()
+    return f"{number(value)} {results.unit}".strip()
 
 
 def _tested_rows(results: TargetResults) -> list[Note]:
@@ -109,11 +110,7 @@ def valid_range(run: Run, labels: Labels) -> Table:
         if column["role"] not in ("target", "input", "time", "along"):
             continue
         ends = measured.get(column["name"], column)
-        low, high = (
-            f"{end:.6g}" if isinstance(end, float) else str(end)
-            for end in (ends["min"], ends["max"])
-        )
-        span = Note("{low} to {high}", low=low, high=high)
+        span = Note("{low} to {high}", low=plain(ends["min"]), high=plain(ends["max"]))
         if column["min"] is None:
             span = Note("{count} categories", count=column["distinct"])
         rows.append([labels.column(column["name"]), span])

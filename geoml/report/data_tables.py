@@ -48,14 +48,18 @@ CREDITS = (
 )
 
 
-def source(credit: str) -> Note:
+def credit_of(credit: str) -> Note:
     def translated(part: str) -> Text:
         for note in CREDITS:
             if found := re.fullmatch(note.template.format(who="(.+)"), part):
                 return Note(note.template, who=found[1])
         return part
 
-    return Note("Source: {credit}", credit=joined(map(translated, credit.split("; ")), Note("; ")))
+    return joined(map(translated, credit.split("; ")), Note("; "))
+
+
+def source(credit: str) -> Note:
+    return Note("Source: {credit}", credit=credit_of(credit))
 
 
 def about_data(run: Run) -> list[Text]:
@@ -66,12 +70,16 @@ def about_data(run: Run) -> list[Text]:
     return [*lines, Note("Checksum: {checksum}", checksum=data["checksum"])]
 
 
-def row_counts(run: Run) -> Table:
+def row_counts(run: Run, labels: Labels) -> Table:
     data = run.info["data"]
     dropped = data["rows_dropped"]
     reasons = list(dict.fromkeys(reason for own in dropped.values() for reason in own))
     rows: list[list[Text]] = [
-        [target, str(used), *(str(dropped[target].get(reason, 0)) for reason in reasons)]
+        [
+            labels.column(target),
+            str(used),
+            *(str(dropped[target].get(reason, 0)) for reason in reasons),
+        ]
         for target, used in data["rows_used"].items()
     ]
     header: list[Text] = [Note("Target"), Note("Used"), *(WORDS.get(why, why) for why in reasons)]
@@ -80,9 +88,8 @@ def row_counts(run: Run) -> Table:
     )
 
 
-def columns(run: Run) -> Table:
+def columns(run: Run, labels: Labels) -> Table:
     data = run.info["data"]
-    labels = Labels.of(run.path, data["units"])
 
     def named(heading: str) -> Text:
         """A column's label, and then its heading in the file if that differs."""
@@ -96,7 +103,7 @@ def columns(run: Run) -> Table:
         [
             named(column["name"]),
             *(WORDS.get(column[key], column[key]) for key in ("role", "type")),
-            *(_plain(column[key]) for key in ("gaps", "distinct", "min", "max")),
+            *(plain(column[key]) for key in ("gaps", "distinct", "min", "max")),
         ]
         for column in data["columns"]
     ]
@@ -131,5 +138,6 @@ def class_counts(results: TargetResults) -> Table:
     return Table(Note("Cases in each class"), [Note("Class"), "n", Note("Share")], rows)
 
 
-def _plain(value: object) -> str:
+def plain(value: object) -> str:
+    """A number, date or count of the data, as run.json has it."""
     return f"{value:.6g}" if isinstance(value, float) else "" if value is None else str(value)

@@ -127,6 +127,14 @@ def score(metric: str, mean: float, sd: float = math.nan) -> Text:
     return text + "%" if metric in PER_CENTS else text
 
 
+def spreadsheet_number(text: str) -> tuple[float, str] | None:
+    """A cell's text as a number, with the format that shows it so. None if it is no number."""
+    if not (found := re.fullmatch(r"([+-]?\d+(?:\.(\d+))?)(%?)", text.replace("−", "-"), re.ASCII)):
+        return None
+    digits, decimals, per_cent = found.groups("")
+    return float(digits + "e-2" * len(per_cent)), f"{0:.{len(decimals)}f}{per_cent}"
+
+
 def with_unit(name: str, units: Mapping[str, str]) -> str:
     """A column's name and unit, unless the name ends in a unit already."""
     unit = units.get(name)

@@ -1,10 +1,9 @@
 """geoml's short names in a paper's words. A name that is not here, a plug-in's, stays as it is."""
 
 from geoml.messages import Note
-from geoml.reading.names import squeezed
-from geoml.report.formatting import Label, Text, joined, with_unit
+from geoml.report.formatting import Text
 from geoml.report.labels import Labels
-from geoml.report.language import OWN_MODELS, Say, speaker
+from geoml.report.language import MODELS, Say, speaker
 from geoml.store.results import Run
 
 WORDS: dict[str, dict[str, Note]] = {
@@ -215,38 +214,6 @@ SETTINGS = {
     "weights": Note("hidden weights and biases"),
     "width": Note("kernel width s"),
 }
-# The labels that geoml gives to models and methods, as a table or a legend should show them.
-MODELS: dict[str, Text] = {
-    **{name: name.upper() for name in ("bp", "elm", "gp", "kelm", "rbf", "rvm", "svm")},
-    "xgboost": "XGBoost",
-    "lightgbm": "LightGBM",
-    "grey GM(1,1)": "GM(1,1)",
-    "grey DGM(1,1)": "DGM(1,1)",
-    "peck": "Peck",
-    **OWN_MODELS,
-    # The members of `auto`.
-    "BP networks": Note("BP networks"),
-    "Gaussian process": Note("Gaussian process"),
-    "Laplacian and linear": Note("Laplacian and linear"),
-    "Laplacian on ranks": Note("Laplacian on ranks"),
-    "Matern": Note("Matern"),
-    "Matern and linear": Note("Matern and linear"),
-    "Matern, unskewed": Note("Matern, unskewed"),
-    "ageing, then Matern": Note("Ageing, then Matern"),
-    "linear HST, then Matern": Note("Linear HST, then Matern"),
-    "power law and Matern": Note("Power law and Matern"),
-    "last reading": Note("Last reading"),
-    "damped trend": Note("Damped trend"),
-    "season": Note("Season"),
-    "lags and drivers": Note("Lags and drivers"),
-    "level": Note("Smoothed level"),
-    "trend": Note("Smoothed trend"),
-    "Gaussian": Note("Gaussian"),
-    **{
-        name.replace("_", " "): OWN_MODELS[name]
-        for name in ("extra_trees", "gradient_boosting", "random_forest")
-    },
-}
 FACTORS: dict[str, Text] = {
     "H^2": "H²",
     "H^3": "H³",
@@ -266,51 +233,22 @@ def setting_name(component: str, setting: str) -> Text:
     return SETTINGS.get(f"{component} {setting}", SETTINGS.get(setting, setting))
 
 
-def speaker_for(run: Run, lang: str) -> Say:
-    """A `speaker` that also puts the run's models and factors into words, wherever they stand."""
-    names, say = _short_names(run), speaker(lang)
+def speaker_for(run: Run, lang: str, our_words: bool = True) -> Say:
+    """A `speaker` that calls the run's models and points by their labels, wherever they stand.
 
-    def worded(text: Text) -> Text:
-        if isinstance(text, str):
-            parts = [text] if text in names else text.split(", ")  # as `listing` joins them
-            said = [names.get(part, part) for part in parts]
-            return text if said == parts else joined(said)
-        if isinstance(text, Label):
-            return text
-        values = {k: worded(v) if isinstance(v, Text) else v for k, v in text.values.items()}
-        for key, words in ("setting", SETTINGS), ("learner", MODELS):  # in a run's warnings
-            if isinstance(name := text.values.get(key), str):
-                values[key] = words.get(name, name)
-        return Note(text.template, **values).about(worded(text.subject))
-
-    return lambda text: say(worded(text))
-
-
-def _short_names(run: Run) -> dict[str, Text]:
-    """The names that geoml made up for this run, with their words. The user's own never change."""
+    With `our_words`, it also puts geoml's own short names into words. The user's never change.
+    """
     data, models = run.info["data"], run.info["models"]
-    labels, main = Labels.of(run.path, data["units"]), models[0]["label"]
-    used = {
-        *run.table_if_any("final_settlement").get("method", ()),
-        *run.table_if_any("portfolio").get("member", ()),
-    }
-    used |= {model["label"] for model in models}
-    names = FACTORS | {name: MODELS[name] for name in used & MODELS.keys()}
-    for model in models:
-        if squeezed(model["label"]) in labels.names:
-            names[model["label"]] = labels.name(model["label"])
-    for variant in ("without monotone", "without other drives"):
-        names[f"{main} {variant}"] = joined([names.get(main, main), OWN_MODELS[variant]], Note(" "))
-    if "reading" in data["targets"]:  # a file with a column for each point has no name for it
-        unit = with_unit("reading", data["units"]).removeprefix("reading")
-        names |= {
-            "reading": Note("reading{unit}", unit=""),
-            f"reading{unit}": Note("reading{unit}", unit=unit),
-        }
-    # A category that is encoded for a reducer is named as "Ground=clay".
-    for name in set(run.table_if_any("loadings").get("input", ())):
-        if "=" in name:
-            names[name] = joined(map(labels.name, name.split("=", 1)), Note(" = "))
-    theirs = [column["name"] for column in data["columns"] if column["name"] != "reading"]
-    theirs += [name for classes in data["classes"].values() for name in classes]
-    return names | {name: name for name in theirs}
+    labels = Labels.of(run.path, data["units"])
+    # A label such as "my linear fit" is the user's as a whole.
+    chosen = [own["label"] for own in models if own["role"] != "baseline" and not own["ablates"]]
+    names: dict[str, Text] = {name: name for name in chosen}
+    if our_words:
+        names |= FACTORS | MODELS
+    points = set(run.table_if_any("summary").get("point", ()))
+    for name in points | {column["name"] for column in data["columns"]}:
+        names.pop(name, None)
+    for name in filter(labels.has, points | {own["label"] for own in models}):
+        if any(map(str.isalpha, name)):  # a point called "3" cannot be told from a count
+            names[name] = labels.name(name)
+    return speaker(lang, names, SETTINGS if our_words else {})

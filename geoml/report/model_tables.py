@@ -6,36 +6,11 @@ import pandas as pd
 
 from geoml.messages import Note
 from geoml.report.formatting import MODEL, Table, Text, grouped, joined, number
+from geoml.report.language import MODELS
 from geoml.report.target_results import TargetResults, where
 
 TRIAL_KEYS = {"model", "role", "target", "point", "seed", "fold", "status", "error"}
 MOST_COMPONENTS, MOST_LOADED = 14, 8
-# The members of `auto` that are not models by themselves, by their stored names.
-MEMBERS = {
-    note.template: note
-    for note in (
-        Note("BP networks"),
-        Note("Gaussian"),
-        Note("Gaussian process"),
-        Note("Laplacian and linear"),
-        Note("Laplacian on ranks"),
-        Note("Matern"),
-        Note("Matern and linear"),
-        Note("Matern, unskewed"),
-        Note("ageing"),
-        Note("damped trend"),
-        Note("extra trees"),
-        Note("gradient boosting"),
-        Note("lags and drivers"),
-        Note("last reading"),
-        Note("level"),
-        Note("power law and Matern"),
-        Note("random forest"),
-        Note("season"),
-        Note("trend"),
-        Note("zero"),
-    )
-}
 
 
 def spectra(results: TargetResults) -> pd.DataFrame:
@@ -98,7 +73,7 @@ def portfolio(results: TargetResults) -> Table:
 
 
 def _member(name: str) -> Text:
-    stages = (MEMBERS.get(stage, stage) for stage in name.split(", then "))
+    stages = (MODELS.get(stage, stage) for stage in name.split(", then "))
     return reduce(
         lambda model, other: Note("{model}, then {other}", model=model, other=other), stages
     )

@@ -8,7 +8,7 @@ from geoml.report.page import warnings_of
 from geoml.report.rendering import render
 from geoml.report.tables import Medium, result_tables
 from geoml.report.target_results import results_by_target
-from geoml.report.verdict import compare_models, headline, verdict_tables
+from geoml.report.verdict import compare_models, headline
 from geoml.store.results import Run
 
 VERDICT = ["target", "horizon", "model", "against", "metric", "difference", "lower", "upper"]
@@ -29,13 +29,14 @@ class Results(Run):
         return f"Results({str(self.path)!r}, tables={sorted(self.table_names)})"
 
     def _repr_html_(self) -> str:
-        sections = []
-        for results in results_by_target(self):
-            comparisons = compare_models(results)
-            tables = result_tables(results, Medium.TERMINAL)
-            tables = [*tables, *verdict_tables(results, comparisons)]
-            sentences = [*plain_answer(results), *headline(results, comparisons).values()]
-            sections.append((results.title, sentences, tables))
+        sections = [
+            (
+                own.title,
+                [*plain_answer(own), *headline(own).values()],
+                result_tables(own, Medium.TERMINAL),
+            )
+            for own in results_by_target(self)
+        ]
         warnings = [SYNTHETIC] * self.info["data"]["synthetic"] + warnings_of(self)
         return render("notebook.html", "en", path=self.path, warnings=warnings, sections=sections)
 

@@ -10,12 +10,12 @@ from geoml.report.answer import plain_answer, simple_models, valid_range
 from geoml.report.equation import EquationSection, equations
 from geoml.report.formatting import SYNTHETIC, Table
 from geoml.report.glossary import speaker_for
-from geoml.report.labels import Labels
-from geoml.report.language import speaker
+from geoml.report.labels import Labels, mistyped_labels
+from geoml.report.language import speaker_of_models
 from geoml.report.rendering import render
 from geoml.report.tables import Medium, result_tables
 from geoml.report.target_results import TargetResults, results_by_target
-from geoml.report.verdict import compare_models, headline, verdict_tables
+from geoml.report.verdict import headline
 from geoml.store.files import replacing, write_text
 from geoml.store.results import Run
 
@@ -44,7 +44,7 @@ WORDS = {
 def write_report(run: Run, lang: str = "en", png: bool = False) -> list[Note]:
     """Write report.html and figures/ into the run's folder, from its stored results.
 
-    Return notes on what could not be drawn.
+    Return notes on unused labels, and on what could not be drawn.
     """
     # Matplotlib is slow to load, and a notebook's summary needs none of it.
     from geoml.report.figures.saving import draw_figures
@@ -52,7 +52,7 @@ def write_report(run: Run, lang: str = "en", png: bool = False) -> list[Note]:
 
     info, targets = run.info, results_by_target(run)
     # In English, models and settings keep the names that the config and the CSV files use.
-    say = speaker() if lang == "en" else speaker_for(run, lang)
+    say = speaker_for(run, lang, our_words=lang != "en")
     labels = Labels.of(run.path, info["data"]["units"])
     png = png or any((run.path / "figures").glob("*.png"))  # or they would go stale
     pictures, notes = draw_figures(targets, page_style(say, png))
@@ -88,13 +88,13 @@ def write_report(run: Run, lang: str = "en", png: bool = False) -> list[Note]:
         pictures=[(each.title, [p for p in pictures if p.subject is each]) for each in targets],
         figure_notes=notes,
         data=data_tables.about_data(run),
-        data_tables=[data_tables.row_counts(run), data_tables.columns(run)],
+        data_tables=[data_tables.row_counts(run, labels), data_tables.columns(run, labels)],
         warnings=[*map(labels.within, warnings_of(run))] or [Note("None.")],
         config=run.config_text,
         versions=", ".join(f"{name} {version}" for name, version in info["versions"].items()),
     )
     write_text(page, run.path / "report.html")
-    return notes
+    return [*mistyped_labels(run), *notes]
 
 
 def comparison_page(
@@ -105,14 +105,20 @@ def comparison_page(
     from geoml.report.figures.scores import critical_difference
     from geoml.report.figures.style import page_style
 
-    overall, style = None, page_style(speaker(lang))
+    overall, style = None, page_style(speaker_of_models(lang))
     if ranks:
         with style.applied():
             plot = critical_difference(ranks.test, style)
             overall = {"table": ranks.table(), "svg": as_svg(plot.canvas), "caption": plot.caption}
     title = Note("Runs compared")
     return render(
-        "compare.html", lang, title=title, overall=overall, tables=tables, banners=banners
+        "compare.html",
+        lang,
+        style.say,
+        title=title,
+        overall=overall,
+        tables=tables,
+        banners=banners,
     )
 
 
@@ -134,10 +140,9 @@ def warnings_of(run: Run) -> list[Note]:
 
 
 def _verdict(results: TargetResults) -> dict[str, Any]:
-    comparisons = compare_models(results)
     return {
         "title": results.title,
         "answer": plain_answer(results),
-        "sentences": headline(results, comparisons),
-        "tables": [*result_tables(results, Medium.PAGE), *verdict_tables(results, comparisons)],
+        "sentences": headline(results),
+        "tables": result_tables(results, Medium.PAGE),
     }

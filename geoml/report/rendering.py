@@ -1,6 +1,9 @@
 """Filling in the templates of pages."""
 
+import json
 import re
+from base64 import b64encode
+from hashlib import sha256
 from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
@@ -19,6 +22,18 @@ def _math(formula: str) -> str:
     """Set `_j` as a subscript and `^2` as a power. A formula holds none of the user's text."""
     lowered = re.sub(r"_(\w+)", r"<sub>\1</sub>", formula)
     return re.sub(r"\^(\d+)", r"<sup>\1</sup>", lowered)
+
+
+def scripted(script: str, contents: Any) -> dict[str, Any]:
+    """What a template needs to hold a script, allow it to run, and give it these contents."""
+    text = json.dumps(contents, ensure_ascii=False, allow_nan=False, separators=(",", ":"))
+    text = text.replace("<", "\\u003c")  # so that no user's text can end its element
+    return {
+        "script": script,
+        "script_hash": b64encode(sha256(script.encode()).digest()).decode(),
+        "contents": text,
+        "checksum": sha256(text.encode()).hexdigest(),
+    }
 
 
 def render(template: str, lang: str, say: Say | None = None, **values: Any) -> str:

@@ -18,7 +18,6 @@ STORED = ("final_settlement", "settlement_range", "settlement_curves", "asaoka")
 class Settlement:
     """One target's stored tables of settlement, in the order of `STORED`. Any may be empty."""
 
-    target: str
     label: Text
     by_method: pd.DataFrame
     together: pd.DataFrame
@@ -27,7 +26,7 @@ class Settlement:
 
     @classmethod
     def of(cls, results: TargetResults) -> Self:
-        return cls(results.target, results.label, *map(results.table, STORED))
+        return cls(results.label, *map(results.table, STORED))
 
     def points(self) -> list[str]:
         return [] if self.by_method.empty else list(self.by_method["point"].unique())
@@ -67,7 +66,7 @@ class Settlement:
             Note("Recent change: how far the estimate moved in the last quarter of the time.")
         ]
         for point in points[:most_points]:
-            name, methods = point or self.target, self.by_method[self.by_method["point"] == point]
+            name, methods = point or self.label, self.by_method[self.by_method["point"] == point]
             rows += [[name, *_method_cells(method)] for method in methods.to_dict("records")]
             remarks += _remarks(name, methods)
         if (count := len(points)) > most_points:
@@ -78,12 +77,12 @@ class Settlement:
         )
         return Table(title, [Note("Point"), Note("Method"), *header], rows, remarks, names=2)
 
-    def _together(self, most_points: int) -> list[tuple[str, dict[Any, Any]]]:
+    def _together(self, most_points: int) -> list[tuple[Text, dict[Any, Any]]]:
         rows = self.together.head(most_points).to_dict("records")
-        return [(row["point"] or self.target, row) for row in rows]
+        return [(row["point"] or self.label, row) for row in rows]
 
 
-def _remarks(point: str, methods: pd.DataFrame) -> Iterator[Note]:
+def _remarks(point: Text, methods: pd.DataFrame) -> Iterator[Note]:
     start, latest, apart = methods.iloc[0][["start", "latest", "disagreement"]]
     yield Note(
         "{point} is fitted from {start}; its latest reading is {latest}.",

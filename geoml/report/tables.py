@@ -1,13 +1,16 @@
 """Which tables of results the terminal, the page and a paper show, and in what order."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from enum import Flag, auto
 from functools import partial
 
+from geoml.messages import Note
 from geoml.report import model_tables, score_tables
-from geoml.report.formatting import Table
+from geoml.report.formatting import METRICS, Table, Text
 from geoml.report.settlement import Settlement
 from geoml.report.target_results import TargetResults
+from geoml.report.verdict import verdict_tables
 
 
 class Medium(Flag):
@@ -17,11 +20,14 @@ class Medium(Flag):
 
 
 MOST_POINTS = {Medium.TERMINAL: 5, Medium.PAGE: 60, Medium.PAPER: 1000}
+# Columns whose numbers are in the target's unit.
+IN_UNIT = {METRICS[name] for name in ("rmse", "mae", "bias", "max_error", "width")}
+IN_UNIT |= {Note("Measured"), Note("Error")}
 Maker = Callable[[TargetResults], Table | list[Table]]
 
 
 def result_tables(results: TargetResults, medium: Medium) -> list[Table]:
-    """The tables that apply to these results. The verdict's own tables are not among them."""
+    """The tables that apply to these results, with the verdict's at the end."""
     most, everywhere, in_full = MOST_POINTS[medium], ~Medium(0), ~Medium.TERMINAL
     by_point = results.rivals() if medium in in_full else results.models("main", "baseline")
     point_scores = partial(score_tables.point_scores, models=by_point, most=most)
@@ -46,9 +52,23 @@ def result_tables(results: TargetResults, medium: Medium) -> list[Table]:
         (lambda own: Settlement.of(own).tables(most), everywhere, {"final_settlement.csv"}),
         (model_tables.portfolio, everywhere, {"portfolio.csv"}),
         (model_tables.tuned_settings, Medium.PAGE, {"full horizon"}),  # a paper's are fuller
+        (verdict_tables, everywhere, set()),
     ]
     tables = []
     for make, media, needs in listed:
         if medium in media and results.meets(needs):
             tables += made if isinstance(made := make(results), list) else [made]
-    return [table for table in tables if table.rows]
+    # The terminal is narrow, and has the unit in the line above.
+    unit = results.unit if medium in in_full else ""
+    return [_in_unit(table, unit) if unit else table for table in tables if table.rows]
+
+
+def _in_unit(table: Table, unit: str) -> Table:
+    """Add the unit to each column that is in it, or to the title of a table of RMSE alone."""
+
+    def marked(text: Text, is_due: bool) -> Text:
+        return Note("{name} ({unit})", name=text, unit=unit) if is_due else text
+
+    header = [marked(cell, cell in IN_UNIT) for cell in table.header]
+    title = marked(table.title, str(table.title).startswith("RMSE"))
+    return replace(table, title=title, header=header)

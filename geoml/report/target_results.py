@@ -120,6 +120,10 @@ class TargetResults:
     def label(self) -> Text:
         return self.label_of(self.target)
 
+    @property
+    def unit(self) -> str:
+        return self.labels.units.get(self.target, "")
+
     def label_of(self, column: str) -> Text:
         """A column's name with its unit."""
         return self.labels.column(column)

@@ -9,10 +9,11 @@ from rich.text import Text as RichText
 
 from geoml.report.answer import plain_answer
 from geoml.report.formatting import SYNTHETIC, Table, Text, tone
+from geoml.report.labels import mistyped_labels
 from geoml.report.language import Say, speaker
 from geoml.report.tables import Medium, result_tables
 from geoml.report.target_results import results_by_target
-from geoml.report.verdict import compare_models, headline, verdict_tables
+from geoml.report.verdict import headline
 from geoml.store.results import Run
 
 STYLES = {"better": "bold green", "worse": "bold red", "mixed": "yellow", "cannot tell": "yellow"}
@@ -21,17 +22,15 @@ STYLES = {"better": "bold green", "worse": "bold red", "mixed": "yellow", "canno
 def print_run(run: Run, console: Console) -> None:
     """Print the warnings, and then the scores, verdict and plain answer of each target."""
     say = speaker()
-    print_lines(run.notes, console, say, "yellow")
+    print_lines([*run.notes, *mistyped_labels(run)], console, say, "yellow")
     if run.info["data"]["synthetic"]:
         print_lines([SYNTHETIC], console, say, "bold yellow")
     for results in results_by_target(run):
         print_lines(["", results.title], console, say, "bold underline")
-        comparisons = compare_models(results)
-        verdicts = verdict_tables(results, comparisons)
-        for table in [*result_tables(results, Medium.TERMINAL), *verdicts]:
+        for table in result_tables(results, Medium.TERMINAL):
             print_table(table, console, say)
         print_lines(["", " ".join(map(say, plain_answer(results)))], console, say)
-        print_lines(headline(results, comparisons).values(), console, say, "bold")
+        print_lines(headline(results).values(), console, say, "bold")
     console.print()
 
 

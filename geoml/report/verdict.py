@@ -16,12 +16,26 @@ PARTS = {
     "monotone": Note("The monotone constraint (below 0, its cost)"),
     "drives": Note("Starting from the other drives"),
 }
+METHODS = {
+    "resampled": Note("Paired tests on {count} test rows, allowing for splits that overlap."),
+    "blocks": Note("Paired tests on {count} test rows and on their contiguous folds."),
+    "fixed": Note(
+        "Paired tests on {count} test rows, allowing for neighbouring errors being alike."
+    ),
+}
 MOST_GROWTH = 100  # nobody will gather over this many times the test rows
 
 
 def compare_models(results: TargetResults, model: str | None = None) -> dict[str, Comparison]:
     """Compare one model, by default the main one, with each other that shares its test rows."""
-    model, errors = model or results.main, results.errors
+    model = model or results.main
+    return results.run.remembered(
+        (type(results), results.target, results.horizon, model), lambda: _compared(results, model)
+    )
+
+
+def _compared(results: TargetResults, model: str) -> dict[str, Comparison]:
+    errors = results.errors
     if results.balanced:
         errors = {label: _weighted_by_class(own) for label, own in errors.items()}
     comparisons = {
@@ -60,11 +74,11 @@ def _comparison_count(results: TargetResults, label: str) -> int:
     return max(1, sum(ablated[other] == ablated[label] for other in results.models("comparator")))
 
 
-def verdict_tables(results: TargetResults, comparisons: dict[str, Comparison]) -> list[Table]:
+def verdict_tables(results: TargetResults) -> list[Table]:
     """The verdict against the other models and, in an ablation, what each part gained."""
     parts = {model["label"]: model.get("ablates") for model in results.run.info["models"]}
-    classes, model = results.classes, results.main
-    unit = "%" if classes else results.labels.units.get(results.target)
+    classes, model, comparisons = results.classes, results.main, compare_models(results)
+    unit = "%" if classes else results.unit
     if results.balanced:
         meaning = Note(
             "Balanced accuracy (the mean recall of the classes) of {model} minus the other's, in "
@@ -105,9 +119,9 @@ def verdict_tables(results: TargetResults, comparisons: dict[str, Comparison]) -
     return [found for found in tables if found.rows]
 
 
-def headline(results: TargetResults, comparisons: dict[str, Comparison]) -> dict[str, Note]:
+def headline(results: TargetResults) -> dict[str, Note]:
     """The verdict as a sentence for each outcome that occurred."""
-    model = results.main
+    model, comparisons = results.main, compare_models(results)
     others: dict[str, Text] = dict.fromkeys(OUTCOMES, "")
     for outcome in {found.outcome for found in comparisons.values()}:
         names = [name for name, found in comparisons.items() if found.outcome == outcome]
@@ -165,7 +179,7 @@ def method_notes(comparisons: list[tuple[str, Comparison]], design: Design) -> l
     if not comparisons:
         return []
     rows = max(found.rows for _, found in comparisons)
-    notes = [_method(design, rows)]
+    notes = [Note(METHODS.get(design, METHODS["fixed"]).template, count=rows)]
     if partial := [name for name, found in comparisons if found.partial]:
         notes.append(
             Note("Compared only where both have predictions: {models}.", models=listing(partial))
@@ -200,17 +214,4 @@ def bonferroni_note(family: int) -> Note:
         "The intervals are widened for {count} comparisons (Bonferroni), except those against "
         "the simple models.",
         count=family,
-    )
-
-
-def _method(design: Design, count: int) -> Note:
-    if design == "resampled":
-        return Note(
-            "Paired tests on {count} test rows, allowing for splits that overlap.", count=count
-        )
-    if design == "blocks":
-        return Note("Paired tests on {count} test rows and on their contiguous folds.", count=count)
-    return Note(
-        "Paired tests on {count} test rows, allowing for neighbouring errors being alike.",
-        count=count,
     )

@@ -1,6 +1,7 @@
 """Reading a run folder."""
 
 import json
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from io import BytesIO
 from pathlib import Path
@@ -52,6 +53,13 @@ class Run:
     path: Path
     info: dict[str, Any]
     _tables: dict[str, pd.DataFrame] = field(default_factory=dict, repr=False)
+    _found: dict[object, Any] = field(default_factory=dict, init=False, repr=False)
+
+    def remembered(self, key: object, work_out: Callable[[], Any]) -> Any:
+        """Something that follows from the stored tables, worked out only once."""
+        if key not in self._found:
+            self._found[key] = work_out()
+        return self._found[key]
 
     @classmethod
     def open(cls, path: Path, *, unfinished: bool = False) -> Self:

@@ -255,3 +255,21 @@ def test_the_page_fits_the_screen_and_no_label_is_lost(lang, width, tab, run, fu
     found = tab.evaluate("dispatchEvent(new Event('load')); JSON.parse(measured.textContent)")
     assert found["faults"] == []
     assert found["labels"] > 80
+
+
+def test_values_are_called_cumulative_only_if_every_point_starts_near_zero(run, site):
+    assert tables(document(Cells.of(run, site, None, None, "en")), "Cumulative value (mm)")
+    first, *others = site.standings
+    loaded = replace(first, readings=replace(first.readings, values=first.readings.values + 1000))
+    cells = Cells.of(run, replace(site, standings=[loaded, *others]), None, None, "en")
+    assert tables(document(cells), "Latest (mm)")
+
+
+def test_reasons_have_units_and_a_chainage_says_where(run, site):
+    cells = Cells.of(run, site, None, None, "en")
+    own = next(own for own in site.standings if own.point == "P10")
+    step = Note("a lasting step of {size:+.3g} since {since}", size=12.44, since="May")
+    reason = cells.reason(own.with_grounds(Ground("green", step)))
+    assert "amber (20 mm either way)" in reason and "step of +12.4 mm since" in reason
+    placed = replace(own, instrument=replace(own.instrument, chainage=1110.0))
+    assert cells.where(placed) == "Chainage 1110"

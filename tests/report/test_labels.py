@@ -1,10 +1,12 @@
 import pytest
+import yaml
 
 from geoml.config.schema import label_settings
 from geoml.data import catalog
 from geoml.messages import InputError, Note
 from geoml.report.labels import Labels
 from geoml.report.language import speaker
+from geoml.report.page import write_report
 
 EN, ZH = speaker("en"), speaker("zh")
 
@@ -46,3 +48,24 @@ def test_the_catalogs_labels_are_valid():
     for name in catalog.names():
         labels = catalog.entry(name).labels
         assert label_settings(labels) == labels
+
+
+def test_a_name_that_geoml_joined_is_labelled_part_by_part(tmp_path):
+    config = "labels: {读数: {en: Reading}, 轴力: {en: Strut}, clay: {zh: 黏土}, IN3: North tube}"
+    labels = labels_in(tmp_path, config, **{"读数: 轴力 (kN)": "kN"})
+    assert EN(labels.column("读数: 轴力 (kN)")) == "Reading: Strut (kN)"
+    assert ZH(labels.column("读数: 轴力 (kN)")) == "读数: 轴力 (kN)"
+    assert ZH(labels.name("Ground=clay")) == "Ground=黏土"
+    assert EN(labels.name("IN3 @ 12.5")) == "North tube @ 12.5"
+    assert ZH(labels.name("reading")) == "读数"
+
+
+def test_a_runs_page_has_its_labels_and_units_and_a_mistyped_key_is_named(series_run, copy_of):
+    run = copy_of(series_run)
+    point = max(run.table("summary")["point"])
+    config = yaml.safe_load(run.config_text) | {"labels": {point: "North wall", "Tpyo": "x"}}
+    (run.path / "config.yaml").write_text(yaml.safe_dump(config), "utf-8")
+    assert [note.values for note in write_report(run)] == [{"key": "Tpyo"}]
+    page = (run.path / "report.html").read_text("utf-8")
+    for text in "North wall", "RMSE (mm)", "Bias (mm)", "RMSE by point (mm)":
+        assert f">{text}<" in page

@@ -6,7 +6,7 @@ from string import Formatter
 
 import geoml
 from geoml.messages import Note
-from geoml.report.language import catalog, speaker
+from geoml.report.language import MODELS, catalog, speaker, speaker_of_models
 
 
 def templates():
@@ -37,3 +37,12 @@ def test_a_note_keeps_its_subject_and_users_text_is_left_alone():
     assert say(Note("{count} of {planned}", count=9, planned=10).about("Model")) == "Model: 9/10"
     assert say("Model\x1b[2J") == "Model [2J"
     assert say(Note("From a plug-in: {x}", x=1)) == "From a plug-in: 1"
+
+
+def test_only_a_speaker_that_is_given_the_names_of_models_translates_them():
+    note = Note("Verdict on {model}", model="ridge")
+    assert speaker("zh")("mean") == "mean"  # a point or a remark may be called so
+    assert "ridge" in speaker_of_models("en")(note)
+    assert "岭回归" in speaker_of_models("zh")(note)
+    mine = speaker("en", MODELS | {"my linear fit": "my linear fit"})
+    assert mine(Note("{models}", models="my linear fit, linear")) == "my linear fit, Linear model"

@@ -358,3 +358,22 @@ def test_a_sweep_gives_its_scores_against_the_setting(run, tmp_path):
     text = (tmp_path / "paper/methods.txt").read_text("utf-8")
     assert f"hidden nodes was {drawn.idxmin()}" in text and "optimistic" in text
     assert "at an end of those tried" in (tmp_path / "paper/tables.tex").read_text("utf-8")
+
+
+def test_a_sweep_of_the_horizon_is_not_captioned_with_one_of_them(series_run, tmp_path):
+    options = ["--set", "compare_with=[]", "--set", "seeds=1", "--vary", "horizon=3,2"]
+    options += ["--jobs", "1", "--out", tmp_path]
+    assert invoke("sweep", series_run.path / "config.yaml", *options).exit_code == 0
+    (sweep,) = tmp_path.glob("*-sweep")
+    assert invoke("report", sweep, "--paper", tmp_path / "paper").exit_code == 0
+    text = "".join((tmp_path / "paper" / f).read_text("utf-8") for f in ("paper.tex", "tables.tex"))
+    captions = re.findall(r"caption.*(?:against the setting|by setting).*", text)
+    assert sorted("horizon 1" in own for own in captions) == [False, False, True, True]
+    assert not any("horizon 3" in own for own in captions)
+
+
+def test_the_catalogs_words_in_a_credit_are_translated(run):
+    data = run.info["data"] | {"credit": "Zhang 2020; curated by umgeotech"}
+    credited = Run(run.path, run.info | {"data": data})
+    text = methods(credited, speaker_for(credited, "zh"), ())[0]
+    assert "umgeotech" in text and "curated" not in text

@@ -89,7 +89,7 @@ def test_comparators_do_not_widen_the_verdict_against_a_baseline(make_run):
 def test_cannot_tell_says_how_many_more_rows_it_needs(make_run):
     (results,) = results_by_target(make_run("close", compare_with=["kelm"]))
     comparisons = compare_models(results)
-    remarks = " ".join(map(str, verdict_tables(results, comparisons)[0].remarks))
+    remarks = " ".join(map(str, verdict_tables(results)[0].remarks))
     assert comparisons["kelm"].outcome == "cannot tell"
     assert re.search(r"About [\d,]+ more test rows would be needed to tell it from kelm", remarks)
 

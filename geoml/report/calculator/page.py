@@ -1,9 +1,6 @@
 """Writing the calculator's one file, with what it says of its own model."""
 
-import json
-from base64 import b64encode
 from collections.abc import Sequence
-from hashlib import sha256
 from importlib.resources import files
 from pathlib import Path
 
@@ -14,9 +11,9 @@ from geoml.report.calculator.contents import Export, contents
 from geoml.report.calculator.words import WORDS
 from geoml.report.data_tables import source
 from geoml.report.formatting import SYNTHETIC
-from geoml.report.labels import Labels
-from geoml.report.language import catalog, speaker
-from geoml.report.rendering import render
+from geoml.report.labels import Labels, mistyped_labels
+from geoml.report.language import MODELS, catalog, speaker
+from geoml.report.rendering import render, scripted
 from geoml.report.target_results import results_by_target
 from geoml.store.files import write_page
 from geoml.store.results import Run
@@ -57,21 +54,15 @@ def write_calculator(
             for key, note in WORDS.items()
         },
     }
-    # Without a "<", no text of the user's can end the element that holds it.
-    text = json.dumps(given, ensure_ascii=False, allow_nan=False).replace("<", "\\u003c")
-    code = script()
     page = render(
         "calculator.html",
         lang or "en",
         title=stored.info["name"],
         unopened=[speaker(each)(UNOPENED) for each in LANGUAGES],
-        contents=text,
-        checksum=sha256(text.encode()).hexdigest(),
-        script=code,
-        script_hash=b64encode(sha256(code.encode()).digest()).decode(),
+        **scripted(script(), given),
     )
     write_page(page, out)
-    return [*saved.provenance(), _disclosure(export)]
+    return [*saved.provenance(), *mistyped_labels(stored, saved.layout), _disclosure(export)]
 
 
 def script() -> str:
@@ -86,7 +77,7 @@ def _facts(run: Run) -> list[Note]:
     told = [
         Note(
             "{model}, trained on {data} on {date}.",
-            model=asked[0].main,
+            model=MODELS.get(asked[0].main, asked[0].main),
             data=run.info["data"]["name"],
             date=run.info["started"][:10],
         )

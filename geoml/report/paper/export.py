@@ -10,6 +10,7 @@ from geoml.report.figures.saving import Picture, draw_figures
 from geoml.report.figures.style import print_style
 from geoml.report.formatting import SPACE, SYNTHETIC, Table, Text, joined
 from geoml.report.glossary import speaker_for
+from geoml.report.labels import mistyped_labels
 from geoml.report.language import Say
 from geoml.report.page import warnings_of
 from geoml.report.paper import latex
@@ -36,6 +37,7 @@ def write_paper(source: Path, path: Path, lang: str = "en", **look: Any) -> list
         raise InputError(f"{run.path} has no scores to write about. Its warnings say why.")
     subjects = sweep.subjects if sweep else results_in_full(run)
     figures, notes = draw_figures(subjects, style, *([sweep.plots] if sweep else []))
+    notes += mistyped_labels(run)
     if run.table_if_any("statistics").empty:
         notes.insert(0, _without_statistics(run))
     introduction = [say(joined(sweep.introduction(), SPACE))] if sweep else []

@@ -1,46 +1,14 @@
 """The paper for LaTeX: its tables in booktabs' style, and a document that holds everything."""
 
 import re
-import unicodedata
 from itertools import starmap
 
 from geoml.messages import Note
-from geoml.report.markdown_latex import LATEX_SIGNS
+from geoml.report.markdown_latex import escape, row
 from geoml.report.paper.contents import PAGE_CHARACTERS, PAGE_MM, Paper, PrintedTable
 from geoml.report.paper.references import Equation, cited, pieces
 
 MOST_FLOATING = 35  # rows; a longer table runs over pages
-_GREEK = "αβγδεζηθικλμνξπρστυφχψωΓΔΘΛΞΠΣΦΨΩ"  # the letters that LaTeX has a name for
-
-
-def _greek(letter: str) -> str:
-    name = unicodedata.name(letter).split()[-1].lower().replace("lamda", "lambda")
-    return rf"$\{name.capitalize() if letter.isupper() else name}$"
-
-
-_SIGNS = str.maketrans(
-    {
-        **LATEX_SIGNS,
-        **{letter: _greek(letter) for letter in _GREEK},
-        # At the start of a row, these would be read as part of the \\ before it.
-        "[": "{[}",
-        "*": "{*}",
-        "−": "$-$",
-        "–": "--",
-        "∞": r"$\infty$",
-        "≤": r"$\le$",
-        "≥": r"$\ge$",
-        "⁴": r"\textsuperscript{4}",
-        "²": r"\textsuperscript{2}",
-        "³": r"\textsuperscript{3}",
-        '"': r"\textquotedbl{}",
-        "`": r"\textasciigrave{}",
-    }
-)
-
-
-def escape(text: str) -> str:
-    return text.translate(_SIGNS)
 
 
 def tables(paper: Paper) -> str:
@@ -110,12 +78,9 @@ def _preamble(paper: Paper, body: str) -> list[str]:
 
 
 def _table(table: PrintedTable, number: int) -> str:
-    def line(cells: list[str]) -> str:
-        return " & ".join(map(escape, cells)) + r" \\"
-
     caption = _caption(table.caption, "Table", r"\thetable", table.english)
     caption += rf"\label{{tab:{number}}}"
-    head, body = [r"\toprule", line(table.header), r"\midrule"], map(line, table.rows)
+    head, body = [r"\toprule", row(table.header), r"\midrule"], map(row, table.rows)
     remarks = rf"\par\smallskip{{\footnotesize\raggedright {escape(' '.join(table.remarks))}\par}}"
     size = r"\small" if table.type_scale() == 1 else r"\scriptsize"
     if len(table.rows) > MOST_FLOATING:

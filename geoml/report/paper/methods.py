@@ -7,10 +7,11 @@ from typing import Any
 
 from geoml.messages import Note
 from geoml.models.table.method import FEW_ROWS
+from geoml.report.data_tables import credit_of
 from geoml.report.formatting import AND, SPACE, SYNTHETIC, Text, joined
-from geoml.report.glossary import MODELS, in_words
+from geoml.report.glossary import in_words
 from geoml.report.labels import Labels
-from geoml.report.language import Say
+from geoml.report.language import MODELS, Say
 from geoml.report.model_settings import (
     Block,
     ModelSettings,
@@ -58,7 +59,7 @@ class _Writer:
             "The data ({name}) have {count} rows.", name=data["name"], count=data["rows_read"]
         )
         if data["credit"]:
-            yield Note("Their source: {credit}.", credit=data["credit"].rstrip("."))
+            yield Note("Their source: {credit}.", credit=credit_of(data["credit"].rstrip(".")))
         if data["synthetic"]:
             yield SYNTHETIC
         for target, used in data["rows_used"].items():

@@ -19,6 +19,7 @@ from xlsxwriter import Workbook
 
 from geoml.messages import Note
 from geoml.report.figures.saving import Picture
+from geoml.report.formatting import spreadsheet_number
 from geoml.report.paper.contents import PAGE_MM, Paper, PrintedTable
 from geoml.report.paper.references import Equation, citation, cited, pieces, reference_list
 
@@ -37,7 +38,6 @@ STYLES = {
     "Table Note": (8, 3, 0),
     "Reference": (9, 0, 3),
 }
-_NUMBER = re.compile(r"([+-]?\d+(?:\.(\d+))?)(%?)", re.ASCII)
 WIDEST_COLUMN = 70  # characters
 LONGEST_SHEET_NAME = 31  # characters
 EXCEL_THIN, EXCEL_THICK = 1, 2  # styles of border
@@ -92,15 +92,13 @@ def word(paper: Paper) -> bytes:
         document.add_heading(say(Note("References")), 2)
     for reference in reference_list(keys, paper.lang):
         document.add_paragraph(reference, "Reference")
-    content = BytesIO()
-    document.save(content)
+    document.save(content := BytesIO())
     return content.getvalue()
 
 
 def excel(paper: Paper) -> bytes:
     """A sheet for each table. Numbers are stored as numbers, and no text can become a formula."""
-    content = BytesIO()
-    book = Workbook(content, {"in_memory": True})
+    book = Workbook(content := BytesIO(), {"in_memory": True})
     for number, table in enumerate(paper.tables, 1):
         name = f"{number} " + " ".join(re.findall(r"\w+", table.caption))
         sheet = book.add_worksheet(name[:LONGEST_SHEET_NAME].strip())
@@ -113,10 +111,8 @@ def excel(paper: Paper) -> bytes:
                 named = column < table.names
                 style: dict[str, Any] = rules | {"align": "left" if named else "right"}
                 style |= {"text_wrap": True, "valign": "top"}
-                if row and not named and (found := _NUMBER.fullmatch(text.replace("−", "-"))):
-                    value, decimals, per_cent = float(found[1]), found[2] or "", found[3]
-                    style["num_format"] = f"{0:.{len(decimals)}f}{per_cent}"
-                    value = round(value / 100, len(decimals) + 2) if per_cent else value
+                if row and not named and (found := spreadsheet_number(text)):
+                    value, style["num_format"] = found
                     sheet.write_number(row + 1, column, value, book.add_format(style))
                 else:
                     sheet.write_string(row + 1, column, text, book.add_format(style))
@@ -142,10 +138,11 @@ def blank(margin: float) -> Any:
         style.font.bold = name.startswith("Heading")
         fonts = style.element.get_or_add_rPr().get_or_add_rFonts()
         fonts.attrib.clear()  # the template's theme fonts would win over ours
-        _set(fonts, ascii=LATIN, hAnsi=LATIN, cs=LATIN, eastAsia=CHINESE)
+        fonts.attrib.update(_qualified(ascii=LATIN, hAnsi=LATIN, cs=LATIN, eastAsia=CHINESE))
         spacing = style.paragraph_format
         spacing.space_before, spacing.space_after = Pt(before), Pt(after)
         spacing.line_spacing = 1.15 if name == "Normal" else 1
+    styles["Caption"].paragraph_format.keep_together = True
     return document
 
 
@@ -201,7 +198,7 @@ def add_table(
     size = Pt(int(2 * scale * STYLES["Table Text"][0]) / 2) if scale < 1 else None
     for place, (row, texts) in enumerate(zip(grid.rows, lines, strict=True)):
         for flag in ("cantSplit", "tblHeader") if place == 0 else ("cantSplit",):
-            row._tr.get_or_add_trPr().append(OxmlElement(f"w:{flag}"))
+            row._tr.get_or_add_trPr().append(element(flag))
         leads_on = place < len(table.rows) or bool(table.remarks)
         for position, (cell, text) in enumerate(zip(row.cells, texts, strict=True)):
             cell.width = widths[position]
@@ -228,7 +225,7 @@ def _add_picture(document: Any, figure: Picture) -> None:
 
 
 def _borders(tag: str, **sides: int) -> Any:
-    borders = OxmlElement(f"w:{tag}")
+    borders = element(tag)
     for side, weight in sides.items():
         borders.append(element(side, val="single", sz=str(weight), space="0", color="000000"))
     return borders
@@ -236,10 +233,8 @@ def _borders(tag: str, **sides: int) -> Any:
 
 def element(tag: str, **attributes: str) -> Any:
     """A piece of Word's XML that python-docx does not offer."""
-    _set(made := OxmlElement(f"w:{tag}"), **attributes)
-    return made
+    return OxmlElement(f"w:{tag}", _qualified(**attributes))
 
 
-def _set(node: Any, **attributes: str) -> None:
-    for name, value in attributes.items():
-        node.set(qn(f"w:{name}"), value)
+def _qualified(**attributes: str) -> dict[str, str]:
+    return {qn(f"w:{name}"): value for name, value in attributes.items()}

@@ -78,7 +78,14 @@ class SweepResults:
         named = [style.say(*self._values(results.run, [key])) for results in group]
         numbers.insert(0, "value", pd.to_numeric(numeric[key]) if key in numeric else named)
         curves = [style.say(self._described(results.run, others)) for results in group]
-        return against_setting(subject, style, numbers.assign(curve=curves), self._name(key))
+        for plot in against_setting(subject, style, numbers.assign(curve=curves), self._name(key)):
+            is_plain = isinstance(plot, Note) or self._title(subject) == subject.title
+            yield plot if is_plain else replace(plot, scope="target")  # type: ignore[type-var]
+
+    def _title(self, subject: TargetResults) -> Text:
+        """It names the horizon only if all the runs share it."""
+        horizons = {results.horizon for results in self._group(subject)}
+        return subject.title if len(horizons) == 1 else subject.label
 
     def _scores(self, subject: TargetResults) -> Table:
         group = self._group(subject)
@@ -88,7 +95,7 @@ class SweepResults:
             for (model, metric), found in results.scores.items()
             if model == results.main
         }
-        title = Note("Test scores by setting: {subject}", subject=subject.title)
+        title = Note("Test scores by setting: {subject}", subject=self._title(subject))
         metrics = CLASSES if subject.classes else REGRESSION[:3]
         table = metric_table(scores, title, metrics, list(map(str, range(len(group)))))
         rows = [

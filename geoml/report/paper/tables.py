@@ -20,10 +20,8 @@ from geoml.report.model_settings import (
 from geoml.report.model_tables import typical
 from geoml.report.tables import Medium, result_tables
 from geoml.report.target_results import TargetResults, results_in_full, where
-from geoml.report.verdict import compare_models, verdict_tables
 from geoml.store.results import Run
 
-IN_TARGETS_UNIT = ("RMSE", "MAE")
 SEMICOLON = Note("; ")
 
 
@@ -40,13 +38,21 @@ def tables(run: Run) -> list[Table]:
         ]
 
     found = [
-        *([data_tables.columns(run)] if run.table_if_any("statistics").empty else []),
+        *(
+            [data_tables.columns(run, targets[0].labels)]
+            if run.table_if_any("statistics").empty
+            else []
+        ),
         *for_each_target(data_tables.statistics),
         *for_each_target(data_tables.class_counts, "classes", "main model"),
         *(grading(targets[0], model) for model in models if "cuts" in model.parts["learner"]),
         settings(models, targets[0].labels),
         *for_each_target(lambda results: search(results, models)),
-        *(_titled(table, results.title) for results in every for table in _results(results)),
+        *(
+            _titled(table, results.title)
+            for results in every
+            for table in result_tables(results, Medium.PAPER)
+        ),
         *for_each_target(cost),
     ]
     return [table for table in found if table.rows]
@@ -127,18 +133,8 @@ def _fitted_constants(results: TargetResults, model: ModelSettings) -> list[list
     return [[str(name), Note("fitting"), "-", typical(values), ""] for name, values in groups]
 
 
-def _results(results: TargetResults) -> list[Table]:
-    found = [
-        *result_tables(results, Medium.PAPER),
-        *verdict_tables(results, compare_models(results)),
-    ]
-    unit = results.run.info["data"]["units"].get(results.target)
-    heads: dict[Text, Text] = {name: f"{name} ({unit})" for name in IN_TARGETS_UNIT if unit}
-    return [replace(t, header=[heads.get(cell, cell) for cell in t.header]) for t in found]
-
-
 def _titled(table: Table, subject: Text) -> Table:
-    """Add the target, and so its unit, to a table's title."""
+    """Add the target to a table's title."""
     return replace(table, title=Note("{title}: {subject}", title=table.title, subject=subject))
 
 

@@ -2,11 +2,11 @@
 
 import math
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
@@ -36,6 +36,17 @@ NOTHING = "–"
 SHOWN_DIGITS, MOST_DECIMALS = 4, 12
 # A date of reaching red is near enough to act on within so many days, or so many readings.
 NEAR_DAYS, NEAR_READINGS = 30, 3
+
+
+@dataclass(frozen=True)
+class _Amount:
+    """A number that a template formats as it likes, with its unit after it."""
+
+    number: float | str
+    unit: str
+
+    def __format__(self, form: str) -> str:
+        return f"{self.number:{form}} {self.unit}"
 
 
 @dataclass(frozen=True)
@@ -133,6 +144,11 @@ class Cells:
         name = self.label(standing.name)
         return split_unit(name)[0] if is_heading and standing.instrument.unit else name
 
+    def where(self, standing: Standing) -> str:
+        own = standing.instrument
+        chainage = Note("Chainage {number:.10g}", number=own.chainage)
+        return own.description or ("" if math.isnan(own.chainage) else self.say(chainage))
+
     def at_depth(self, text: str, depth: float) -> str:
         if math.isnan(depth):
             return text
@@ -161,7 +177,8 @@ class Cells:
     def reason(self, standing: Standing, most: int | None = None) -> str:
         """Of reasons that differ only in their figures, the first stands for the others."""
         alike: dict[tuple, list[Note]] = {}
-        for note in map(self.labels.within, standing.reasons):
+        for bare in standing.reasons:
+            note = self._with_unit(self.labels.within(bare), self.kind(standing).unit)
             words = (own.template for own in note.values.values() if isinstance(own, Note))
             alike.setdefault((note.template, str(note.values.get("column")), *words), []).append(
                 note
@@ -231,6 +248,17 @@ class Cells:
         if math.isinf(limit.low) or math.isinf(limit.high):
             return f">{limit.high:.10g}" if math.isinf(limit.low) else f"<{limit.low:.10g}"
         return self.say(Note("{low} to {high}", low=f"{limit.low:.10g}", high=f"{limit.high:.10g}"))
+
+    def _with_unit(self, note: Note, unit: str, keys: Collection[str] = ("size",)) -> Note:
+        """A reason whose triggers, and the size of whose alarm, are followed by the unit."""
+        values: dict[str, Any] = dict(note.values)
+        for key, value in note.values.items() if unit else ():
+            if isinstance(value, Note):
+                is_limit = key in ("limit", "value", "rate")
+                values[key] = self._with_unit(value, unit, ("value", "high") if is_limit else keys)
+            elif key in keys and str(value)[-1:].isdigit():
+                values[key] = _Amount(value, self.a_day(unit) if "rate" in note.template else unit)
+        return Note(note.template, **values).about(note.subject)
 
     @cached_property
     def _kind_of(self) -> dict[tuple[str, str], Kind]:

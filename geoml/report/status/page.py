@@ -1,11 +1,9 @@
 """A client's report as one HTML page. The browser draws its charts, at the width that it has."""
 
-import json
 import re
 from base64 import b64encode
 from collections.abc import Sequence
 from functools import lru_cache
-from hashlib import sha256
 from importlib.resources import files
 from typing import Any
 
@@ -15,7 +13,7 @@ from markupsafe import Markup, escape
 from geoml.apply.status.standing import Standing
 from geoml.arrays import Floats
 from geoml.messages import Note
-from geoml.report.rendering import render
+from geoml.report.rendering import render, scripted
 from geoml.report.status import charts
 from geoml.report.status.blocks import PAINTS, Block, Chart, Figures
 from geoml.report.status.cells import Cells
@@ -40,7 +38,6 @@ def status_page(cells: Cells, blocks: Sequence[Block]) -> str:
         "shared": list(shared),
     }
     script = (files(__package__) / "page.js").read_text("utf-8")
-    text = json.dumps(contents, ensure_ascii=False, allow_nan=False, separators=(",", ":"))
     return render(
         "status.html",
         cells.lang,
@@ -49,9 +46,7 @@ def status_page(cells: Cells, blocks: Sequence[Block]) -> str:
         paints=PAINTS,
         words=WORDS,
         unbroken=_unbroken,
-        contents=text.replace("<", "\\u003c"),  # so that no user's text can end its element
-        script=script,
-        script_hash=b64encode(sha256(script.encode()).digest()).decode(),
+        **scripted(script, contents),
     )
 
 
@@ -72,7 +67,7 @@ def _point(cells: Cells, standing: Standing, shared: dict[Any, int]) -> dict[str
             own.append(charts.profile(cells, standing))
         if standing.failure:
             own.append(charts.inverse_velocity(cells, standing))
-    description, failure = standing.instrument.description, cells.failure(standing)
+    description, failure = cells.where(standing), cells.failure(standing)
     texts = description, cells.reason(standing), cells.by_when(standing), failure
     return {
         "name": cells.name(standing),

@@ -17,6 +17,7 @@ from geoml.models.curves.final_settlement import (
     settlement_tables,
 )
 from geoml.models.method import stacked
+from geoml.report.language import MODELS, speaker
 from geoml.report.settlement import STORED, Settlement
 from geoml.report.status.blocks import Block, Chart, Figures, Grid, Heading, Line, Paragraph, Row
 from geoml.report.status.cells import Cells
@@ -28,14 +29,14 @@ METHOD_COLOURS = (BLUE, "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "
 
 def final_settlement(cells: Cells) -> Iterator[Block]:
     """The tables that a new run would write, and the curves of the worst points."""
-    site, say = cells.site, cells.say
+    site, say = cells.site, speaker(cells.lang, MODELS)
     for target in site.saved.targets if site.curve else ():
         assert site.curve
         read = [s for s in site.standings if s.target == target and s.status != "retired"]
         if not (tables := _renewed(site.curve, target, read)):
             continue
         label = say(cells.labels.column(target))
-        found = Settlement(target, label, *(tables.get(name, pd.DataFrame()) for name in STORED))
+        found = Settlement(label, *(tables.get(name, pd.DataFrame()) for name in STORED))
         yield Heading(say(Note("Final settlement")))
         yield from (Paragraph(say(note), "banner") for note in settlement_notes(found.by_method))
         for table in found.ranges(len(read)), found.dates(len(read)):
@@ -64,7 +65,9 @@ def _curves(cells: Cells, found: Settlement, point: str) -> Chart:
         days = as_days(
             pd.to_datetime(own["time"], format="ISO8601") if cells.dated else own["time"]
         )
-        line = Line(cells.say(str(name)), days, own["value"].to_numpy(), colour)
+        line = Line(
+            cells.say(MODELS.get(str(name), str(name))), days, own["value"].to_numpy(), colour
+        )
         is_read = name == MEASURED
         lines.append(Line(cells.say(READINGS), days, line.y, INK, "dots") if is_read else line)
     spans = span_of(np.concatenate([own.x for own in lines])), span_of(rows["value"].to_numpy())

@@ -22,6 +22,7 @@ EVENTS = {
     "retire": Note("No longer read"),
     "acknowledge": Note("Alarm answered"),
 }
+NEAR_ZERO = 0.2  # as a share of the largest value of its kind
 MOST_NAMED = 12  # points in one cell or sentence
 
 
@@ -31,7 +32,7 @@ def actions(cells: Cells, points: Sequence[int]) -> Grid:
     for place in points:
         own = cells.site.standings[place]
         latest = cells.at_depth(cells.kind(own).with_unit(own.latest), own.depth)
-        words = own.instrument.description, cells.reason(own), cells.by_when(own), latest
+        words = cells.where(own), cells.reason(own), cells.by_when(own), latest
         rows.append(_row(cells, place, own.status, words))
     return _grid(cells, [Note("Where"), Note("Why"), Note("By when"), LATEST], rows, words=3)
 
@@ -51,22 +52,13 @@ def readings(cells: Cells, kind: Kind, points: Sequence[int]) -> Grid:
             lambda s: cells.when(s.day, s),
         )
     add(DEPTH, cells.depth_unit, lambda s: NOTHING if math.isnan(s.depth) else f"{s.depth:g}")
-    has_initial = any(not math.isnan(s.instrument.initial) for s in shown)
-    # Readings are cumulative if they start near zero. A water level, for one, does not.
-    read = [s.readings.values for s in shown if len(s.readings)]
-    is_cumulative = has_initial or any(abs(own[0]) <= np.ptp(own) for own in read)
-    if has_initial:
-        units = {s.instrument.reading_unit for s in shown if not math.isnan(s.instrument.initial)}
-        add(
-            Note("Initial reading"),
-            units.pop() if len(units) == 1 else "",
-            lambda s: f"{s.instrument.initial:.10g}".replace("nan", ""),
-        )
+    if any(not math.isnan(s.instrument.initial) for s in shown):
+        add(*_initial_readings(shown))
     elif not cells.is_drive:
         add(Note("Initial"), kind.unit, lambda s: kind.amount(_first(s)))
     add(Note("Previous"), kind.unit, lambda s: kind.amount(s.previous))
     add(Note("This change"), kind.unit, lambda s: kind.amount(s.change, "+"))
-    latest = Note("Cumulative value") if is_cumulative else LATEST
+    latest = Note("Cumulative value") if _is_cumulative(cells, kind) else LATEST
     add(latest, kind.unit, lambda s: kind.amount(s.latest))
     add(Note("Rate"), cells.a_day(kind.unit), lambda s: kind.rate(s.rate))
     if cells.is_drive:
@@ -90,6 +82,26 @@ def readings(cells: Cells, kind: Kind, points: Sequence[int]) -> Grid:
             for name, row in zip(names, rows, strict=True)
         ]
     return _grid(cells, list(columns), rows, words=0)._replace(lists_points=True)
+
+
+def _initial_readings(shown: Sequence[Standing]) -> tuple[Note, str, Callable[[Standing], str]]:
+    """The column of the register's initial readings, all with as many decimals as the longest."""
+    given = [own.instrument for own in shown if not math.isnan(own.instrument.initial)]
+    units = {own.reading_unit for own in given}
+    decimals = max(len(f"{own.initial:.10f}".rstrip("0").partition(".")[2]) for own in given)
+    return (
+        Note("Initial reading"),
+        units.pop() if len(units) == 1 else "",
+        lambda own: f"{own.instrument.initial:.{decimals}f}".replace("nan", ""),
+    )
+
+
+def _is_cumulative(cells: Cells, kind: Kind) -> bool:
+    """Whether every point's values count from zero. A strut's load or a water level does not."""
+    read = [own for place in kind.points if len((own := cells.site.standings[place]).readings)]
+    largest = max((np.abs(own.readings.values).max() for own in read), default=0)
+    starts = (abs(_first(own)) for own in read if math.isnan(own.instrument.initial))
+    return not cells.is_drive and all(start <= NEAR_ZERO * largest for start in starts)
 
 
 def trigger_colours(standings: Sequence[Standing]) -> list[str]:

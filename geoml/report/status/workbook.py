@@ -1,7 +1,6 @@
 """A client's report as an Excel workbook: the table, a report to print, and its charts' numbers."""
 
 import math
-import re
 from collections.abc import Sequence
 from io import BytesIO
 from itertools import accumulate
@@ -15,6 +14,7 @@ from xlsxwriter import Workbook
 from geoml.arrays import Floats
 from geoml.messages import Note
 from geoml.reading.column import Label
+from geoml.report.formatting import spreadsheet_number
 from geoml.report.status.blocks import (
     PAINTS,
     Block,
@@ -35,7 +35,6 @@ A4, EXCEL_1970 = 9, 25569
 CELL = {"valign": "vcenter", "bottom": 1, "bottom_color": "#d0d4d9"}
 TONES: dict[str, dict] = {"": {}, "quiet": {"font_color": "#57606a"}, "banner": {"bold": True}}
 DASHES = {"solid": "solid", "dashed": "dash", "band": "square_dot"}
-_NUMBER = re.compile(r"[+-]?\d+(\.\d+)?", re.ASCII)
 
 
 def status_workbook(cells: Cells, blocks: Sequence[Block], table: pd.DataFrame) -> bytes:
@@ -75,7 +74,7 @@ class _Report:
             match block:
                 case Heading(text, new_page):
                     self._line([""], [1], [{}])
-                    self._make_room(PAGE if new_page else 20 * LINE)
+                    self._make_room(PAGE if new_page else 28 * LINE)  # with a long section
                     self._line([text], [COLUMNS], [{"bold": True, "font_size": 14, "bottom": 2}])
                 case Paragraph(text, tone):
                     self._line([text], [COLUMNS], [TONES[tone]])
@@ -115,8 +114,8 @@ class _Report:
         self._make_room(height := LINE * size * lines + 2)
         for text, span, look, end in zip(texts, spans, looks, accumulate(spans), strict=False):
             look = {"text_wrap": True, "valign": "top"} | look
-            if number := look.get("align") == "right" and _NUMBER.fullmatch(text):
-                look["num_format"] = "0" + re.sub(r"\d", "0", number[1] or "")
+            if number := look.get("align") == "right" and spreadsheet_number(text):
+                look["num_format"] = number[1]
             if (key := repr(look)) not in self.formats:
                 self.formats[key] = self.book.add_format(look)
             if span > 1:
@@ -124,7 +123,7 @@ class _Report:
                     self.row, end - span, self.row, end - 1, "", self.formats[key]
                 )
             write = self.sheet.write_number if number else self.sheet.write_string
-            write(self.row, end - span, float(text) if number else text, self.formats[key])
+            write(self.row, end - span, number[0] if number else text, self.formats[key])
         self.sheet.set_row(self.row, height)
         self.row, self.filled = self.row + 1, self.filled + height
 

@@ -99,3 +99,4 @@
 "Cumulative value": "累计值"
 "Tilt": "倾斜"
 "{reason} (and {count} more like it)": "{reason}（另有 {count} 项同类情况）"
+"Chainage {number:.10g}": "里程 {number:.10g}"
