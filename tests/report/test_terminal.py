@@ -120,4 +120,4 @@ def test_a_member_that_a_trial_left_out_counts_as_no_weight(table_run, copy_of):
     frame = pd.DataFrame(members).assign(model="auto", target="位移(mm)")
     frame.to_csv(run.path / "portfolio.csv", index=False, encoding="utf-8")
     run.info["files"]["portfolio.csv"] = None
-    assert re.search(r"auto +gp +75%\s+auto +kelm +25%", printed(run))
+    assert re.search(r"auto +GP +75%\s+auto +KELM +25%", printed(run))
