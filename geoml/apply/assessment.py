@@ -13,10 +13,14 @@ from geoml.data.rows import Rows
 from geoml.messages import InputError, Note
 from geoml.models.base import Doubt
 from geoml.models.encoding import as_inputs, gaps
+from geoml.tracking.identity import fingerprints
 from geoml.tracking.tracker import Tracker
 
 # A row's interval is widened by trying so many values of each of its blank inputs.
 TRIED_SETTINGS = 32
+ONLY_REPEATS = Note(
+    "these inputs were not tested, and the run had too few different ones to learn its errors"
+)
 
 
 @dataclass(frozen=True)
@@ -68,6 +72,9 @@ class Assessment:
         ]
         if self.rows.coded is not None:  # loggers also write one for a value beyond their range
             found.append((Note("a cell holds a gap code, such as -9999"), self.rows.coded))
+        if (tested := self.tracker.repeated_settings) is not None:
+            asked = fingerprints(self.rows.frame[list(tested)])
+            found.append((ONLY_REPEATS, ~np.isin(asked, fingerprints(tested))))
         predicted, upper = self.predictions[["predicted", "upper"]].isna().to_numpy().T
         return [
             *found,

@@ -2,7 +2,9 @@
 
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Any, Literal, get_args
 from unicodedata import normalize
 
@@ -86,6 +88,16 @@ def suggest(
     if isinstance(source, pd.DataFrame) and len(source) == len(cells):
         table.index = source.index[fresh[list(picks)]]
     return table, [*saved.provenance(), *new.notes, *notes, *told]
+
+
+def unlearned_results(saved: SavedModel, file: Path | None) -> int:
+    """How many results stand in a file that the model has not been given."""
+    with suppress(InputError):  # it is no table of this model's tests
+        return sum(
+            int(np.sum(np.isfinite(rows.measured) & ~saved.targets[name].has_learned(rows)))
+            for name, rows in (read_given(saved, file).rows if file else {}).items()
+        )
+    return 0
 
 
 def _targets(saved: SavedModel, wish: Wish, limits: dict[str, Limit]) -> list[str]:

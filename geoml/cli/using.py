@@ -245,6 +245,12 @@ def suggest(
     saved, wish = geoml.load(run).saved, suggesting.Wish(count, goal, limit or (), target)
     reading = {"sheet": sheet, "encoding": encoding, "decimal": decimal}
     table, notes = suggesting.suggest(saved, wish, candidates, vary or (), **reading)
+    # Results that came along with the candidates are not lost with the old batch.
+    typed = suggesting.unlearned_results(saved, out)
+    if typed and typed > suggesting.unlearned_results(saved, candidates):
+        raise InputError(
+            f"{out} holds new results. Give it to `geoml update`, or choose another name."
+        )
     write_table(table, out)
     results = listing([*saved.layout.id, *saved.targets])
     say([*notes, f"Wrote {len(table)} tests to {out}"])

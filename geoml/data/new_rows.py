@@ -171,6 +171,8 @@ def _typed(table: Table, column: Column, kind: Kind, layout: Layout) -> pd.Serie
         return read_positions(column)
     if layout.drives and column.name == layout.drives.column:
         return read_points(table, [column.name], "drive")
+    if column.name in layout.id:  # rows without one would all be taken for the same row
+        return read_points(table, [column.name], "id")
     if column.name in layout.zero_if_blank:
         return table.zero_where_blank(column.name)
     return column.read(kind)

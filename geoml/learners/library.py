@@ -34,7 +34,7 @@ class ScikitLearner(Learner):
                 model.set_params(**{key: self.random_state})
         if self.task == "regression":
             fit_quietly(model, problem.X, problem.Y[:, 0])
-            return Solution(cast(Predictor, lambda X: np.reshape(model.predict(X), (-1, 1))))
+            return Solution(cast(Predictor, partial(_values, model)))
         if one_class(problem):
             return Solution(mean_of(problem))
         # Some libraries want the classes numbered without a gap.
@@ -42,6 +42,10 @@ class ScikitLearner(Learner):
         fit_quietly(model, problem.X, labels)
         shares = cast(Predictor, partial(_shares, model, len(present)))
         return Solution(from_shares(shares, present, problem))
+
+
+def _values(model: Any, X: Floats) -> Floats:
+    return np.reshape(model.predict(X), (-1, 1))
 
 
 def _shares(model: Any, classes: int, X: Floats) -> Floats:

@@ -9,12 +9,13 @@ from rich.console import Console
 
 from geoml.evaluation.significance import Comparison, compare
 from geoml.messages import InputError, Note, listing
-from geoml.report.formatting import SYNTHETIC
+from geoml.report.formatting import SYNTHETIC, ranking_metric
 from geoml.report.language import speaker
 from geoml.report.ranking import Entry, Ranking, best_first, comparison_count
 from geoml.report.score_tables import fewer_rows
 from geoml.report.target_results import TargetResults, results_by_target, where
 from geoml.report.terminal import print_table
+from geoml.report.verdict import weighted_by_class
 from geoml.store.results import Run
 from geoml.store.sweeps import Sweep
 
@@ -58,12 +59,13 @@ def _names(runs: Sequence[Run]) -> dict[Path, str]:
 
 
 def _rank(group: list[TargetResults], names: Mapping[Path, str]) -> Ranking | None:
-    sources = dict(_entries(group, names))
+    metric = ranking_metric(group[0].classes, any(results.balanced for results in group))
+    sources = dict(_entries(group, names, metric))
     if not sources:
         return None
     results, data = group[0], group[0].run.info["data"]
-    entries = sorted(best_first(sources, results.classes), key=lambda entry: entry.incomplete)
-    comparisons = [_against_first(entry, entries, sources) for entry in entries[1:]]
+    entries = sorted(best_first(sources, metric), key=lambda entry: entry.incomplete)
+    comparisons = [_against_first(entry, entries, sources, metric) for entry in entries[1:]]
     remarks = [SYNTHETIC] if data["synthetic"] else []
     remarks += _cautions(entries, comparisons)
     remarks += fewer_rows(entry.name for entry in entries if entry.incomplete)
@@ -73,31 +75,29 @@ def _rank(group: list[TargetResults], names: Mapping[Path, str]) -> Ranking | No
         title = Note(
             "{target} in {data}, horizon {horizon}", **title.values, horizon=results.horizon
         )
-    return Ranking(
-        title, results.classes, entries, comparisons, remarks, sources[entries[0]].design
-    )
+    return Ranking(title, metric, entries, comparisons, remarks, sources[entries[0]].design)
 
 
 def _entries(
-    group: list[TargetResults], names: Mapping[Path, str]
+    group: list[TargetResults], names: Mapping[Path, str], metric: str
 ) -> Iterator[tuple[Entry, TargetResults]]:
     """Every model that has a score. A rival that several runs share is listed once."""
     found = defaultdict(list)
     for results in group:
         for model in results.run.info["models"]:
-            ranked = results.scores.get((model["label"], results.metric))
+            ranked = results.scores.get((model["label"], metric))
             if ranked and ranked["count"]:
                 own = results.run.path if model["role"] == "main" else None
                 same = model["label"], ranked["mean"], str(results.run.info["split"]), own
                 found[same].append((results, model))
     for (results, model), *others in found.values():
         in_all = len(others) == len(group) - 1
-        yield _entry(results, model, "" if in_all else names[results.run.path]), results
+        yield _entry(results, model, "" if in_all else names[results.run.path], metric), results
 
 
-def _entry(results: TargetResults, model: dict[str, str], name: str) -> Entry:
+def _entry(results: TargetResults, model: dict[str, str], name: str, metric: str) -> Entry:
     label, data = model["label"], results.run.info["data"]
-    ranked = results.scores[label, results.metric]
+    ranked = results.scores[label, metric]
     trials = where(results.table("trials"), model=label)
     finished = where(trials, status="ok")
     planned, failed = (
@@ -123,7 +123,7 @@ def _entry(results: TargetResults, model: dict[str, str], name: str) -> Entry:
 
 
 def _against_first(
-    entry: Entry, entries: list[Entry], sources: dict[Entry, TargetResults]
+    entry: Entry, entries: list[Entry], sources: dict[Entry, TargetResults], metric: str
 ) -> Comparison | None:
     """Compare an entry with the first. None if they were not tested on the same rows."""
     first = entries[0]
@@ -138,9 +138,11 @@ def _against_first(
     # Different folds share rows only by chance. A split by time always tests the later rows.
     if split["design"] in ("resampled", "blocks") and not _same_folds(ours, theirs):
         return None
+    errors = ours.errors[entry.model], theirs.errors[first.model]
+    own, other = map(weighted_by_class, errors) if metric == "recall" else errors
     return compare(
-        ours.errors[entry.model],
-        theirs.errors[first.model],
+        own,
+        other,
         split["design"],
         rows=min(rows),
         classes=ours.classes,

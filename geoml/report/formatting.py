@@ -80,8 +80,9 @@ UNDEFINED = Note("undefined")
 SYNTHETIC = Note("The data is synthetic: these scores say nothing about a real site.")
 
 
-def ranking_metric(classes: bool) -> str:
-    return "accuracy" if classes else "rmse"
+def ranking_metric(classes: bool, balanced: bool = False) -> str:
+    """Balanced accuracy is the mean recall of the classes."""
+    return "recall" if balanced else "accuracy" if classes else "rmse"
 
 
 def joined(items: Iterable[Text], between: Note = COMMA, last: Note | None = None) -> Note:

@@ -10,7 +10,7 @@ import pandas as pd
 from geoml.evaluation.friedman import RankTest, rank_test
 from geoml.evaluation.significance import ALPHA
 from geoml.messages import Note, listing
-from geoml.report.formatting import OUTCOMES, Table, Text, ranking_metric
+from geoml.report.formatting import OUTCOMES, Table, Text
 from geoml.report.ranking import Ranking
 
 DIAGRAM_WIDTH = 31  # characters, in the terminal
@@ -101,7 +101,7 @@ def mean_ranks(rankings: Sequence[Ranking]) -> tuple[MeanRanks | None, list[Note
 def _entries(rankings: Sequence[Ranking]) -> Iterator[dict[str, object]]:
     for number, ranking in enumerate(rankings):
         for entry in ranking.entries:
-            value = entry.scores[ranking_metric(ranking.classes)]
+            value = entry.scores[ranking.metric]
             yield entry.facts | {
                 "ranking": number,
                 "split": entry.split,

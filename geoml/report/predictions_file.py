@@ -21,7 +21,7 @@ from geoml.evaluation.significance import compare
 from geoml.messages import InputError, Note, listing
 from geoml.reading import table as files
 from geoml.reading.column import Column
-from geoml.report.formatting import Table
+from geoml.report.formatting import Table, ranking_metric
 from geoml.report.ranking import Entry, Ranking, best_first, pairs
 from geoml.report.score_tables import metric_table
 from geoml.report.target_results import errors_of
@@ -68,7 +68,7 @@ def score_file(
             Entry(n, regression_metrics(truth.to_numpy(), frame[n].to_numpy())) for n in frame
         ]
         notes += why_undefined(truth.to_numpy())
-    entries = best_first(entries, classes)
+    entries = best_first(entries, ranking_metric(classes))
     title = Note("Scores against {target}, on {count} rows", target=measured.name, count=len(frame))
     shown = SHOWN
     if not classes and comes_near_zero(truth.to_numpy()):
@@ -125,4 +125,4 @@ def _ranking(entries: list[Entry], truth: pd.Series, frame: pd.DataFrame, classe
         for other in others
     ]
     caveat = Note("This holds only if no model was fitted or tuned on these rows.")
-    return Ranking(Note("Verdict"), classes, entries, comparisons, [caveat])
+    return Ranking(Note("Verdict"), ranking_metric(classes), entries, comparisons, [caveat])

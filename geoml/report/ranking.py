@@ -9,7 +9,7 @@ import pandas as pd
 
 from geoml.evaluation.significance import Comparison, Design
 from geoml.messages import Note
-from geoml.report.formatting import METRICS, Table, Text, ranking_metric, score
+from geoml.report.formatting import METRICS, Table, Text, score
 from geoml.report.verdict import MOST_GROWTH, bonferroni_note, difference_cells, method_notes
 
 
@@ -34,16 +34,20 @@ class Entry:
 @dataclass(frozen=True)
 class Ranking:
     title: Text
-    classes: bool
+    metric: str  # that the entries are ranked by
     entries: list[Entry]  # the best first
     comparisons: list[Comparison | None]  # each later entry against the first; None if unpaired
     remarks: list[Note]
     design: Design = "fixed"
 
+    @property
+    def classes(self) -> bool:
+        return self.metric != "rmse"
+
     def table(self, further: Sequence[str] = (), brief: bool = False) -> Table:
         """The ranking with these `further` metrics. A `brief` one omits the difference."""
-        metric = ranking_metric(self.classes)
-        further = [name for name in further if name in self.entries[0].scores]
+        metric = self.metric
+        further = [name for name in further if name in self.entries[0].scores and name != metric]
         rows: list[list[Text]] = [
             [
                 str(rank),
@@ -71,7 +75,7 @@ class Ranking:
         rows = []
         for rank, entry, found in self._ranked():
             row = {"rank": rank, "model": entry.model, **entry.facts, **entry.scores}
-            row[f"{ranking_metric(self.classes)}_sd"] = entry.sd
+            row[f"{self.metric}_sd"] = entry.sd
             if found:
                 sign = -1 if self.classes else 1
                 lower, upper = sorted(sign * end for end in found.interval)
@@ -83,7 +87,7 @@ class Ranking:
 
     def _on_shared_rows(self, found: Comparison) -> str:
         pair = (1 - loss if self.classes else loss for loss in (found.ours, found.theirs))
-        return " : ".join(str(score(ranking_metric(self.classes), value)) for value in pair)
+        return " : ".join(str(score(self.metric, value)) for value in pair)
 
     def _ranked(self) -> list[tuple[int, Entry, Comparison | None]]:
         ranks = range(1, len(self.entries) + 1)
@@ -98,7 +102,12 @@ class Ranking:
         paired = [(entry.name, found) for _, entry, found in self._ranked() if found]
         if not paired:
             return []
-        if self.classes:
+        if self.metric == "recall":
+            meaning = Note(
+                "A run has `balance`, so all are ranked by the mean recall of the classes. "
+                "Intervals are of that minus the first's, in percentage points."
+            )
+        elif self.classes:
             meaning = Note("Intervals are of accuracy minus the first's, in percentage points.")
         else:
             meaning = Note("Intervals are of RMSE minus the first's, in the target's units.")
@@ -115,8 +124,8 @@ def optimism(count: int) -> Note:
     )
 
 
-def best_first(entries: Iterable[Entry], classes: bool) -> list[Entry]:
-    return sorted(entries, key=lambda entry: entry.scores[ranking_metric(classes)], reverse=classes)
+def best_first(entries: Iterable[Entry], metric: str) -> list[Entry]:
+    return sorted(entries, key=lambda entry: entry.scores[metric], reverse=metric != "rmse")
 
 
 def comparison_count(entry: Entry, entries: Sequence[Entry]) -> int:

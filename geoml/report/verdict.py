@@ -37,7 +37,7 @@ def compare_models(results: TargetResults, model: str | None = None) -> dict[str
 def _compared(results: TargetResults, model: str) -> dict[str, Comparison]:
     errors = results.errors
     if results.balanced:
-        errors = {label: _weighted_by_class(own) for label, own in errors.items()}
+        errors = {label: weighted_by_class(own) for label, own in errors.items()}
     comparisons = {
         other: compare(
             errors[model],
@@ -53,7 +53,7 @@ def _compared(results: TargetResults, model: str) -> dict[str, Comparison]:
     return {other: found for other, found in comparisons.items() if found}
 
 
-def _weighted_by_class(errors: pd.DataFrame) -> pd.DataFrame:
+def weighted_by_class(errors: pd.DataFrame) -> pd.DataFrame:
     """Scale the misses so that their mean square is 1 less the mean of the classes' recalls."""
     seeds = errors.groupby("seed")["measured"]
     own = errors.groupby(["seed", "measured"])["measured"].transform("size")

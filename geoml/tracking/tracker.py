@@ -14,6 +14,7 @@ import pandas as pd
 
 from geoml.arrays import Floats, Ints, Mask
 from geoml.data.rows import Rows
+from geoml.data.sample import FEWEST_ROWS
 from geoml.data.series import Series
 from geoml.evaluation.bands import USUAL_LEVEL, Calibration, Predictions
 from geoml.messages import Note
@@ -160,6 +161,20 @@ class Tracker(BandedModel, Saveable, saved_as="Tracker"):
     @cached_property
     def records(self) -> dict[tuple[str, float], PointRecord]:
         return {} if self.ledger.axis == "cases" else point_records(self.ledger)
+
+    @cached_property
+    def repeated_settings(self) -> pd.DataFrame | None:
+        """The distinct inputs of a run that had too few to hold any out; otherwise None.
+
+        Its errors are those of repeats, so its band says nothing of any other inputs.
+        """
+        names = list(self.model.inputs())
+        if self.ledger.axis != "cases" or not (names and self.has_rows):
+            return None
+        settings = self.ledger.inputs.loc[
+            self.ledger.entries["added"] == 0, names
+        ].drop_duplicates()
+        return settings if len(settings) < FEWEST_ROWS else None
 
     def has_learned(self, rows: Rows) -> Mask:
         """The rows whose inputs and measurement are those of a known row."""

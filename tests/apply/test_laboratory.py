@@ -133,6 +133,33 @@ def test_the_filled_in_file_closes_the_loop(tmp_path, run):
     assert first.merge(pd.read_csv(tmp_path / "more.csv"), on=INPUTS).empty
 
 
+def test_results_typed_into_a_batch_are_not_lost(tmp_path, run):
+    frame = mixes(12).drop(columns="cost").assign(mix=[f"M{k}" for k in range(12)])
+    folder, out = run(study(tmp_path, frame, {"id": "mix"})).path, tmp_path / "next.csv"
+    command = ["suggest", folder, "--count", 3, "--vary", "cement", "--out", out]
+    assert invoke(*command).exit_code == invoke(*command).exit_code == 0
+    done = measured(pd.read_csv(out))
+    done.assign(mix=["N1", "", ""]).to_csv(out, index=False)
+    assert "holds new results" in invoke(*command).output and "y" in pd.read_csv(out)
+    assert "names no id" in invoke("update", folder, out).output
+    done.assign(mix=["N1", "N2", "N3"]).to_csv(out, index=False)
+    assert "3 new measurements" in invoke("update", folder, out).output
+
+
+def test_repeats_of_few_mixes_give_design_values_for_those_alone(tmp_path, run):
+    tested, others = mixes(5).drop(columns="cost"), mixes(8, seed=1).drop(columns="cost")
+    frame = pd.concat([tested] * 4)
+    frame["y"] += np.linspace(0, 9, 20)
+    model = geoml.load(run(study(tmp_path, frame, learner="ridge", interval=0.9)))
+    between = tested.assign(cement=tested.cement.mean())[INPUTS]
+    assert model.predict(tested, quantile=0.05)["y_q0.05"].notna().all()
+    # The small errors of the repeats stay in the record, however many mixes follow.
+    for each in (model, model.update(others)):
+        found = each.predict(between, limits="9000", quantile=0.05)
+        assert found["y_q0.05"].isna().all() and found.y_beyond_limit.all()
+        assert found.y_design_reason.str.contains("too few different").all()
+
+
 def test_the_names_of_the_first_ten_tests_are_no_input(tmp_path):
     pd.read_csv(CEMENT / "cement25.csv")[:10].to_csv(tmp_path / "first.csv", index=False)
     said = invoke("init", tmp_path / "first.csv", "--target", "UCS", "--out", tmp_path / "a.yaml")

@@ -239,6 +239,14 @@ def test_blanks_and_contradicted_ratios_are_never_clear(run, agrees, tmp_path):
     assert found["y_limit_reason"].str.contains("'SCF' contradicts").any()
 
 
+def test_repeats_of_few_settings_clear_only_those(run, agrees, tmp_path):
+    tested = pd.DataFrame({"a": [0.1, 0.2, 0.4, 0.7], "soil": ["clay", "silt"] * 2})
+    frame = pd.concat([tested] * 6).assign(y=np.linspace(1, 2, 24))
+    rows = pd.concat([tested, tested.assign(a=0.3)])
+    found = agrees(run(study(tmp_path, frame, interval=0.9)), rows, "90")
+    assert list(found["y_beyond_limit"]) == [False] * 4 + [True] * 4
+
+
 def test_drives_named_by_their_chainage(run, agrees, tmp_path):
     def chainage(frame, side):
         return frame.assign(ring=[f"{side}K2+{1.5 * ring:05.1f}" for ring in frame["ring"]])

@@ -12,7 +12,7 @@ from geoml.report.ranking import Entry, Ranking
 def ranking(data, target="y", **rmse):
     facts = {"checksum": data, "data": data, "target": target, "synthetic": False}
     entries = [Entry(m, {"rmse": v}, facts=facts, baseline=m == "mean") for m, v in rmse.items()]
-    return Ranking(data, False, entries, [], [])
+    return Ranking(data, "rmse", entries, [], [])
 
 
 def remarks(found):

@@ -43,6 +43,16 @@ def test_balance_catches_more_and_leaves_the_probabilities(learner):
     assert np.array_equal(plain.predict_proba(strong), balanced.predict_proba(strong))
 
 
+def test_runs_with_balance_are_ranked_by_balanced_accuracy(tmp_path, run):
+    plain = {"label": "plain", "learner": "logistic", "balance": False}
+    settings = {"balance": True, "compare_with": [plain], "split": "kfold"}
+    results = run(study(tmp_path, bursts(240), CLASSES, learner="logistic", **settings))
+    assert invoke("compare", results.path, "--csv", tmp_path / "ranks.csv").exit_code == 0
+    ranks = pd.read_csv(tmp_path / "ranks.csv")
+    assert ranks.model[0] == "logistic" and ranks.accuracy[0] < ranks.accuracy.max()
+    assert np.allclose(ranks.difference[1:], ranks.recall[1:] - ranks.recall[0])
+
+
 def test_a_balanced_run_is_judged_by_balanced_accuracy(tmp_path, run):
     plain = {"label": "plain", "learner": "logistic", "balance": False}
     settings = {"balance": True, "compare_with": [plain], "split": "kfold", "interval": 0.9}

@@ -43,7 +43,7 @@ _MODEL = "classes possible uses_neighbours"
 # By stored name, the attributes that are exported; a method stands for its result. A predictor
 # is exported whole. All else stays behind, as do the rows that a model keeps for its updates.
 EXPORTED = {
-    "Tracker": "model level band",
+    "Tracker": "model level band repeated_settings",
     "TableModel": f"{_MODEL} points features logged distance",
     "DriveModel": f"{_MODEL} features ranges",
     "RowModel": "encoder predictor deviation measured balance",
@@ -58,7 +58,7 @@ EXPORTED = {
     "ClassCalibration": "ordered sharpness chances logged",
 }
 # By stored name, the attribute that has an entry for each of some training rows.
-TRAINING_ROWS = {"KernelExpansion": "centres", "Window": "last"}
+TRAINING_ROWS = {"KernelExpansion": "centres", "Window": "last", "Tracker": "repeated_settings"}
 # Forms that hold no whole row, but single cells of the training data.
 TRAINING_VALUES = {"Trees", "Piecewise"}
 

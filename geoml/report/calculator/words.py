@@ -1,5 +1,6 @@
 """All that the calculator can say, under the keys by which its scripts ask for it."""
 
+from geoml.apply.assessment import ONLY_REPEATS
 from geoml.apply.judge import BREACHES
 from geoml.messages import Note
 
@@ -85,6 +86,7 @@ WORDS = {
     "gapCode": Note("a cell holds a gap code, such as -9999"),
     "everyInputBlank": Note("every input is blank"),
     "outsideRange": Note("'{column}' is outside the training range"),
+    "onlyRepeats": ONLY_REPEATS,
     "noPrediction": Note("there is no prediction"),
     "noInterval": Note("there is no interval"),
     "noModelOfPoint": Note("there is no model of this point"),

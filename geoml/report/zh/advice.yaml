@@ -46,6 +46,7 @@ no setting is clear of the limit, but this one just reaches the confidence: 没�
 "Only {count} untested candidates are left.": "未做过的候选试验只剩 {count} 个。"
 "Promises the most gain. Its chance to beat {best}, the best so far: {chance:.0%}": "预期改进最大。优于目前最佳结果 {best} 的概率：{chance:.0%}"
 "Teaches the most: it removes about {share:.1%} of the variance that is left among the candidates": "信息量最大：可消除各候选试验剩余方差的约 {share:.1%}"
+"these inputs were not tested, and the run had too few different ones to learn its errors": "这组输入未做过试验，且该运行中不同的输入组合太少，无法得知其误差"
 "there are too few tests for the {share:g} quantile, which needs {needed}": "试验数量不足，{share:g} 分位值需要 {needed} 个试验"
 "{count} candidates are left out, since they are tested, repeated or blank.": "{count} 个候选试验因已做过、重复或为空而被排除。"
 "{count} rows have no design value: {reason}.": "{count} 行没有设计值：{reason}。"

@@ -62,6 +62,8 @@
 "in {folder}": "位于 {folder}"
 "incomplete history": "历史数据不全"
 "input": "输入"
+"A run has `balance`, so all are ranked by the mean recall of the classes. Intervals are of that minus the first's, in percentage points.":
+  "有运行设置了 `balance`，故全部按各类别的平均召回率排名。区间针对该模型与第一名的平均召回率之差，单位为百分点。"
 "Intervals are of accuracy minus the first's, in percentage points.":
   "区间针对该模型与第一名的准确率之差，单位为百分点。"
 "Intervals are of RMSE minus the first's, in the target's units.":

@@ -24,6 +24,7 @@ function assess(model, rows) {
       ...modelDoubts.map(([reason, marks]) => [reason, marks[i]]),
       ...outside.map((column) => [note("outsideRange", { column }), true]),
       [note("gapCode"), rows[i].coded],
+      [note("onlyRepeats"), model.repeatedSettings?.every((own) => differ(names, own, cells))],
       [note("noPrediction"), Number.isNaN(said.predicted)],
       [note("noInterval"), Number.isNaN(upper)],
     ];
@@ -41,6 +42,12 @@ function assess(model, rows) {
     };
   });
 }
+
+const differ = (names, one, other) =>
+  names.some((name) => {
+    const [a, b] = [one.get(name), other.get(name)];
+    return typeof a === "number" ? !(Math.abs(a - b) <= 1e-10 * Math.abs(a)) : a !== b;
+  });
 
 // For each row, its predictions with its blank inputs set across their training ranges.
 function withBlanksTried(model, rows, blankOf) {

@@ -118,7 +118,7 @@ function modelOf({ classes, possible, uses_neighbours }) {
 }
 
 // A model and its band, as in geoml/tracking/tracker.py.
-forms.Tracker = ({ model, level, band }) => {
+forms.Tracker = ({ model, level, band, repeated_settings }) => {
   const [lowest, highest] = model.possible;
   function withInterval(said) {
     const made = band && level && !Number.isNaN(said.predicted);
@@ -129,6 +129,7 @@ forms.Tracker = ({ model, level, band }) => {
   return {
     ...model,
     level,
+    repeatedSettings: repeated_settings,
     predict: (rows) => model.predict(rows).map(withInterval),
     chanceBeyond(said, { low, high }) {
       if (Number.isNaN(said.upper)) return NaN;
