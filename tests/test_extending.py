@@ -1,5 +1,6 @@
 """Components of one's own. The examples of docs/extending.md are used as they stand."""
 
+import pickle
 import re
 import sys
 
@@ -9,6 +10,7 @@ from sklearn.neighbors import KNeighborsRegressor
 
 import geoml
 from geoml import registry
+from geoml.estimators import Regressor
 from geoml.store.results import Run
 from tests.support import ROOT, graded, invoke, launch, main_rows, study, table
 
@@ -137,6 +139,9 @@ def test_a_scikit_learn_estimator_predicts_as_it_does_alone(tmp_path, plugin):
     X = frame[["a", "b", "c"]] / frame[["a", "b", "c"]][:50].std()
     expected = KNeighborsRegressor().fit(X[:50], frame.y[:50]).predict(X[50:])
     assert np.allclose(main_rows(results, "predictions", part="test")["predicted"], expected)
+
+    fitted = Regressor("knn").fit(X, frame.y)
+    assert np.array_equal(pickle.loads(pickle.dumps(fitted)).predict(X), fitted.predict(X))
 
     config = study(tmp_path, graded(), learner="logistic", compare_with=["knn"], interval=0.9)
     summary = geoml.run(config, tmp_path, 1).table("summary")
