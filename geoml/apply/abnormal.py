@@ -56,7 +56,7 @@ def abnormal_columns(
 
 
 def _independent_shares(record: pd.DataFrame) -> dict[str, float]:
-    """Where errors linger, as a dam's do, the share of a point's that count as independent."""
+    """For each point whose errors are autocorrelated, the share that count as independent."""
     shares = {}
     for point, own in record.dropna(subset="baseline").groupby("point"):
         errors = (own["measured"] - own["baseline"]).to_numpy()
@@ -68,13 +68,16 @@ def _independent_shares(record: pd.DataFrame) -> dict[str, float]:
 
 
 def _runs(predictions: pd.DataFrame, shares: dict[str, float]) -> pd.Series:
-    """Lingering errors make long runs, which count only if longer still, or mostly outside."""
+    """Mark long runs of errors on one side, as "above" or "below".
+
+    Autocorrelated errors, such as a dam's, make long runs by chance. Their runs count only if they
+    are longer still, or mostly outside the intervals.
+    """
     side, point = np.sign(predictions["measured"] - predictions["predicted"]), predictions["point"]
     run = (side != side.groupby(point).shift()).groupby(point).cumsum()
     length = side.groupby([point, run]).transform("size")
     outside = ~predictions["measured"].between(predictions["lower"], predictions["upper"])
-    is_outside = (outside & predictions["upper"].notna()).groupby([point, run]).transform(
-        "mean"
-    ) > 0.5
+    outside &= predictions["upper"].notna()
+    is_outside = outside.groupby([point, run]).transform("mean") > 0.5
     long = length * point.map(shares).fillna(1).mask(is_outside, 1) >= RUN_LENGTH
     return side.where(long).map({1: "above", -1: "below"}).fillna("").astype(str)

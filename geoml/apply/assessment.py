@@ -1,4 +1,4 @@
-"""A model's predictions of some rows, with all that limits how far they can be trusted."""
+"""A model's predictions of some rows, with the reasons why some cannot be trusted."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
@@ -50,17 +50,21 @@ class Assessment:
         )
 
     def whole_rings(self, marks: Mask) -> Mask:
-        """On a drive, what one row of a ring has measured holds for its other rows too."""
+        """On a drive, extend a mark on one row of a ring to all rows of that ring."""
         if self.tracker.model.axis != "position" or not marks.any():
             return marks
         rings = pd.MultiIndex.from_arrays([self.rows.points, np.asarray(self.rows.places)])
         return rings.isin(rings[marks])
 
     def undefined(self) -> Mask:
-        """The rows that have all that the model needs and yet no prediction, as at log(0)."""
+        """Mark the rows whose inputs are complete but give no prediction, as at log(0)."""
         lacking = [marks for _, marks in self.tracker.model.doubts(self.rows)]
         lacking.append(_all_blank(self.blank, len(self.rows)))
         return self.predictions["predicted"].isna().to_numpy() & ~np.any(lacking, axis=0)
+
+    def blank_doubts(self) -> list[Doubt]:
+        """A blank input could have had any value, even one beyond the training range."""
+        return [(Note("'{column}' is blank", column=name), own) for name, own in self.blank.items()]
 
     def doubts(self) -> list[Doubt]:
         """Why some rows' intervals cannot be relied on, the weightiest reason first."""
@@ -92,15 +96,10 @@ def assess(tracker: Tracker, rows: Rows) -> Assessment:
     predictions = _predict(tracker, rows).assign(measured=rows.measured)
     tried = _with_blanks_tried(tracker, rows, {name: m & ~empty for name, m in blank.items()})
     if len(tried):
-        by_row = tried.groupby(level=0)
-        predictions["lower"] = np.fmin(
-            predictions["lower"], by_row["lower"].min().reindex(predictions.index)
-        )
-        predictions["upper"] = np.fmax(
-            predictions["upper"], by_row["upper"].max().reindex(predictions.index)
-        )
-    said = predictions.columns.difference(["position", "point", "place", "measured"])
-    predictions.loc[empty, said] = np.nan
+        by_row = pd.concat([predictions, tried]).groupby(level=0)
+        predictions = predictions.assign(lower=by_row["lower"].min(), upper=by_row["upper"].max())
+    outputs = predictions.columns.difference(["position", "point", "place", "measured"])
+    predictions.loc[empty, outputs] = np.nan
     blank = {name: blank.get(name, np.zeros(len(rows), bool)) for name in cells}
     return Assessment(tracker, rows, predictions, model.outside_range(rows), blank, tried)
 

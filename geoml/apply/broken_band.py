@@ -13,8 +13,8 @@ from geoml.tracking.tracker import Tracker
 # One measurement that lies a further half-width outside its interval (3.3 deviations, for a 90%
 # interval of normal errors) breaks the band until this many have been taken.
 WARY_READINGS = 3
-NOT_FAR = 0.98  # of measurements, at least, while a band holds
-# So do too many ordinary misses among the last few, or among the last many.
+NOT_FAR = 0.98  # the least share of measurements that are not that far out, in a sound band
+# The band is also broken by too many ordinary misses in the last FEW or the last MANY checks.
 FEW, MANY = 5, 20
 # "Too many" is unlikely by chance, and also falls this far short of the promised coverage.
 BY_CHANCE, SHORTFALL = 0.01, 0.2
@@ -26,7 +26,8 @@ def band_is_broken(tracker: Tracker, rows: Rows, predictions: pd.DataFrame) -> M
         return np.zeros(len(predictions), bool)
     misses = _misses(predictions, bool(tracker.model.classes))
     earlier = earlier_misses(tracker, in_order=rows.places is not None)
-    if rows.places is None:  # cases in no order speak for each other
+    # cases have no order, so all of the new ones count as evidence for each
+    if rows.places is None:
         recent = pd.concat([earlier, misses]).dropna().tail(max(MANY, misses["missed"].count()))
         is_broken = too_many(recent["missed"].sum(), len(recent), tracker.level)
         is_broken |= too_many(recent["far"].sum(), len(recent), NOT_FAR)
@@ -48,9 +49,9 @@ def band_is_broken(tracker: Tracker, rows: Rows, predictions: pd.DataFrame) -> M
 
 
 def earlier_misses(tracker: Tracker, in_order: bool) -> pd.DataFrame:
-    """The `point`, and whether it `missed` or was `far`, of each check that still counts.
+    """For each recent check, its `point`, and whether it `missed` or was `far` outside.
 
-    Where rows have an order, the last ones in training count too. Else only updates do.
+    Where rows have an order, the last checks in training count too. Otherwise only updates do.
     """
     checks = tracker.ledger.checks
     latest = checks.groupby("point").tail(MANY) if in_order else checks[checks["update"] > 0]

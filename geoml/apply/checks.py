@@ -13,7 +13,7 @@ from geoml.messages import Note, listing
 from geoml.models.table.model import class_labels
 from geoml.store.results import Run
 from geoml.store.updates import CHECKS, EVENTS
-from geoml.tracking.ledger import Ledger
+from geoml.tracking.ledger import Ledger, has_reading
 from geoml.tracking.saved import SavedModel
 from geoml.tracking.screening import REASONS
 from geoml.tracking.tracker import Tracker
@@ -28,8 +28,8 @@ GOING_ON = {
     "accelerating": "still accelerating",
     "stuck": "still stuck",
 }
-MOST_TOLD = 12  # alarms of one target, in the terminal
-FEWEST_TOGETHER = 3  # points, unless they are all that there are
+MOST_TOLD = 12  # alarms of one target that are shown in the terminal
+FEWEST_TOGETHER = 3  # points that count as moving together, unless the site has fewer
 # Recent errors are clearly worse at this multiple of the promised one, if they are also so many
 # standard errors above it. The size of an error varies by about as much as its own mean.
 CLEARLY_WORSE, STANDARD_ERRORS = 1.5, 3
@@ -41,8 +41,8 @@ def views(saved: SavedModel) -> dict[str, pd.DataFrame]:
 
 
 def checks_table(saved: SavedModel) -> pd.DataFrame:
-    """Every measurement that an update took in, in that order."""
-    return _of_all({name: _checks(tracker) for name, tracker in saved.targets.items()})
+    """Every measurement that an update brought, in order of update."""
+    return _joined_by_update({name: _checks(tracker) for name, tracker in saved.targets.items()})
 
 
 def events_table(saved: SavedModel) -> pd.DataFrame:
@@ -55,16 +55,17 @@ def events_table(saved: SavedModel) -> pd.DataFrame:
             several = whole.duplicated(keys, keep=False)
             events = events.mask(several, whole.assign(value=np.nan))[~whole.duplicated(keys)]
         shown = events[["event", "value", "by", "note", "signed", "update"]]
-        tables[name] = _identity(tracker.ledger, events).join(shown)
-    return _of_all(tables)
+        tables[name] = _point_and_place(tracker.ledger, events).join(shown)
+    return _joined_by_update(tables)
 
 
-def _of_all(tables: dict[str, pd.DataFrame]) -> pd.DataFrame:
+def _joined_by_update(tables: dict[str, pd.DataFrame]) -> pd.DataFrame:
+    """Join the targets' tables, in order of update."""
     table = pd.concat(tables, names=["target", None]).reset_index("target")
     return table.sort_values("update", kind="stable", ignore_index=True).drop(columns="update")
 
 
-def _identity(ledger: Ledger, rows: pd.DataFrame) -> pd.DataFrame:
+def _point_and_place(ledger: Ledger, rows: pd.DataFrame) -> pd.DataFrame:
     place = as_times(rows["place"].to_numpy(float), ledger.dated)
     return rows[["point"]].assign(**{"along" if ledger.axis == "position" else "time": place})
 
@@ -72,11 +73,11 @@ def _identity(ledger: Ledger, rows: pd.DataFrame) -> pd.DataFrame:
 def _checks(tracker: Tracker) -> pd.DataFrame:
     ledger, classes = tracker.ledger, tracker.model.classes
     own = ledger.entries
-    own = own[(own["update"] > 0) & (own["given"].notna() | own["coded"])]
+    own = own[(own["update"] > 0) & has_reading(own)]
     if not own["case"].is_unique:
         # An entry that only filled in blank inputs is the same measurement as the one before it.
         own = own.drop_duplicates(["case", "update", "given"], keep="last")
-    table = _identity(ledger, own)
+    table = _point_and_place(ledger, own)
     for name in ("measured", "predicted", "lower", "upper"):
         table[name] = class_labels(own[name].to_numpy(), classes) if classes else own[name]
     goes_on = (own["alarm"] != "") & ~own["raised"]
@@ -121,9 +122,9 @@ def alarm_note(row: Mapping[Any, Any], dated: bool) -> Note:
 
 
 def alarm_notes(ledger: Ledger, update: int, name: str) -> list[Note]:
-    """The alarms that an update's measurements raise, and the earlier jumps that they settle.
+    """Report the alarms that an update raises, and the outcome of earlier jumps that it shows.
 
-    One that goes on over several readings is told once, as it stands at the last of them.
+    An alarm that continues over several readings is reported once, as it stands at the last.
     """
     alarms, dated = ledger.readings, ledger.dated
     new = alarms[alarms["update"] == update]
@@ -137,7 +138,7 @@ def alarm_notes(ledger: Ledger, update: int, name: str) -> list[Note]:
     raised = alarms[is_news & (alarms["alarm"] != "")]
     events = raised[["point", "alarm", "since"]].replace({"alarm": {"drift": "jump"}})
     told = raised[~events.duplicated(keep="last")]  # a drift may have begun as a jump
-    # The depths of a profile move as one, so only the largest alarm of each sort is told.
+    # The depths of a profile move as one, so only the largest alarm of each kind is reported.
     told = told.sort_values("size", key=abs, ascending=False)
     sorts = told[["alarm", "place"]].assign(name=[point.split(AT)[0] for point in told["point"]])
     told = told[~sorts.duplicated()]
@@ -179,7 +180,7 @@ def worse_than_promised(run: Run, saved: SavedModel) -> list[Note]:
         promised = scores.sort_values("horizon").groupby("metric")["mean"].first()
         own = tracker.ledger.errors.join(tracker.ledger.entries[["update", "alarm"]])
         own = own[["point", "measured", "predicted", "alarm"]][own["update"] > 0]
-        # A jump has been told, and would swamp the mean, as would the reading after it.
+        # A jump has its own alarm. It would swamp the mean, as would the reading after it.
         if saved.axis == "time":
             own = own[(own["alarm"] != "jump") & (own.groupby("point")["alarm"].shift() != "jump")]
         recent = own.groupby("point").tail(MANY)

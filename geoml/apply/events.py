@@ -24,7 +24,16 @@ from geoml.reading.settings import ReadingSettings
 from geoml.reading.sheets import Wanted
 from geoml.reading.table import expand, frame_table, read_table
 from geoml.store import updates
-from geoml.tracking.ledger import ACKNOWLEDGE, EVENTS, HELD, RETIRE, REZERO, VOID, Ledger
+from geoml.tracking.ledger import (
+    ACKNOWLEDGE,
+    EVENTS,
+    HELD,
+    RETIRE,
+    REZERO,
+    VOID,
+    Ledger,
+    has_reading,
+)
 from geoml.tracking.pairs import with_pairs
 from geoml.tracking.saved import SavedModel
 from geoml.tracking.screening import STRAY
@@ -43,7 +52,7 @@ SECOND = 1 / 86400
 
 @dataclass(frozen=True)
 class Event:
-    """As it was typed."""
+    """An event as the user typed it."""
 
     event: str
     point: str  # may hold * and ?
@@ -63,19 +72,20 @@ def record_events(run: Path, events: Sequence[Event]) -> tuple[SavedModel, list[
                 "events are for monitoring points and drives. To change a table of tests, correct "
                 "it and give it to `geoml update`."
             )
-        stamp = {"update": len(updates.updates(run)) + 1, "signed": f"{datetime.now():%F %T}"}
+        number = len(updates.updates(run)) + 1
+        stamp = {"update": number, "signed": f"{datetime.now():%F %T}"}
         found: dict[str, list[dict[str, Any]]] = {}
         copies = Counter[Event]()
         applied = {
             row for own in saved.targets.values() for row in own.ledger.events.get("typed", ())
         }
         for event in events:
-            copies[said := replace(event, where="")] += 1
-            row = repr((*astuple(said), copies[said])) if event.where else ""
-            if row and row in applied:  # or its `*` would answer for points that have come since
+            copies[content := replace(event, where="")] += 1
+            row = repr((*astuple(content), copies[content])) if event.where else ""
+            if row and row in applied:  # or its `*` would also cover points added since
                 continue
             try:
-                for target, each in _resolved(saved, event, copies[said]):
+                for target, each in _resolved(saved, event, copies[content]):
                     found.setdefault(target, []).append(each | stamp | {"typed": row})
             except InputError as error:
                 raise InputError(f"{event.where}: {error}" if event.where else error) from None
@@ -86,7 +96,7 @@ def record_events(run: Path, events: Sequence[Event]) -> tuple[SavedModel, list[
             name: own.caught_up(own.ledger.with_events(found[name]))[0] if name in found else own
             for name, own in saved.targets.items()
         }
-        saved = with_pairs(replace(saved, targets=trackers), len(updates.updates(run)) + 1)
+        saved = with_pairs(replace(saved, targets=trackers), number)
         updates.commit(run, saved)
         notes = updates.write_views(run, views(saved))
     stored = Note(
@@ -132,9 +142,9 @@ def command(run: Path, saved: SavedModel, event: str, target: str, point: str, p
 
 
 def _resolved(saved: SavedModel, typed: Event, copy: int) -> Iterator[tuple[str, dict[str, Any]]]:
-    """The event for each target and point that it is about, unless it is stored already.
+    """Expand an event into one for each target and point that it covers, skipping stored ones.
 
-    A table may say the same again for a later alarm: `copy` counts such rows from 1.
+    A table may repeat a row to answer a later alarm. `copy` numbers such repeats from 1.
     """
     kind = CHINESE.get(typed.event, typed.event.casefold())
     if kind not in EVENTS:
@@ -149,7 +159,7 @@ def _resolved(saved: SavedModel, typed: Event, copy: int) -> Iterator[tuple[str,
             f"{typed.point} has several targets. Say which is meant with --target: "
             f"{listing(dict(points))}."
         )
-    # An event at a profile is about those of its depths that it fits, but it must fit one.
+    # An event at a profile applies to the depths where it is valid. There must be at least one.
     is_many = len({(t, saved.layout.instrument_at(point)[0]) for t, point in points}) > 1
     rows = {t: saved.targets[t].ledger.standing.groupby("point").indices for t in dict(points)}
     faults = []
@@ -177,7 +187,7 @@ def _resolved(saved: SavedModel, typed: Event, copy: int) -> Iterator[tuple[str,
 
 
 def _points(saved: SavedModel, typed: Event) -> list[tuple[str, str]]:
-    """Where the data has no points, each target is one."""
+    """The (target, point) pairs that an event names. Without points, it names a target."""
     targets = [
         name
         for name in saved.targets
@@ -206,7 +216,7 @@ def _subjects(
     ledger: Ledger, own: pd.DataFrame, kind: str, at: float, name: str, is_one_of_many: bool
 ) -> list[dict[str, Any]]:
     """The `place` of each event at a point, and for a void, the `entry` and its `value`."""
-    own = own[own["given"].notna() | own["coded"]]
+    own = own[has_reading(own)]
     then = own[_is_at(own["place"], at, ledger.dated)]
     if kind == VOID:
         # Of two values for one time, the one that counts goes first.
@@ -228,7 +238,7 @@ def _subjects(
         return [{"place": at}]
     latest = own["place"].max()
     resumed = then[(then["reason"] == STRAY) & (then["place"] == latest)]
-    if kind == ACKNOWLEDGE and len(resumed):  # naming its time says that the date is true
+    if kind == ACKNOWLEDGE and len(resumed):  # naming its time confirms that the date is right
         return [{"place": latest, "value": resumed["given"].iloc[0]}]
     until = latest if math.isnan(at) else max([at, *then["place"]])
     if kind == RETIRE and latest > until:

@@ -15,7 +15,7 @@ from geoml.apply.given import Source, read_given, registered
 from geoml.apply.judge import judge, track_record, unanswered
 from geoml.apply.limits import limits_of
 from geoml.apply.status.triggers import with_triggers
-from geoml.apply.update import Intake, take_all_in
+from geoml.apply.update import TargetUpdate, apply_update
 from geoml.arrays import Floats
 from geoml.data.dataset import read_moment
 from geoml.data.limit import Limit
@@ -67,10 +67,10 @@ def outlook(
             "`geoml predict`."
         )
     saved = registered(run, saved)
-    stored, notes, intakes = saved.targets, saved.provenance(), dict[str, Intake]()
+    stored, notes, results = saved.targets, saved.provenance(), dict[str, TargetUpdate]()
     if data is not None:
         given, number = read_given(saved, data, **options), len(updates(run)) + 1
-        saved, intakes = take_all_in(run, saved, given, number, stores=False)
+        saved, results = apply_update(run, saved, given, number, stores=False)
         stored = saved.targets | stored
         notes += given.new.notes
         for target, tracker in saved.targets.items():
@@ -79,12 +79,13 @@ def outlook(
     parsed, futures, checks = limits_of(saved, limits), {}, {}
     for target, tracker in (with_triggers(run, saved) if limits else saved).targets.items():
         rows, told = _upcoming(tracker, reach)
-        said, today = pd.DataFrame(), _latest_day(stored[target], tracker)
-        if intake := intakes.get(target):
-            said, told = intake.said, [*intake.notes, *_without_news(tracker, intake.said), *told]
+        new_checks, today = pd.DataFrame(columns=["point"]), _latest_day(stored[target], tracker)
+        if result := results.get(target):
+            new_checks = result.predictions
+            told = [*result.notes, *_points_without_new_readings(tracker, new_checks), *told]
         for column, own in _by_column(saved, target, rows).items():
             futures[column], more = _future(assess(tracker, own), parsed.get(column), today)
-            if len(checked := said[said["point"].isin(own.points)] if len(said) else said):
+            if len(checked := new_checks[new_checks["point"].isin(own.points)]):
                 checks[column], found = _checked(stored[target], checked, column, saved.dated)
                 more += found
             notes += [note if note.subject else note.about(column) for note in more]
@@ -94,7 +95,7 @@ def outlook(
 
 
 def _upcoming(tracker: Tracker, reach: Reach) -> tuple[Rows, list[Note]]:
-    """Rows for every point. One that has nothing within reach still gets its next step."""
+    """The future rows to forecast. A point that is read past `until` still gets its next step."""
     model, dated, histories = tracker.model, tracker.ledger.dated, tracker.histories
     days, already_read = {}, []
     latest = max(history.days.max(initial=-np.inf) for history in histories.values())
@@ -131,7 +132,7 @@ def _up_to(until: str, days: Floats, series: Series) -> Floats:
 
 
 def _check_drivers(model: Model, rows: Rows, dated: bool) -> None:
-    """A driver that every point lacks stops the forecast. Else only those points go without."""
+    """Refuse to forecast if every point lacks the future values of a driver."""
     assert rows.places is not None
     for name, lacking in model.lacking_drivers(rows).items():
         if set(rows.points[lacking]) == set(rows.points):
@@ -156,8 +157,8 @@ def _by_column(saved: SavedModel, target: str, rows: Rows) -> dict[str, Rows]:
     return {point: rows.take(own) for point, own in rows.by_point().items()}
 
 
-def _without_news(tracker: Tracker, said: pd.DataFrame) -> list[Note]:
-    read = set(said.get("point", ()))
+def _points_without_new_readings(tracker: Tracker, new_checks: pd.DataFrame) -> list[Note]:
+    read = set(new_checks["point"])
     idle = [point for point, own in tracker.histories.items() if len(own) and point not in read]
     note = Note(
         "The new data has no later readings of {points}, so their forecasts start from the "
@@ -191,8 +192,10 @@ def _future(
 
 
 def _alarm_doubts(tracker: Tracker, rows: Rows) -> list[Doubt]:
-    """A band widens to follow a point that runs away, and closes on one that is stuck. Neither
-    then shows that the point will stay clear.
+    """Doubt the forecasts of points that are moving, accelerating or stuck.
+
+    A band widens to follow a point that runs away, and narrows on one that is stuck. In neither
+    case does it show that the point will stay clear.
     """
     latest = tracker.ledger.readings.groupby("point").tail(1)
     standing = latest[latest["alarm"].isin(["drift", "accelerating", "stuck"])].to_dict("records")
@@ -200,7 +203,10 @@ def _alarm_doubts(tracker: Tracker, rows: Rows) -> list[Doubt]:
 
 
 def _overdue_doubts(tracker: Tracker, rows: Rows, limit: Limit, today: float) -> list[Doubt]:
-    """A forecast that ends before `today`, the site's latest day, is clear only if that is too."""
+    """Doubt the points that are overdue and may have exceeded the limit in the meantime.
+
+    A forecast that ends before `today`, the site's latest day, is clear only if today's is too.
+    """
     assert rows.places is not None
     histories, dated = tracker.histories, tracker.ledger.dated
     behind = {
@@ -222,10 +228,10 @@ def _overdue_doubts(tracker: Tracker, rows: Rows, limit: Limit, today: float) ->
 
 
 def _checked(
-    tracker: Tracker, said: pd.DataFrame, column: str, dated: bool
+    tracker: Tracker, new_checks: pd.DataFrame, column: str, dated: bool
 ) -> tuple[pd.DataFrame, list[Note]]:
-    alarms, notes = abnormal_columns(tracker, said)
-    table = said[["point", "place", "horizon", "measured", "predicted", "lower", "upper"]]
+    alarms, notes = abnormal_columns(tracker, new_checks)
+    table = new_checks[["point", "place", "horizon", "measured", "predicted", "lower", "upper"]]
     table = table.join(alarms)
     for point, rows in table[table["abnormal"] != ""].groupby("point"):
         notes.append(

@@ -56,7 +56,7 @@ def stored_register(run: Path, saved: SavedModel) -> tuple[list[Entry], list[Not
 
 
 def registered(run: Path, saved: SavedModel) -> SavedModel:
-    """The model with its register as it is today."""
+    """Update the model's instruments from its register, which the user may have edited."""
     if not (register := stored_register(run, saved)[0]) and not saved.layout.instruments:
         return saved
     known = {c: {n: i for n, i in own.items() if i.target} for c, own in saved.instruments.items()}
@@ -71,7 +71,7 @@ def read_given(
     /,
     **options: str | None,
 ) -> Given:
-    """`unset` inputs may be absent. `options` are all the command's options on reading files."""
+    """Read new rows for a model. The `unset` inputs may be absent; `options` are for reading."""
     saved = _with_columns(saved, saved.measured_columns)
     needed, optional = _columns(saved)
     needed |= dict.fromkeys(ids, "text")
@@ -110,21 +110,15 @@ def read_given(
 
 
 def read_measurements(saved: SavedModel, source: Source, **options: str | None) -> Given:
-    """Rows to learn from. Rings may come before their surveys, and loads apart from readings."""
+    """Read rows to learn from. Inputs and measurements may come in separate files."""
     if saved.axis == "position":
         return _read_rings(saved, source, **options)
     inputs = [*saved.inputs, *filter(None, [saved.point])]
     apart = inputs if saved.axis == "time" and not saved.forecasts else []
-    given, targets = (
-        read_given(saved, source, apart, saved.layout.id, **options),
-        saved.layout.targets,
-    )
-    frame = given.new.frame
-    if (
-        saved.forecasts
-        or len(frame.filter(targets).columns)
-        or (apart and frame[list(saved.inputs)].count().any())
-    ):
+    given = read_given(saved, source, apart, saved.layout.id, **options)
+    frame, targets = given.new.frame, saved.layout.targets
+    has_loads = bool(apart) and frame[list(saved.inputs)].count().any()
+    if saved.forecasts or has_loads or any(name in frame for name in targets):
         return given
     raise InputError(
         f"the new data has no column {listing(targets)}, so there is nothing to learn. "
@@ -143,7 +137,7 @@ def _read_rings(saved: SavedModel, source: Source, **options: str | None) -> Giv
 
 
 def as_given(saved: SavedModel, frame: pd.DataFrame, new: NewRows) -> Given:
-    """Typed columns as the rows of each target."""
+    """Divide parsed columns into the rows of each target."""
     if saved.column_a_point:
         points = [name for name in saved.layout.targets if name in frame]
         column = saved.column_of(next(iter(saved.targets)))
@@ -174,7 +168,7 @@ def as_given(saved: SavedModel, frame: pd.DataFrame, new: NewRows) -> Given:
 
 
 def _details(layout: Layout) -> dict[str, Kind]:
-    """The columns that tell of a reading's instrument."""
+    """The columns that describe a reading's instrument: its depth, kind and unit."""
     kinds: tuple[Kind, ...] = ("number", "text", "text")
     names = zip((layout.depth, layout.kind, layout.unit), kinds, strict=True)
     return {name: kind for name, kind in names if name}

@@ -88,22 +88,22 @@ class Judgement:
 
 
 def judge(assessment: Assessment, limit: Limit, doubts: Sequence[Doubt] = ()) -> Judgement:
-    """A row is clear only if its interval stays inside the limit and nothing speaks against it.
+    """A row is clear only if its interval stays inside the limit and there is no doubt about it.
 
     A command adds the `doubts` that only it knows.
     """
-    passed, waiting = unanswered(assessment.tracker, assessment.rows, limit)
+    exceeded, waiting = unanswered(assessment.tracker, assessment.rows, limit)
     doubts = [*waiting, *doubts]
     chances = assessment.chance_beyond(limit.low, limit.high)
-    findings, reasons = findings_of(assessment, limit, passed, doubts)
+    findings, reasons = findings_of(assessment, limit, exceeded, doubts)
     # Beside a doubt, a small probability would read as a promise.
     doubted = np.any([findings == CANNOT_TELL, *(marks for _, marks in doubts)], axis=0)
     return Judgement(limit, findings, reasons, np.where(doubted, np.nan, chances))
 
 
 def unanswered(tracker: Tracker, rows: Rows, limit: Limit) -> tuple[list[Doubt], list[Doubt]]:
-    """What the ledger holds against some rows: readings past the limit, and other open matters."""
-    passed, doubts, by_point = [], [], rows.by_point()
+    """What the ledger has against some rows: readings that exceeded the limit, and other doubts."""
+    exceeded, doubts, by_point = [], [], rows.by_point()
     for (point, ring), record in tracker.records.items():
         if point not in by_point:
             continue
@@ -112,7 +112,7 @@ def unanswered(tracker: Tracker, rows: Rows, limit: Limit) -> tuple[list[Doubt],
         if tracker.ledger.axis == "position":
             if record.held and point in tracker.ledger.blocked:
                 doubts.append((Note("the latest measurements are held"), marks))
-            marks = marks & (rows.places == ring)  # the next ring is other ground
+            marks = marks & (rows.places == ring)  # the next ring is in different ground
             if not marks.any():
                 continue
         beyond, triggers = [Condition(limit)], tracker.triggers.get(point, {})
@@ -122,16 +122,19 @@ def unanswered(tracker: Tracker, rows: Rows, limit: Limit) -> tuple[list[Doubt],
                 breach=limit.breach(),
                 readings=record.named(past),
             )
-            passed.append((note.about(point), marks))
+            exceeded.append((note.about(point), marks))
         if record.unanswered(conditions_of(triggers, RED)).any():
             doubts.append((Note("it is red, and nobody has answered for that"), marks))
         for red in dict.fromkeys([limit, outermost(triggers) or limit]):
             doubts += [(ground.reason, marks) for ground in record.doubts(red)]
-    return passed, doubts
+    return exceeded, doubts
 
 
 def findings_of(
-    assessment: Assessment, limit: Limit, passed: Sequence[Doubt] = (), doubts: Sequence[Doubt] = ()
+    assessment: Assessment,
+    limit: Limit,
+    exceeded: Sequence[Doubt] = (),
+    doubts: Sequence[Doubt] = (),
 ) -> tuple[NDArray[Any], NDArray[Any]]:
     """The findings and reasons of `judge`. Here the limit's ends may differ from row to row."""
     predictions = assessment.predictions
@@ -143,15 +146,11 @@ def findings_of(
             (finding, reason, assessment.whole_rings(marks))
             for finding, reason, marks in _breaches("measured", limit, measured, measured)
         ),
-        *((MAY_EXCEED, note.about(""), marks) for note, marks in passed),
+        *((MAY_EXCEED, note.about(""), marks) for note, marks in exceeded),
         *((CANNOT_TELL, *each) for each in assessment.doubts()),
         *_breaches("predicted", limit, predicted, predicted),
         *_breaches("interval", limit, *predictions[["lower", "upper"]].to_numpy(float).T),
-        # A blank could have been anything, even beyond the training range, so it is never clear.
-        *(
-            (CANNOT_TELL, Note("'{column}' is blank", column=name), marks)
-            for name, marks in assessment.blank.items()
-        ),
+        *((CANNOT_TELL, *each) for each in assessment.blank_doubts()),
         (CANNOT_TELL, BAND_BROKEN, broken),
         *((CANNOT_TELL, *each) for each in doubts),
     ]

@@ -1,4 +1,4 @@
-"""What the latest ring of a drive showed holds at every setting, until a ring shows otherwise.
+"""A cautious check: assume that the ground ahead is like the ground at the latest ring.
 
 When the ground worsens while the crew keeps one pressure, a flexible model may blame that
 pressure, and promise good results at any other. This check does not use the model's law. It learns
@@ -85,9 +85,10 @@ def latest_rings(saved: SavedModel) -> dict[str, LatestRings]:
 
 
 def _stretches(places: Floats, levels: Floats) -> list[tuple[float, float, float]]:
-    """The stretch ahead of a drive and its long gaps, each with the level of the ring before it.
+    """The unmeasured stretches of a drive, each with the ground's level at the ring before it.
 
-    So one mistyped number, far ahead, does not hide the ring that is truly the latest.
+    They are the stretch ahead and any long gaps, so that one mistyped ring number, far ahead, does
+    not hide the ring that is truly the latest.
     """
     following = np.r_[places[1:], np.copysign(np.inf, places[-1] - places[0])]
     gaps = np.abs(following - places)

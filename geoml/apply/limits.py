@@ -35,10 +35,10 @@ def limits_of(saved: SavedModel, texts: Sequence[str]) -> dict[str, Limit]:
 def subjects_of(
     saved: SavedModel, texts: Sequence[str], classes: Collection[str] = ()
 ) -> dict[str, str]:
-    """Each target's text, or each point's where it has a column, without its `NAME=`.
+    """Assign each typed limit to the targets, or points with their own column, that it is for.
 
-    A name is that of a target, a kind, a unit or a measured column, and the first overrules the
-    rest. A text without one is about the only column.
+    A text may begin with `NAME=`, which names a target, a kind, a unit or a measured column. Where
+    several apply, the earlier in that list wins. A text without a name is for the only column.
     """
     subjects = _subjects(saved) if texts else {}
     # A difference or a tilt is not what its column measures, so it takes only its own limits.
@@ -83,7 +83,7 @@ def limit_of_column(
 
 
 def _subjects(saved: SavedModel) -> dict[str, tuple[str, Instrument]]:
-    """The measured column of each, and one of its instruments."""
+    """For each target or point that can take a limit, its column and one of its instruments."""
     return {
         name if saved.column_a_point else own.target: (column, own)
         for column, each in saved.instruments.items()
@@ -93,7 +93,7 @@ def _subjects(saved: SavedModel) -> dict[str, tuple[str, Instrument]]:
 
 
 def _named(name: str, names: Mapping[str, Sequence[str]]) -> tuple[int, str]:
-    """Which of the subjects' names is meant, and its position among them."""
+    """Match a typed name. Return its sort (0 target, 1 kind, 2 unit, 3 column) and the match."""
     ranks = [dict.fromkeys(filter(None, own)) for own in zip(*names.values(), strict=True)]
     for rank, options in enumerate(ranks):
         if len(found := closest_columns(name, options)) == 1:

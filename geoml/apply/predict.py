@@ -75,10 +75,8 @@ def prediction_columns(
 ) -> tuple[pd.DataFrame, list[Note]]:
     """The columns and notes that `predict` adds for every target, indexed like the given rows."""
     parts, notes, doubted = [], [], []
-    latest, contradicted = (
-        latest_rings(saved) if limits else {},
-        contradicted_ratios(given.new.shown),
-    )
+    latest = latest_rings(saved) if limits else {}
+    contradicted = contradicted_ratios(given.new.shown)
     for name, assessment in assessments.items():
         own = _class_columns if assessment.tracker.model.classes else _number_columns
         columns, told = own(assessment)
@@ -176,23 +174,19 @@ def _class_columns(assessment: Assessment) -> tuple[pd.DataFrame, list[Note]]:
 def _design_columns(
     assessment: Assessment, shares: Sequence[float]
 ) -> tuple[pd.DataFrame, list[Note]]:
-    """The values that these shares of new results stay under. Each is an end of some interval.
+    """Design values: the quantiles of a new result. Each is one end of a prediction interval.
 
     Nobody should design on a value that the tests cannot support, so that is blank, with a reason.
     """
-    tracker, said, columns = assessment.tracker, assessment.predictions, {}
-    doubts = [
-        *assessment.doubts(),
-        *(
-            (Note("'{column}' is blank", column=name), own)
-            for name, own in assessment.blank.items()
-        ),
-        (BAND_BROKEN, band_is_broken(tracker, assessment.rows, said.assign(measured=np.nan))),
-    ]
+    tracker, predictions, columns = assessment.tracker, assessment.predictions, {}
+    broken = band_is_broken(tracker, assessment.rows, predictions.assign(measured=np.nan))
+    doubts = [*assessment.doubts(), *assessment.blank_doubts(), (BAND_BROKEN, broken)]
     is_doubted = np.any([marks for _, marks in doubts], axis=0)
     for share in shares:
         side = max(share, 1 - share)
-        ends, wider = (replace(tracker, level=p).with_intervals(said) for p in (2 * side - 1, side))
+        ends, wider = (
+            replace(tracker, level=p).with_intervals(predictions) for p in (2 * side - 1, side)
+        )
         values = ends["lower" if share < 0.5 else "upper" if share > 0.5 else "predicted"]
         # One end of an interval takes as many errors as a whole interval of that side's level.
         too_few = wider["upper"].isna().to_numpy()
@@ -202,8 +196,8 @@ def _design_columns(
             share=share,
             needed=rows_needed(side),
         )
-        doubts.insert(0, (why, too_few & said["predicted"].notna() & bool(tracker.level)))
-    reasons = pd.Series("", said.index)
+        doubts.insert(0, (why, too_few & predictions["predicted"].notna() & bool(tracker.level)))
+    reasons = pd.Series("", predictions.index)
     for reason, marks in reversed(doubts):
         reasons[marks] = str(reason)
     notes = [

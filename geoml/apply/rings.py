@@ -16,10 +16,11 @@ from geoml.tracking.saved import SavedModel
 
 
 def with_drives(saved: SavedModel, new: NewRows) -> tuple[NewRows, Ints]:
-    """The rows, each with the name of the drive that it repeats, continues or begins, and the order
-    of their driving. A row of a separate survey takes the inputs of its ring.
+    """Name the drive of each row. Also return the order in which the rows were driven.
+
+    A row of a separate survey takes the inputs of its ring.
     """
-    along, drives, known = _log(saved)
+    along, drives, known = _known_rings(saved)
     if new.frame[along].isna().all():
         raise InputError(f"'{along}' is blank in the new data. Give each row its position.")
     files = new.sources if drives.named_by == "file" else ()
@@ -56,11 +57,11 @@ def with_drives(saved: SavedModel, new: NewRows) -> tuple[NewRows, Ints]:
 def as_rings(
     saved: SavedModel, new: NewRows, inputs: Sequence[str]
 ) -> tuple[pd.DataFrame, list[Note]]:
-    """Rows to learn from, as in training: one a ring, in order of driving, and only surveys count.
+    """Merge rows into one a ring, in order of driving, and blank interpolated values.
 
     Each ring has the number of its first row. Inputs that the rows lack come from the model's log.
     """
-    along, drives, known = _log(saved)
+    along, drives, known = _known_rings(saved)
     targets, unplaced = new.frame.filter(list(saved.targets)), new.frame[along].isna()
     lost = (unplaced & targets.notna().any(axis=1)).to_numpy()
     left_out = [unplaced_note(along, lost, lost, new.name_rows)] if lost.any() else []
@@ -86,13 +87,13 @@ def as_rings(
             )
         frame = frame.join(logged, on=keys)
     for target in targets.select_dtypes(float) if drives.interpolated is not False else ():
-        if (filled := _on_lines(frame, known, target, along, drives)).any():
+        if (filled := _interpolated(frame, known, target, along, drives)).any():
             notes.append(interpolation_note(frame[target], filled, named(filled)))
             frame[target] = frame[target].mask(filled)
     return frame, notes
 
 
-def _on_lines(
+def _interpolated(
     rings: pd.DataFrame, known: pd.DataFrame, target: str, along: str, drives: DriveLayout
 ) -> Mask:
     """The rings whose target is interpolated. A line may start from the last known survey."""
@@ -103,7 +104,7 @@ def _on_lines(
     return found[np.argsort(both.index)][: len(rings)]
 
 
-def _log(saved: SavedModel) -> tuple[str, DriveLayout, pd.DataFrame]:
+def _known_rings(saved: SavedModel) -> tuple[str, DriveLayout, pd.DataFrame]:
     """The position's name, the layout, and every ring that the models know."""
     along, drives, frames = saved.layout.along, saved.layout.drives, []
     assert along

@@ -58,7 +58,9 @@ def suggest(
     limits = limits_of(saved, wish.limits)
     wish = replace(wish, goal=wish.goal or ("limit" if limits else "learn"))
     targets = _targets(saved, wish, limits)
-    given = read_given(saved, _drawn(saved, vary) if source is None else source, **options)
+    given = read_given(
+        saved, _random_candidates(saved, vary) if source is None else source, **options
+    )
     if len(given.new.frame) > MOST_CANDIDATES:
         raise InputError(f"there may be {MOST_CANDIDATES:,} candidates at most. Give fewer.")
     tests, cells = _tests(saved, targets), given.new.frame[_columns(saved)]
@@ -139,7 +141,7 @@ def _picks(
     tests: dict[str, pd.DataFrame],
     cells: pd.DataFrame,
 ) -> tuple[dict[int, Note], list[Note]]:
-    """The positions of the picks among the `cells`, each with its reason, and any warning."""
+    """Choose the tests. Return each one's position in `cells` with its reason, and any warning."""
     from geoml.models.table.next_tests import Belief, most_informative, most_promising
 
     count, beliefs = min(wish.count, len(cells)), {}
@@ -191,7 +193,7 @@ def _best_result(saved: SavedModel, target: str, limits: dict[str, Limit], sign:
     return sign * np.max(sign * met[target].to_numpy(), initial=(sign * results[target]).min())
 
 
-def _drawn(saved: SavedModel, vary: Sequence[str]) -> pd.DataFrame:
+def _random_candidates(saved: SavedModel, vary: Sequence[str]) -> pd.DataFrame:
     """Random candidates. The inputs that are not varied are copied together from some test."""
     rng, columns = np.random.default_rng(0), _columns(saved)
     tests = pd.concat(_tests(saved, [*saved.targets]))[[*filter(None, [saved.time]), *columns]]

@@ -18,7 +18,7 @@ from geoml.reading.units import unit_like
 from geoml.store import updates
 from geoml.store.results import Run
 from geoml.tracking.identity import WHOLE_WORKBOOK
-from geoml.tracking.ledger import ACCEPTED, HELD, VOID, Entering, Ledger
+from geoml.tracking.ledger import ACCEPTED, HELD, VOID, Entering, Ledger, has_reading
 from geoml.tracking.pairs import with_pairs
 from geoml.tracking.saved import SavedModel
 from geoml.tracking.screening import REASONS, REPEAT, REWRITE, UNIT, WHAT_IF, other_units
@@ -28,24 +28,27 @@ MOST_NAMED = 8  # rows
 
 
 @dataclass(frozen=True)
-class Intake:
-    """What one target's tracker made of some rows."""
+class TargetUpdate:
+    """The result of giving new rows to one target's tracker."""
 
-    tracker: Tracker  # which now knows them
-    said: pd.DataFrame  # what it had predicted of each new or corrected measurement
+    tracker: Tracker  # after learning them
+    predictions: pd.DataFrame  # of each new or corrected measurement, made before it was learned
     notes: list[Note]
     summary: Note
 
 
 def update(run: Path, source: Source, **options: str | None) -> tuple[SavedModel, list[Note]]:
-    """The run's own files stay as they are. Rows that the ledger has already change nothing."""
+    """Learn from new rows, and store the result beside the run's own files.
+
+    Rows that the ledger already has change nothing.
+    """
     with updates.updating(run):
         stored = saved = registered(run, updates.load_model(run))
         given, number = read_measurements(saved, source, **options), len(updates.updates(run)) + 1
-        saved, intakes = take_all_in(run, saved, given, number)
+        saved, results = apply_update(run, saved, given, number)
         notes = [*saved.provenance(), *given.new.notes]
-        for name, intake in intakes.items():
-            notes += [note.about(name) for note in (*intake.notes, intake.summary)]
+        for name, result in results.items():
+            notes += [note.about(name) for note in (*result.notes, result.summary)]
         if _ledgers(saved) == _ledgers(stored):
             unchanged = Note("Nothing is new, so the model stays as it is.")
             return saved, [*notes, unchanged, *updates.write_views(run, views(saved))]
@@ -64,21 +67,21 @@ def undo(run: Path) -> tuple[SavedModel, list[Note]]:
     """Take the last update or event back."""
     with updates.updating(run):
         standing = updates.updates(run)
-        saved = updates.previous_model(run) or _before(run, len(standing))
+        saved = updates.previous_model(run) or _model_before(run, len(standing))
         updates.take_back(run, saved)
         notes = updates.write_views(run, views(saved))
     time = standing[-1].time.replace("T", " ")
     return saved, [Note("The update or event of {time} is taken back.", time=time), *notes]
 
 
-def _before(run: Path, number: int) -> SavedModel:
-    """Only two models are kept, so for an older one the run's own catches up with the ledger.
+def _model_before(run: Path, number: int) -> SavedModel:
+    """Rebuild the model as it was before an update, since only the last two are stored.
 
-    A forecaster follows from its readings alone, so it need only drop the last of them.
+    The model that the run trained learns the earlier ledger. A forecaster depends on its readings
+    alone, so the latest one can simply drop the last of them.
     """
     latest = updates.load_model(run)
-    forecasts = all(tracker.model.forecasts for tracker in latest.targets.values())
-    trained = {} if forecasts else updates.load_model(run, as_trained=True).targets
+    trained = {} if latest.forecasts else updates.load_model(run, as_trained=True).targets
     trackers = {
         name: trained.get(name, tracker).caught_up(ledger)[0]
         for name, tracker in latest.targets.items()
@@ -91,31 +94,31 @@ def _ledgers(saved: SavedModel) -> list[Ledger]:
     return [tracker.ledger for tracker in saved.targets.values()]
 
 
-def take_all_in(
+def apply_update(
     run: Path, saved: SavedModel, given: Given, number: int, stores: bool = True
-) -> tuple[SavedModel, dict[str, Intake]]:
-    """The model that knows some rows, and what each target that has any made of them."""
+) -> tuple[SavedModel, dict[str, TargetUpdate]]:
+    """Give new rows to every target. Return the new model, and each target's result."""
     saved = saved.with_instruments(given.instruments)
     names = [name for name, rows in given.rows.items() if len(rows)]
-    intakes = {name: take_in(run, saved, name, given, number, stores) for name in names}
-    trackers = saved.targets | {name: intake.tracker for name, intake in intakes.items()}
-    return with_pairs(replace(saved, targets=trackers), number).without_unread(), intakes
+    results = {name: _update_target(run, saved, name, given, number, stores) for name in names}
+    trackers = saved.targets | {name: result.tracker for name, result in results.items()}
+    return with_pairs(replace(saved, targets=trackers), number).without_unread(), results
 
 
-def take_in(
+def _update_target(
     run: Path, saved: SavedModel, target: str, given: Given, number: int, stores: bool
-) -> Intake:
+) -> TargetUpdate:
     """Screen the rows, enter them in the ledger as update `number`, and learn from them.
 
-    No event can be about the new rows unless the caller `stores` the result.
+    The notes suggest events only if the caller `stores` the result.
     """
     old, rows = saved.targets[target], given.measurements(saved, target)
     if not old.has_rows:
         raise InputError(WITHOUT_ROWS)
     entering = old.entered(rows, given.origins(rows), number, saved.layout.id)
-    tracker, said = old.caught_up(entering.ledger)
+    tracker, predictions = old.caught_up(entering.ledger)
     entries = tracker.ledger.entries
-    brought = entries[(entries["update"] == number) & (entries["given"].notna() | entries["coded"])]
+    brought = entries[(entries["update"] == number) & has_reading(entries)]
     new = brought[(brought["state"] == ACCEPTED) & ~brought["corrected"]]
     # Where a file no longer has the larger of two values, the other one corrects it.
     was, now = old.ledger.counted.set_index("case")["given"], tracker.ledger.readings
@@ -139,12 +142,12 @@ def take_in(
         *_unchecked(tracker, new),
         *_vanished(run, saved, target, tracker, entering, number),
     ]
-    said = said[said["position"].isin(brought["case"])] if len(said) else said
-    return Intake(tracker, said, notes, summary)
+    predictions = predictions[predictions["position"].isin(brought["case"])]
+    return TargetUpdate(tracker, predictions, notes, summary)
 
 
 def _where(tracker: Tracker, entries: pd.DataFrame) -> list[str]:
-    """Some entries as a user would name them."""
+    """Name some entries for the user: by row number, or by point and time."""
     return [
         f"row {row}"
         if tracker.ledger.axis == "cases"
@@ -154,12 +157,10 @@ def _where(tracker: Tracker, entries: pd.DataFrame) -> list[str]:
 
 
 def _corrections(tracker: Tracker, corrected: pd.DataFrame, before: pd.Series) -> Iterator[Note]:
-    changes = [
-        f"{where} ({f'{old:g} → {new:g}' if old == old != new else 'inputs'})"
-        for where, old, new in zip(
-            _where(tracker, corrected), before, corrected["given"], strict=True
-        )
-    ]
+    changes = []
+    for where, old, new in zip(_where(tracker, corrected), before, corrected["given"], strict=True):
+        change = "inputs" if pd.isna(old) or old == new else f"{old:g} → {new:g}"
+        changes.append(f"{where} ({change})")
     if changes:
         yield Note(
             "{count} rows were corrected, and replace the stored ones: {rows}.",
@@ -195,26 +196,24 @@ def _held(
 def _likely_units(
     saved: SavedModel, target: str, rows: Rows, entries: pd.DataFrame
 ) -> Iterator[Note]:
+    """Say by how much each column that seems to be in another unit is off."""
+    if not any(entries["reason"] == UNIT):
+        return
     old = saved.targets[target]
-    for name, _, factor in (
-        other_units(rows, old.known, old.model) if any(entries["reason"] == UNIT) else ()
-    ):
+    for name, _, factor in other_units(rows, old.known, old.model):
         unit = saved.layout.trained(name or target).unit or saved.layout.units.get(name or target)
-        note = Note(
+        yield Note(
             "'{column}' is about {factor:g} times its usual size.",
             column=name or target,
             factor=factor,
         )
-        yield note
         if unit and (likely := unit_like(unit, 1 / factor)):
             yield Note("Is it in {likely}, and not in {unit}?", likely=likely, unit=unit)
 
 
 def _new_points(old: Tracker, tracker: Tracker) -> Iterator[Note]:
-    added = set(tracker.ledger.entries["point"].unique()) - set(
-        old.ledger.entries["point"].unique()
-    )
-    if added and tracker.ledger.axis == "time":
+    before, now = (set(each.ledger.entries["point"].unique()) for each in (old, tracker))
+    if (added := now - before) and tracker.ledger.axis == "time":
         yield Note(
             "New points: {points}. If one is a known point under another name, correct it, "
             "and take back any update that has stored it.",
@@ -235,7 +234,10 @@ def _unchecked(tracker: Tracker, new: pd.DataFrame) -> Iterator[Note]:
 def _vanished(
     run: Path, saved: SavedModel, target: str, tracker: Tracker, entering: Entering, number: int
 ) -> Iterator[Note]:
-    """A file that repeats most of a point's readings is its workbook, and should have them all."""
+    """Warn of stored readings that the file no longer has.
+
+    A file that repeats most of a point's readings is its workbook, and should have them all.
+    """
     stored = tracker.ledger.standing.dropna(subset="given")
     if tracker.ledger.axis != "time" or not entering.known:
         return

@@ -39,7 +39,8 @@ from geoml.tracking.tracker import Tracker
 
 AT_ONCE = 50_000  # predictions
 MOST_ROWS = 2000  # each costs about a thousand predictions
-STRETCHES = (0.75, 1.0)  # shares of the allowed risk, tried in turn where no setting is clear
+# Where no setting is clear, these shares of the allowed risk are tried in turn.
+STRETCHES = (0.75, 1.0)
 
 CREWS = Note(
     "Site records are not experiments. Crews raise the pressure in bad ground, so the data can "
@@ -80,7 +81,7 @@ class Candidates:
     latest: dict[str, LatestRings]
     region: TrainingRegion
     confidence: float
-    # NaN for a row whose setting must be clear. Else the share of the allowed risk that it may use.
+    # For each row, the share of the allowed risk that it may use; NaN if it must be fully clear.
     stretched: Floats
 
     def works(self, positions: Ints, settings: Floats) -> Mask:
@@ -132,9 +133,11 @@ class Candidates:
             reasons[broken] = BAND_BROKEN
             # A measurement outside the limit allows advice only if the model foresaw it.
             foreseen = given.predictions.eval("lower <= measured <= upper").to_numpy()
-            passed = given.whole_rings(limit.passed(measured, measured) & ~foreseen)
-            reasons[passed] = np.where(limit.undershot(measured, measured), below, above)[passed]
-            ruled_out |= broken | passed
+            exceeded = given.whole_rings(limit.passed(measured, measured) & ~foreseen)
+            reasons[exceeded] = np.where(limit.undershot(measured, measured), below, above)[
+                exceeded
+            ]
+            ruled_out |= broken | exceeded
             for column, blank in given.blank.items():
                 # A setting may be left open, unless there is a measurement to check against it.
                 unknown = blank & np.isfinite(measured) if column in varied else blank
@@ -239,7 +242,7 @@ def _directions(effects: list[Effect], tracker: Tracker) -> list[Note]:
 
 
 def _searched(candidates: Candidates, frame: pd.DataFrame, least: str | None) -> pd.DataFrame:
-    """The best setting and its range for each varied input, or else the `reason` for `none`."""
+    """Search for each row's best settings and their ranges, or the reason why it has none."""
     names = [control.name for control in candidates.controls]
     lowest = names.index(least) if least in names else None
     current = frame[names].to_numpy(float)
@@ -278,7 +281,7 @@ def _advice(found: pd.DataFrame, current: pd.DataFrame) -> pd.DataFrame:
 
 
 def _as_advised(rows: Rows, advice: pd.DataFrame, names: list[str]) -> Rows:
-    """The rows at their advised settings. A changed row loses its measurement, made at another."""
+    """The rows at their advised settings. A measurement is dropped if its setting has changed."""
     values = {n: advice[f"{n}_advised"].fillna(rows.frame[n]).to_numpy() for n in names}
     measured = np.where(advice["advice"] == "change", np.nan, rows.measured)
     return replace(rows, measured=measured).with_values(values)

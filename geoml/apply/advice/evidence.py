@@ -22,7 +22,7 @@ FLAT = 0.2  # a curve that turns back by less than this share of its span moves 
 
 Fold = tuple[Model, Rows]  # a model, and measured rows that it has not seen
 
-NEIGHBOURS = 3  # so that one stray training row vouches for nothing
+NEIGHBOURS = 3  # several, so that one stray training row does not make a setting look known
 MOST_COMPARED = 1500  # distances are measured to so many training rows at most
 USUAL_SHARE = 0.99  # each test accepts this share of the training rows themselves
 FLOOR = 1e-3  # added to each variance, so that no direction is infinitely narrow

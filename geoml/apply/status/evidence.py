@@ -20,9 +20,9 @@ from geoml.tracking.exceedances import AMBER, GREEN, RED, UNKNOWN, Ground, Trigg
 from geoml.tracking.saved import SavedModel
 
 NO_LIMIT = Limit("", -math.inf, math.inf)
-# A band that readings have broken matters where a trigger is within so many times their error.
+# A broken band matters only if a trigger lies within this many times the latest errors.
 ERRORS_OF_ROOM = 3
-SOON_DAYS = 7  # what is announced for these days, or may happen in them, already counts
+SOON_DAYS = 7  # loads that are announced for these days, and failures possible in them, count now
 MAY_REACH = {
     RED: Ground(AMBER, Note("the next reading may exceed red")),
     AMBER: Ground(GREEN, Note("the next reading may exceed amber")),
@@ -39,15 +39,12 @@ def judged(
     recent: pd.DataFrame,
     today: float,
 ) -> dict[str, list[Ground]]:
-    """By point, what speaks against green. `recent` has the last readings and their forecasts."""
+    """Each point's reasons not to be green. `recent` has the last readings and their forecasts."""
     errors = (recent["measured"] - recent["predicted"]).abs().groupby(recent["point"]).max()
     rows = scenarios[0].rows
     assert rows.places is not None
-    due = (
-        pd.Series(rows.points)
-        .map({p: _due(s.readings, today) for p, s in standings.items()})
-        .to_numpy()
-    )
+    due_days = {point: _due(own.readings, today) for point, own in standings.items()}
+    due = pd.Series(rows.points).map(due_days).to_numpy()
     is_first = np.r_[True, rows.points[1:] != rows.points[:-1]]
     grounds: dict[str, list[Ground]] = defaultdict(list)
     for scenario in scenarios:
@@ -72,17 +69,20 @@ def judged(
 
 
 def with_runaway(standing: Standing, today: float) -> Standing:
-    """A band lags behind a point that runs away, so it alone cannot keep that point green."""
+    """Make a point amber if, at its pace, it may soon reach red or fail.
+
+    A band lags behind a point that runs away, so the band alone cannot keep it green.
+    """
     if not (standing.is_running_away or standing.failure):
         return standing
     soon = max(SOON_DAYS, standing.readings.recent_spacing())
     earliest = standing.reaches_red_earliest
-    is_urgent = standing.is_running_away and earliest <= today + soon
-    grounds = [MAY_FAIL] if standing.failure else []
-    if standing.failure and np.fmin(earliest, standing.failure_earliest) <= standing.day + soon:
-        is_urgent = True
-    is_milder = standing.status in (GREEN, UNKNOWN)
-    return standing.with_grounds(*[RUNS_AWAY] * (is_urgent and is_milder), *grounds)
+    nears_red = standing.is_running_away and earliest <= today + soon
+    first_day = np.fmin(earliest, standing.failure_earliest)
+    nears_failure = standing.failure and first_day <= standing.day + soon
+    if (nears_red or nears_failure) and standing.status in (GREEN, UNKNOWN):
+        standing = standing.with_grounds(RUNS_AWAY)
+    return standing.with_grounds(MAY_FAIL) if standing.failure else standing
 
 
 def next_rings(
@@ -104,8 +104,8 @@ def next_rings(
             remarks = [Ground(GREEN, Note("if it is driven as the last ring was"))]
         found, limit = assess(tracker, rows), outermost(triggers[drive]) or NO_LIMIT
         verdict = judge(found, limit, [latest.doubt(found, limit)] if latest else [])
-        for k, said in enumerate(found.predictions.to_dict("records")):
-            values = {name: said[name] for name in ("predicted", "lower", "upper")}
+        for k, ring in enumerate(found.predictions.to_dict("records")):
+            values = {name: ring[name] for name in ("predicted", "lower", "upper")}
             note = Note("predicted: {predicted:.3g}, from {lower:.3g} to {upper:.3g}", **values)
             grounds = [Ground(GREEN, note), *remarks]
             if not verdict.clear[k]:
@@ -113,12 +113,12 @@ def next_rings(
                 grounds.append(Ground(status, verdict.reasons[k]))
             if limit is NO_LIMIT:
                 grounds.append(Ground(UNKNOWN, Note("it has no triggers")))
-            place, centre, lower, upper = np.array([[said[name]] for name in ("place", *values)])
+            place, centre, lower, upper = np.array([[ring[name]] for name in ("place", *values)])
             yield drive, Course(place, centre, lower, upper), tuple(grounds)
 
 
 def _findings(assessment: Assessment, limits: Mapping[str, Limit]) -> list[tuple[str, str, Note]]:
-    """Each different point, finding and reason."""
+    """The distinct (point, finding, reason) triples, where each point has its own limit."""
     points = assessment.rows.points
     ends = np.array([(limits[point].low, limits[point].high) for point in points])
     findings, reasons = findings_of(assessment, Limit("", *ends.T))

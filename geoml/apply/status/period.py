@@ -18,7 +18,7 @@ from geoml.tracking.exceedances import COLOURS, conditions_of
 class Exceedance(NamedTuple):
     """Readings in a row that were beyond a trigger."""
 
-    level: str  # the gravest that they reached
+    level: str  # the most severe that they reached
     first: float
     last: float
     readings: int
@@ -71,7 +71,7 @@ def exceedances(standing: Standing, since: float) -> Iterator[Exceedance]:
         columns.append(np.array([record.days, level, record.values, record.rates]))
     days, level, values, rates = np.hstack(columns)
     is_beyond = (level < len(COLOURS)) & (days >= since)
-    # Exceedances that follow the same number of quiet times belong together.
+    # Readings form one exceedance until a time at which no trigger is exceeded.
     spell = np.digitize(days, np.setdiff1d(days, days[is_beyond]))
     for number in np.unique(spell[is_beyond]):
         own = is_beyond & (spell == number)

@@ -102,7 +102,7 @@ def status_table(site: Site, say: Callable[[Note], str] = str) -> pd.DataFrame:
 
 
 def _as_of(saved: SavedModel, as_of: str | None) -> tuple[SavedModel, float]:
-    """The model without what came later, and the day by which points are overdue."""
+    """Hide the readings after the report's day. Return that model and that day."""
     days = pd.concat(tracker.ledger.readings["place"] for tracker in saved.targets.values())
     dated = saved.dated and saved.axis == "time"
     if as_of == "today" and not dated:
@@ -149,7 +149,7 @@ def _points(
 
 
 def _by_instrument(saved: SavedModel, standings: list[Standing]) -> Iterator[Standing]:
-    """Each with its instrument, and the depths of a profile as one."""
+    """Attach each point's instrument, and merge the depths of a profile into one status."""
     together = defaultdict(list)
     for standing in standings:
         name, depth = saved.layout.instrument_at(standing.point)
@@ -161,14 +161,14 @@ def _by_instrument(saved: SavedModel, standings: list[Standing]) -> Iterator[Sta
 
 
 def _latest_alarms(recent: pd.DataFrame) -> dict[str, dict[Any, Any]]:
-    """A step stays news for a few readings. Other alarms last as long as their cause does."""
+    """Each point's current alarm. A step is shown for a few readings; others while they last."""
     is_latest = ~recent["point"].duplicated(keep="last")
     raised = recent[(recent["alarm"] != "") & (is_latest | (recent["outcome"] == "step"))]
     return {row["point"]: row for row in raised.to_dict("records")}
 
 
 def _rings(saved: SavedModel, target: str, triggers: dict[str, Triggers]) -> Iterator[Standing]:
-    """Each measured ring is a point of its own, and so is each of the next."""
+    """The status of each measured ring, and of the rings that come next."""
     tracker: Tracker = saved.targets[target]
 
     def named(drive: str, place: float) -> str:

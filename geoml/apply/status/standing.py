@@ -38,6 +38,8 @@ COLOUR_NAMES = {"red": Note("red"), "orange": Note("orange"), "amber": Note("amb
 
 @dataclass(frozen=True)
 class Standing:
+    """One point's status, with the readings, triggers and reasons (`grounds`) behind it."""
+
     target: str
     point: str
     readings: Series  # the accepted ones
@@ -47,8 +49,8 @@ class Standing:
     grounds: tuple[Ground, ...] = ()
     course: Course | None = None
     instrument: Instrument = field(default_factory=Instrument)
-    # A profile, such as an inclinometer's, has readings at each depth. All the rest is then of its
-    # worst `depth`.
+    # A profile, such as an inclinometer's, has readings at each depth. The other fields then
+    # describe its worst `depth`.
     depth: float = math.nan
     profile: dict[float, Series] = field(default_factory=dict)
     records: tuple[PointRecord, ...] = ()  # with the held readings; a profile has one a depth
@@ -79,9 +81,7 @@ class Standing:
         found = {}
         for colour in COLOURS:
             for own in conditions_of(self.triggers, colour)[::-1]:
-                if limit := (own.value if not own.rate else None) or (
-                    own.rate if not own.value else None
-                ):
+                if (limit := own.value or own.rate) and not (own.value and own.rate):
                     found[colour if own.value else f"{colour}_rate"] = limit
         return found
 
@@ -152,7 +152,7 @@ def is_past(limit: Limit | None, value: float) -> bool:
 
 
 def from_record(bare: Standing, record: PointRecord | None) -> Standing:
-    """With the grounds that a point's triggers give, and those that wait for a person."""
+    """Add the reasons that a point's record gives: tripped triggers, and open questions."""
     if record is None:
         return bare.with_grounds(Ground(UNKNOWN, Note("it has no readings")))
     bare = replace(bare, records=(record,))
@@ -161,7 +161,7 @@ def from_record(bare: Standing, record: PointRecord | None) -> Standing:
         tripped = [
             c for c in conditions_of(bare.triggers, colour) if record.tripped([c])[is_latest].any()
         ]
-        # A graver level on the value makes a milder one on the value needless to mention.
+        # Where a more severe level has tripped, a milder one of the same kind is not mentioned.
         told = {(bool(c.value), bool(c.rate)) for _, c in grounds}
         grounds += [(colour, c) for c in tripped if (bool(c.value), bool(c.rate)) not in told]
     found = [
@@ -174,7 +174,7 @@ def from_record(bare: Standing, record: PointRecord | None) -> Standing:
             readings=record.named(unanswered),
         )
         found.append(Ground(RED, note, (ACKNOWLEDGE, VOID), record.days[unanswered][-1]))
-    if record.is_retired:  # that answers for nothing, so what was open is still told
+    if record.is_retired:  # retiring answers for nothing, so open exceedances are still reported
         notes = Note("it is retired"), *(ground.reason for ground in found if ground.remedies)
         return bare.with_grounds(*(Ground(RETIRED, note) for note in notes))
     if not bare.triggers:
@@ -186,7 +186,7 @@ def from_record(bare: Standing, record: PointRecord | None) -> Standing:
 
 
 def in_time(standing: Standing, alarm: Mapping[Any, Any] | None, today: float) -> Standing:
-    """With its `alarm`, if it has one, and whether it is read often enough to be confirmed."""
+    """Add a monitoring point's alarm, and whether it is overdue or has too few readings."""
     if standing.status == RETIRED or not len(standing.readings):
         return standing
     grounds, age = [], today - standing.day
@@ -203,17 +203,17 @@ def in_time(standing: Standing, alarm: Mapping[Any, Any] | None, today: float) -
 
 
 def of_profile(name: str, depths: list[Standing]) -> Standing:
-    """A profile stands as its worst depth does, and cannot be green while another is in doubt.
+    """A profile takes its worst depth's status, and cannot be green while another is in doubt.
 
     A single depth that never moves, such as the toe, is no stuck sensor.
     """
 
-    def gravity(own: Standing) -> tuple[float, ...]:
+    def severity(own: Standing) -> tuple[float, ...]:
         colour = COLOURS.index(own.status) if own.status in COLOURS else len(COLOURS)
         is_idle = own.status == RETIRED or not len(own.readings)
         return is_idle, colour, own.urgency()[-1], -abs(own.latest)
 
-    worst, *others = sorted(depths, key=gravity)
+    worst, *others = sorted(depths, key=severity)
     # The points that move with one of its depths are mostly its other depths.
     grounds = [
         g._replace(point=worst.point) for g in worst.grounds if g.reason.template != MOVED_WITH

@@ -48,7 +48,7 @@ def with_triggers(run: Path, saved: SavedModel) -> SavedModel:
 def triggers_of(
     run: Path, saved: SavedModel, options: Options
 ) -> tuple[dict[tuple[str, str], Triggers], list[Note]]:
-    """By target and point: for every point, and for any other that a table names.
+    """The triggers by target and point, including points that only a table names.
 
     Level by level, each overrules those before it: the config's values, the register, the config's
     table, the command's values and its table.
@@ -106,7 +106,7 @@ def _of_entries(saved: SavedModel, entries: list[Entry]) -> dict[Key, Triggers]:
 
 
 def _refuse_a_register(saved: SavedModel, entries: list[Entry]) -> None:
-    """A table of triggers cannot change what the movements are, so it must not seem to."""
+    """Refuse units or initial values in a table of triggers, where they would have no effect."""
     for (column, name), entry in by_instrument(entries, saved.instruments).items():
         given = entry.instrument
         own = saved.instruments.get(column, {}).get(name, given)
@@ -120,7 +120,7 @@ def _refuse_a_register(saved: SavedModel, entries: list[Entry]) -> None:
 
 @contextmanager
 def _about(where: str) -> Iterator[None]:
-    """Triggers are read as `--limit` is, but errors go by what the user wrote."""
+    """Triggers are parsed like `--limit`. Make errors name the place where the user wrote them."""
     try:
         yield
     except InputError as error:
