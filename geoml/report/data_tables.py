@@ -3,7 +3,7 @@
 import re
 
 from geoml.messages import Note
-from geoml.report.formatting import SYNTHETIC, Table, Text, joined, number
+from geoml.report.formatting import SEMICOLON, SYNTHETIC, Table, Text, joined, number
 from geoml.report.labels import Labels
 from geoml.report.target_results import TargetResults, where
 from geoml.store.results import Run
@@ -55,7 +55,7 @@ def credit_of(credit: str) -> Note:
                 return Note(note.template, who=found[1])
         return part
 
-    return joined(map(translated, credit.split("; ")), Note("; "))
+    return joined(map(translated, credit.split("; ")), SEMICOLON)
 
 
 def source(credit: str) -> Note:
@@ -117,7 +117,7 @@ def statistics(results: TargetResults) -> Table:
     for column in results.table("statistics").to_dict("records"):
         # A row's numbers all get the decimals that show its spread to three figures.
         like = column["sd"] if column["sd"] > 0 else column["mean"]
-        cells: list[Text] = [results.label_of(column["column"]), str(column["count"])]
+        cells: list[Text] = [results.labels.column(column["column"]), str(column["count"])]
         rows.append(cells + [number(column[key], like=like) for key in STATISTICS])
     header: list[Text] = [Note("Variable"), "n", *STATISTICS.values()]
     remarks = [Note("SD: standard deviation. Q1, Q3: quartiles.")]

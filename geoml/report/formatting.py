@@ -75,7 +75,7 @@ POOLED = Note(
 )
 MODEL = Note("Model")
 # Punctuation differs between languages too.
-COMMA, SPACE, AND = Note(", "), Note(" "), Note(" and ")
+COMMA, SEMICOLON, SPACE, AND = Note(", "), Note("; "), Note(" "), Note(" and ")
 UNDEFINED = Note("undefined")
 SYNTHETIC = Note("The data is synthetic: these scores say nothing about a real site.")
 
@@ -134,6 +134,10 @@ def spreadsheet_number(text: str) -> tuple[float, str] | None:
         return None
     digits, decimals, per_cent = found.groups("")
     return float(digits + "e-2" * len(per_cent)), f"{0:.{len(decimals)}f}{per_cent}"
+
+
+def in_unit(text: Text, unit: str) -> Text:
+    return Note("{name} ({unit})", name=text, unit=unit) if unit else text
 
 
 def with_unit(name: str, units: Mapping[str, str]) -> str:

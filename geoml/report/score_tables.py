@@ -16,6 +16,7 @@ from geoml.report.formatting import (
     MODEL,
     NEAR_ZERO,
     POOLED,
+    UNDEFINED,
     Table,
     Text,
     grouped,
@@ -142,6 +143,7 @@ def relative_errors(results: TargetResults) -> Table:
     table = metric_table(results.scores, Note("Relative errors"), RELATIVE, results.models())
     table.header[1:] = [Note("Least"), Note("Mean (MAPE)"), Note("Greatest")]
     table.remarks.extend([NEAR_ZERO] * _near_zero(results))
+    table.rows[:] = [row for row in table.rows if set(row[1:]) != {UNDEFINED}]  # a value was 0
     return _mark_incomplete(table, results)
 
 
@@ -183,6 +185,8 @@ def cases(results: TargetResults) -> list[Table]:
 
 def interval_scores(results: TargetResults) -> Table:
     title = Note("{level:g}% prediction intervals", level=100 * (results.run.info["interval"] or 0))
+    if results.classes:
+        title = Note("{level:g}% prediction sets", **title.values)
     covered = [
         model
         for model in results.models()

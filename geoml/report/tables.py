@@ -7,7 +7,7 @@ from functools import partial
 
 from geoml.messages import Note
 from geoml.report import model_tables, score_tables
-from geoml.report.formatting import METRICS, Table, Text
+from geoml.report.formatting import METRICS, Table, in_unit
 from geoml.report.settlement import Settlement
 from geoml.report.target_results import TargetResults
 from geoml.report.verdict import verdict_tables
@@ -60,15 +60,11 @@ def result_tables(results: TargetResults, medium: Medium) -> list[Table]:
             tables += made if isinstance(made := make(results), list) else [made]
     # The terminal is narrow, and has the unit in the line above.
     unit = results.unit if medium in in_full else ""
-    return [_in_unit(table, unit) if unit else table for table in tables if table.rows]
+    return [_with_unit(table, unit) for table in tables if table.rows]
 
 
-def _in_unit(table: Table, unit: str) -> Table:
+def _with_unit(table: Table, unit: str) -> Table:
     """Add the unit to each column that is in it, or to the title of a table of RMSE alone."""
-
-    def marked(text: Text, is_due: bool) -> Text:
-        return Note("{name} ({unit})", name=text, unit=unit) if is_due else text
-
-    header = [marked(cell, cell in IN_UNIT) for cell in table.header]
-    title = marked(table.title, str(table.title).startswith("RMSE"))
+    header = [in_unit(cell, unit) if cell in IN_UNIT else cell for cell in table.header]
+    title = in_unit(table.title, unit) if str(table.title).startswith("RMSE") else table.title
     return replace(table, title=title, header=header)

@@ -118,15 +118,11 @@ class TargetResults:
 
     @property
     def label(self) -> Text:
-        return self.label_of(self.target)
+        return self.labels.column(self.target)
 
     @property
     def unit(self) -> str:
         return self.labels.units.get(self.target, "")
-
-    def label_of(self, column: str) -> Text:
-        """A column's name with its unit."""
-        return self.labels.column(column)
 
     @property
     def score_scale(self) -> int:

@@ -6,7 +6,7 @@ import pandas as pd
 
 from geoml.evaluation.significance import Comparison, Design, caught, compare
 from geoml.messages import Note, listing
-from geoml.report.formatting import OUTCOMES, Table, Text, joined, number
+from geoml.report.formatting import OUTCOMES, Table, Text, in_unit, joined, number
 from geoml.report.target_results import TargetResults
 
 PARTS = {
@@ -107,9 +107,8 @@ def verdict_tables(results: TargetResults) -> list[Table]:
         if (family := max((_comparison_count(results, name) for name in own), default=1)) > 1:
             remarks.append(bonferroni_note(family))
         names, *sizes = *header, Note("95% interval")
-        if unit:
-            sizes = [Note("{name} ({unit})", name=size, unit=unit) for size in sizes]
-        return Table(title, [names, *sizes, Note("Verdict")], rows, remarks)
+        header = [names, *(in_unit(size, unit) for size in sizes), Note("Verdict")]
+        return Table(title, header, rows, remarks)
 
     verdict = Note("Verdict on {model}", model=model)
     tables = [

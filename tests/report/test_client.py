@@ -271,5 +271,7 @@ def test_reasons_have_units_and_a_chainage_says_where(run, site):
     step = Note("a lasting step of {size:+.3g} since {since}", size=12.44, since="May")
     reason = cells.reason(own.with_grounds(Ground("green", step)))
     assert "amber (20 mm either way)" in reason and "step of +12.4 mm since" in reason
+    back = next(own for own in site.standings if own.point == "back")
+    assert re.search(r"-3[23][.\d]* mm \(2024-02-25\)", cells.reason(back))
     placed = replace(own, instrument=replace(own.instrument, chainage=1110.0))
     assert cells.where(placed) == "Chainage 1110"

@@ -11,7 +11,7 @@ from sklearn import metrics
 
 from geoml.learners.linear import Linear
 from geoml.report.compare_runs import rank_runs
-from geoml.report.score_tables import same_rows
+from geoml.report.score_tables import interval_scores, relative_errors, same_rows
 from geoml.report.target_results import results_by_target
 from geoml.report.verdict import compare_models, verdict_tables
 from geoml.store.results import Run
@@ -101,3 +101,15 @@ def test_the_rows_of_a_group_count_once(make_run):
     frame[["x", "y"]] += rng.normal(size=(120, 2)) / 100
     run = make_run("sites", frame, {"target": "y", "group": "site"}, split="random")
     assert results_by_target(run)[0].errors["mean"]["order"].nunique() == 1  # fifteen rows
+
+
+def test_the_table_of_a_classifiers_coverage_speaks_of_sets(class_run):
+    assert "prediction sets" in str(interval_scores(results_by_target(class_run)[0]).title)
+
+
+def test_relative_errors_are_left_out_where_none_is_defined(table_run):
+    results = results_by_target(table_run)[0]
+    assert relative_errors(results).rows
+    for found in results.scores.values():
+        found["mean"] = float("nan")
+    assert not relative_errors(results).rows

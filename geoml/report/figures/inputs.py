@@ -159,7 +159,7 @@ def dependence(results: TargetResults, style: Style) -> Plots:
         for axes, name in zip(panels, names, strict=True):
             _draw_dependence(canvas, axes, results, name, where(numbers, input=name), classes)
             axes.update_datalim([(0, end) for end in scale], updatex=False)  # one scale for all
-            axes.set_xlabel(style.wrap(results.label_of(name), canvas.panel_size[0]))
+            axes.set_xlabel(style.wrap(results.labels.column(name), canvas.panel_size[0]))
         yield Plot(f"dependence{suffix}", canvas, numbers, caption)
 
 

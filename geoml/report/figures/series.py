@@ -34,7 +34,7 @@ def drive(results: TargetResults, style: Style) -> Plots:
     )
     drives = drives if style.for_print else drives[-MOST_DRIVES:]
     titles = [Note("Drive {name}", name=name) if len(drives) > 1 else "" for name, _ in drives]
-    x, height = results.label_of(info["data"]["along"]), 15 if len(drives) == 1 else 10
+    x, height = results.labels.column(info["data"]["along"]), 15 if len(drives) == 1 else 10
     panels = canvas.panels(titles, x, results.label, height)
     for axes, (_, rings) in zip(panels, drives, strict=True):
         own = rings.sort_values("along")
@@ -138,10 +138,10 @@ def dam_parts(results: TargetResults, style: Style) -> Plots:
 def settlement(results: TargetResults, style: Style) -> Plots:
     found = Settlement.of(results)
     for place, point in enumerate(found.points()[:MOST_SETTLING_POINTS], 1):
-        yield settlement_curves(found, point, style, f"-{place}" if place > 1 else "")
+        yield _curves(found, point, style, f"-{place}" if place > 1 else "")
 
 
-def settlement_curves(found: Settlement, point: str, style: Style, suffix: str = "") -> Plot:
+def _curves(found: Settlement, point: str, style: Style, suffix: str) -> Plot:
     """One point's readings and its extended curves, below the fill on the same time axis."""
     rows, methods = where(found.curves, point=point), where(found.by_method, point=point)
     canvas, loaded = Canvas(style), (rows["line"] == final_settlement.LOAD).any()

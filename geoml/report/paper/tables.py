@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from geoml.messages import Note
 from geoml.report import data_tables
-from geoml.report.formatting import MODEL, Table, Text, grouped, joined, number
+from geoml.report.formatting import MODEL, SEMICOLON, Table, Text, grouped, joined, number
 from geoml.report.glossary import in_words
 from geoml.report.labels import Labels
 from geoml.report.model_settings import (
@@ -21,8 +21,6 @@ from geoml.report.model_tables import typical
 from geoml.report.tables import Medium, result_tables
 from geoml.report.target_results import TargetResults, results_in_full, where
 from geoml.store.results import Run
-
-SEMICOLON = Note("; ")
 
 
 def tables(run: Run) -> list[Table]:
@@ -70,7 +68,7 @@ def grading(results: TargetResults, model: ModelSettings) -> Table:
     classes = map(results.labels.name, results.class_names)
     rows: list[list[Text]] = [[name, span] for name, span in zip(classes, spans, strict=False)]
     title = Note("Grading criteria of {model}", model=model.label)
-    return Table(title, [Note("Class"), results.label_of(block["column"])], rows)
+    return Table(title, [Note("Class"), results.labels.column(block["column"])], rows)
 
 
 def settings(models: list[ModelSettings], labels: Labels) -> Table:

@@ -20,6 +20,7 @@ from geoml.data.limit import Limit
 from geoml.data.series import show_time
 from geoml.messages import Note
 from geoml.reading.units import split_unit
+from geoml.report.formatting import SEMICOLON, joined
 from geoml.report.labels import Labels
 from geoml.report.language import Say, speaker
 
@@ -193,10 +194,7 @@ class Cells:
         return text[:1].upper() + text[1:]
 
     def joined(self, notes: Sequence[Note | str]) -> str:
-        text, *others = map(self.say, notes)
-        for other in others:
-            text = self.say(Note("{first}; {second}", first=text, second=other))
-        return text
+        return self.say(joined(notes, SEMICOLON))
 
     def by_when(self, standing: Standing) -> str:
         """When red is or may be reached; nothing if that is too far off to act on."""
@@ -250,12 +248,14 @@ class Cells:
         return self.say(Note("{low} to {high}", low=f"{limit.low:.10g}", high=f"{limit.high:.10g}"))
 
     def _with_unit(self, note: Note, unit: str, keys: Collection[str] = ("size",)) -> Note:
-        """A reason whose triggers, and the size of whose alarm, are followed by the unit."""
+        """A reason with the unit after its triggers, its readings and the size of its alarm."""
         values: dict[str, Any] = dict(note.values)
         for key, value in note.values.items() if unit else ():
             if isinstance(value, Note):
                 is_limit = key in ("limit", "value", "rate")
                 values[key] = self._with_unit(value, unit, ("value", "high") if is_limit else keys)
+            elif key == "readings":  # each stands before its time: "2220 (2026-03-31)"
+                values[key] = str(value).replace(" (", f" {unit} (").replace(f"... {unit}", "...")
             elif key in keys and str(value)[-1:].isdigit():
                 values[key] = _Amount(value, self.a_day(unit) if "rate" in note.template else unit)
         return Note(note.template, **values).about(note.subject)

@@ -75,6 +75,8 @@ def _gap(document: Any) -> None:
 
 
 def _add_boxes(document: Any, boxes: Boxes) -> None:
+    # Signatures must not stand alone on a page.
+    document.paragraphs[-1].paragraph_format.keep_with_next = True
     _gap(document)
     table = document.add_table(
         math.ceil(len(boxes.entries) / boxes.across), boxes.across, "Table Grid"

@@ -305,3 +305,4 @@
 "The {level:.0%} intervals held only {coverage:.0%} of the test rows. Do not rely on them.":
   "{level:.0%} 预测区间只覆盖了 {coverage:.0%} 的测试样本，请勿依赖这些区间。"
 "The label for '{key}' is not used: nothing in this run has that name.": "“{key}”的显示名称未被使用：本次运行中没有这个名称。"
+"{level:g}% prediction sets": "{level:g}% 预测类别集合"

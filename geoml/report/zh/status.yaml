@@ -35,5 +35,4 @@
 "there is no forecast: {why}": "无法预测：{why}"
 "within its triggers": "未超限"
 "{count} other points moved with it": "另有 {count} 个测点同时同向变化"
-"{first}; {second}": "{first}；{second}"
 "{unit}/day": "{unit}/天"
