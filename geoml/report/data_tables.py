@@ -4,7 +4,7 @@ import re
 
 from geoml.messages import Note
 from geoml.report.formatting import SEMICOLON, SYNTHETIC, Table, Text, joined, number
-from geoml.report.labels import Labels
+from geoml.report.labels import OWN, Labels
 from geoml.report.target_results import TargetResults, where
 from geoml.store.results import Run
 
@@ -95,7 +95,7 @@ def columns(run: Run, labels: Labels) -> Table:
         """A column's label, and then its heading in the file if that differs."""
         if heading in ("drive", "point"):  # geoml makes these where a file has none
             return WORDS[heading]
-        if heading in str(label := labels.column(heading)):
+        if heading in str(label := labels.column(heading)) or heading in OWN:
             return label
         return Note("{title}: {subject}", title=label, subject=heading)
 
