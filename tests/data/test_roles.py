@@ -116,7 +116,9 @@ def test_the_four_layouts_of_points_agree(load, write, tmp_path):
 
 
 def test_columns_are_points_only_if_their_units_agree(load):
-    data = load("t,A (mm),B (mm),C (kPa)\n0,1.5,1.5,2.5\n", time="t", target=["A", "B"])
+    data = load(
+        "t,A (mm),B (mm),C (kPa)\n0,1.5,1.5,2.5\n1,1.6,1.6,2.5\n", time="t", target=["A", "B"]
+    )
     stacked = columns_as_points(data)
     assert stacked.units["reading"] == "mm"
     assert "A (mm), B (mm) have identical readings" in str(stacked.notes[0])

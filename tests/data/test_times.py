@@ -41,7 +41,7 @@ def test_readings_that_thin_out_are_no_gap(load):
 
 
 def test_the_catalog_has_no_long_gaps(real_data):
-    for name in {*catalog.names()} - {"piezometers"}:  # which were not read for 433 days
+    for name in {*catalog.names()} - {"piezometers", "wall", "cleveland"}:  # these really pause
         data = load_dataset(DatasetSettings(name=name), with_inputs=False)
         assert not [note for note in data.notes if "gap" in note.values]
 

@@ -13,7 +13,7 @@ import geoml
 from geoml.apply.checks import views
 from geoml.store.migrations import FORMAT
 from geoml.store.results import Run
-from geoml.store.updates import commit, write_views
+from geoml.store.updates import commit, updates, write_views
 from tests.support import ROOT, invoke, saved_classes
 
 FIXTURES = ROOT / "tests" / "fixtures"
@@ -63,7 +63,8 @@ def test_stored_updates_can_be_taken_back(updated, tmp_path):
     checks = len(pd.read_csv(copy / "checks.csv"))
     model = geoml.load(copy).undo()
     assert 0 < len(pd.read_csv(copy / "checks.csv")) < checks
-    model.undo()
+    for _ in updates(copy):
+        model.undo()
     with pytest.raises(geoml.InputError, match="update"):
         model.undo()
 
