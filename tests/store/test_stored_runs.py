@@ -36,7 +36,7 @@ def test_a_stored_model_predicts_what_it_did(stored, tmp_path):
         bounds = expected.filter(regex="_(lower|upper)$").columns
         assert found[bounds].notna().equals(expected[bounds].notna())
         found, expected = found.drop(columns=bounds), expected.drop(columns=bounds)
-    elif stored.name in ("curve", "lags", "series"):  # bands and `auto` are today's
+    elif stored.parent.name == "format-2" and not new.exists():  # bands and `auto` are today's
         loose = expected.filter(
             regex="_(lower|upper)$|_predicted$" if stored.name == "series" else "_(lower|upper)$"
         ).columns
