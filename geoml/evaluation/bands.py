@@ -29,15 +29,16 @@ FEWEST_FOR_A_SLOPE = 30
 # Past the largest error, a chance falls as this power of the distance. The errors of real
 # monitoring records do so, far more slowly than normal ones.
 TAIL_POWER = 1.5
-LEAST_CHANCE = 1e-4  # no record vouches for less
-# The shifts that a small table's band may take, as multiples of the target's mean size. With the
-# first its errors are nearly ratios, and with the last they are as good as plain differences.
+LEAST_CHANCE = 1e-4  # no record is long enough to support a smaller probability
+# A small table's errors are taken on log(1 + value / shift). These are the shifts to try, as
+# multiples of the target's mean size. The first makes errors nearly ratios, and the last nearly
+# plain differences.
 SHIFTS = (0.01, 0.03, 0.1, 0.3, 1.0, 3.0, 100.0)
-USUAL_REACH = 1.7  # of an interval of the usual level, in deviations of a few dozen errors
+USUAL_REACH = 1.7  # the half-width of a 90% interval, in standard deviations of a few dozen errors
 
 MOST_FOLLOWED = 500  # errors; a band that follows them keeps the latest
 MEMORY = 10  # errors, over which the weight of one falls to 1/e
-RECENT_SHARE = 0.75  # the rest is the mean of all errors, so that a calm stretch lulls less
+RECENT_SHARE = 0.75  # the rest is the mean of all errors, so that a calm spell narrows a band less
 # Adaptive conformal inference (Gibbs & Candès 2021), on the width: each miss widens the intervals
 # and each hit narrows them, in the ratio that balances at their level.
 STEERING, STEERING_MEMORY = 0.2, 50
@@ -83,9 +84,10 @@ class ErrorSize(Saveable, saved_as="ErrorSize"):
 
 @dataclass(frozen=True)
 class Band(Calibration, saved_as="Bands"):
-    """A new error is one of the `scores`, times the prediction's scale and the size at its centre.
+    """Past errors, standardised as `scores`, whose quantiles give the intervals.
 
-    Both mappings are by point. The key "" stands for every point.
+    A new error is modelled as a score, times the prediction's scale, times the usual size of an
+    error at that prediction. Both mappings are by point, and the key "" stands for every point.
     """
 
     sizes: dict[str, ErrorSize]
@@ -106,9 +108,9 @@ class Band(Calibration, saved_as="Bands"):
 
     @classmethod
     def of_few(cls, checks: Predictions) -> Self:
-        """For a small table, whose errors are too few to fit a line to their size.
+        """Fit a band for a small table, whose errors are too few to fit a line to their size.
 
-        They are taken on the shifted logarithm whose intervals would have scored best on them.
+        Errors are taken on a shifted logarithm, with the shift that gives the best interval score.
         """
         names = ("predicted", "measured", "scale")
         predicted, measured, scales = (np.asarray(checks[name], float) for name in names)
@@ -192,7 +194,7 @@ def interval_score(measured: Floats, lower: Floats, upper: Floats, level: float)
 
 
 def scaled_errors(checks: Predictions, logged: bool = False) -> tuple[Floats, Floats]:
-    """The centres of some checked predictions, and their errors over their scales."""
+    """Return the predicted values, and their errors divided by their scales."""
     values = np.array([checks["predicted"], checks["measured"]], float)
     predicted, measured = np.log(values) if logged else values
     scales = np.asarray(checks.get("scale", 1.0))
@@ -200,7 +202,7 @@ def scaled_errors(checks: Predictions, logged: bool = False) -> tuple[Floats, Fl
 
 
 def _steering(checks: Predictions, level: float) -> float:
-    """The factor on the width, by how far recent intervals have missed too often or too seldom."""
+    """A factor that widens intervals after too many recent misses, and narrows after too few."""
     measured, lower, upper = (np.asarray(checks[name]) for name in ("measured", "lower", "upper"))
     surplus = ((measured < lower) | (measured > upper))[np.isfinite(upper)] - (1 - level)
     ages = np.arange(len(surplus))[::-1]
@@ -208,7 +210,7 @@ def _steering(checks: Predictions, level: float) -> float:
 
 
 def rows_needed(level: float) -> int:
-    """The fewest held-out errors that can vouch for a coverage."""
+    """The fewest held-out errors from which an interval of this level can be made."""
     return math.ceil(round(level / (1 - level), 9))
 
 

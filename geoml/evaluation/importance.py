@@ -1,4 +1,4 @@
-"""What a fitted model makes of one input: permutation importance and partial dependence."""
+"""How a model uses one input: permutation importance and partial dependence."""
 
 from collections.abc import Callable
 from typing import Any

@@ -14,9 +14,9 @@ from scipy.special import fdtri, stdtrit
 
 from geoml.arrays import Floats
 
-# In n rows, an autocorrelation is underestimated by about this many n-ths of itself.
+# From n rows, an autocorrelation r is underestimated by about this number times r / n.
 AUTOCORRELATION_BIAS = 3
-# A bias that shows in a block is taken to last this many. One was too few for uneven drives.
+# A bias seen in one block is assumed to last this many blocks, as it does on uneven drives.
 BIAS_BLOCKS = 2
 # An RMSE counts as at least this share of the other, so that exact predictions have a logarithm.
 LEAST_RATIO = 1e-6
@@ -73,7 +73,7 @@ def variance_ratio_margin(ours: float, theirs: float, correlation: float, alpha:
 
 
 def independent_errors(errors: pd.Series, places: pd.DataFrame) -> float:
-    """How many independent errors a mean square is worth.
+    """The effective sample size of a mean square: the number of independent errors in it.
 
     `places` has each error's `point`, `order` and `block`, in order. Errors are not centred: a bias
     that lasts is one error, however often it is repeated.
@@ -82,11 +82,11 @@ def independent_errors(errors: pd.Series, places: pd.DataFrame) -> float:
     if not size:
         return len(errors)
     rows = len(errors) / points.nunique()
-    # The squares of errors that are autocorrelated at r are so at r**2.
+    # If errors have the autocorrelation r, their squares have r**2.
     lagged = errors @ errors.groupby(points).shift(fill_value=0)
     alike = np.clip(lagged / size * (1 + AUTOCORRELATION_BIAS / rows), 0, 1) ** 2
     by_neighbours = rows * (1 - alike) / (1 + alike)
-    # Noise can hide a bias from that. The blocks' means show its share of the mean square.
+    # Noise can hide a lasting bias from that estimate, but the blocks' means still show it.
     blocks = errors.groupby([points, places["block"]])
     means = blocks.transform("mean")
     lasting = max(means @ means / size - blocks.ngroups / len(errors), 0)
@@ -96,7 +96,7 @@ def independent_errors(errors: pd.Series, places: pd.DataFrame) -> float:
 
 
 def independent_share(values: pd.Series) -> float:
-    """The share of a sequence that counts towards its mean, from its lag-1 autocorrelation."""
+    """The effective sample size of a sequence, as a share of its length, taking it as AR(1)."""
     centred = (values - values.mean()).to_numpy()
     size = centred @ centred
     alike = max(centred[1:] @ centred[:-1] / size, 0) if size else 0

@@ -18,7 +18,7 @@ def regression_metrics(measured: Floats, predicted: Floats) -> dict[str, float]:
 
 @np.errstate(divide="ignore", invalid="ignore")
 def grouped_metrics(measured: Floats, predicted: Floats, starts: Ints) -> dict[str, Floats]:
-    """The same for each of several runs of rows, which begin at `starts`."""
+    """All scores of a numeric target, for each group of rows. The groups begin at `starts`."""
     counts = np.diff(starts, append=len(measured))
 
     def mean(values: Floats) -> Floats:
@@ -64,7 +64,7 @@ def why_undefined(measured: Floats) -> list[Note]:
 def interval_metrics(
     measured: Floats, lower: Floats, upper: Floats, starts: Ints
 ) -> dict[str, Floats]:
-    """Coverage and mean width of each run of rows, over those that have an interval."""
+    """Coverage and mean width for each group of rows, over the rows that have an interval."""
     known = np.isfinite(upper - lower)
     inside = known & (lower <= measured) & (measured <= upper)
     columns = [known, inside, np.where(known, upper - lower, 0)]

@@ -14,12 +14,12 @@ SUM_SLACK = 0.1  # outputs whose shares add up to 1 within this may be read as p
 
 @dataclass(frozen=True)
 class ClassCalibration(Calibration, saved_as="ClassCalibration"):
-    """A softmax of a learner's outputs, as sharp as held-out rows bear out."""
+    """Class probabilities: a softmax of a learner's outputs, calibrated on held-out rows."""
 
     classes: tuple[str, ...]
     ordered: bool
     sharpness: float
-    chances: tuple[Floats, ...]  # for each class, what its own held-out cases were given
+    chances: tuple[Floats, ...]  # for each class, its probability in each of its held-out cases
     logged: bool = False  # the outputs are read as probabilities, and not as logits
 
     @classmethod
@@ -58,10 +58,14 @@ class ClassCalibration(Calibration, saved_as="ClassCalibration"):
         return self.probabilities(predictions) @ (np.arange(len(self.classes)) < value)
 
     def possible(self, predictions: Predictions, level: float) -> Mask:
-        """Each class is kept wherever it is likely, and for `level` of its cases, however rare."""
+        """Mark the classes that cannot be ruled out for each row.
+
+        A class is kept wherever it is likely. However rare it is, it is also kept in a share
+        `level` of the cases that truly belong to it.
+        """
         chances = self.probabilities(predictions)
         floors = np.array([-conformal_quantile(-own, level) for own in self.chances])
-        # Too few cases set no floor. Such a class must be less likely than each of them was.
+        # With too few cases for a quantile, the floor is the lowest probability among them.
         floors = np.where(np.isnan(floors), [own.min(initial=1) for own in self.chances], floors)
         floors = np.minimum(floors, 1 - level)
         # With `balance`, the class that is predicted need not be the likeliest.
@@ -79,7 +83,7 @@ class ClassCalibration(Calibration, saved_as="ClassCalibration"):
         return [note] if rare else []
 
     def probabilities(self, predictions: Predictions) -> Floats:
-        """As (rows, classes)."""
+        """The calibrated probabilities, with the shape (rows, classes)."""
         scores = _scores(predictions, len(self.classes))
         return np.exp(
             _log_softmax(self.sharpness * (_log_shares(scores) if self.logged else scores))

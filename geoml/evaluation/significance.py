@@ -31,10 +31,12 @@ from geoml.evaluation.margins import (
 ALPHA = 0.05
 BLOCKS = 5  # few and long, so that they stay nearly independent when errors drift slowly
 ENOUGH_SPLITS = 5  # fewer shuffled splits say too little about their own spread
-UNORDERED = 0.5  # each row is worth over this share of one: a lag-1 autocorrelation under 1/3
+# Rows count as unordered above this effective share, which is a lag-1 autocorrelation under 1/3.
+UNORDERED = 0.5
 ROUNDING = 1e-9  # a gap this small is no lead
 WIDEST = 100  # a margin on the log of a ratio is cut here, before it overflows
-# Rows that would just clear zero do so half of the time. Twice as many do four times in five.
+# With just enough rows for significance, a test succeeds half of the time. With twice as many, it
+# succeeds four times in five.
 ROWS_FOR_POWER = 2
 
 Design = Literal["resampled", "blocks", "fixed", "forward"]
@@ -50,7 +52,7 @@ class Comparison:
     interval: tuple[float, float]  # of the difference; infinite where the rows are too few
     rows: int  # each counted once, however many seeds tested it
     partial: bool = False  # one of the two models lacks some of the other's predictions
-    more_rows: float = 0  # would settle a "cannot tell", if the difference is real
+    more_rows: float = 0  # the test rows to add to settle a "cannot tell", if the gap is real
     catches: int = 0  # 1 if ours clearly catches more of the worst class, and -1 if clearly fewer
 
     @property
@@ -207,7 +209,7 @@ def _seed_noise(seeds: list[pd.Series], design: Design, classes: bool) -> float:
 def _drift_margin(
     cases: pd.DataFrame, design: Design, classes: bool, alpha: float, independent: bool
 ) -> Margin:
-    """The margin from the errors' sizes. Neighbours that err alike are worth fewer rows."""
+    """The margin from the effective sample size, which is smaller when errors are correlated."""
     if classes:
         steps = cases.groupby("order")[LOSSES].sum()
         share = independent_share((steps["ours"] - steps["theirs"]) / steps["count"])

@@ -24,9 +24,8 @@ def summarise(
     predictions: pd.DataFrame, seeds: int, classes: Mapping[str, Sequence[str]], ordered: bool
 ) -> pd.DataFrame:
     """Each test score's `mean` and `sd` over the `count` seeds that gave one, of `planned`."""
-    values = seed_scores(predictions, classes, ordered).groupby(
-        SUMMARY_KEYS, dropna=False, sort=False
-    )["value"]
+    scores = seed_scores(predictions, classes, ordered)
+    values = scores.groupby(SUMMARY_KEYS, dropna=False, sort=False)["value"]
     return values.agg(mean="mean", sd="std", count="count").reset_index().assign(planned=seeds)
 
 
@@ -89,7 +88,7 @@ def _scores(rows: pd.DataFrame, classes: Sequence[str], ordered: bool) -> pd.Dat
 
 
 def _metrics(values: Floats, starts: Ints, classes: tuple[str, ...], ordered: bool) -> pd.DataFrame:
-    """The class, metric and value of each score, by the number of its run of rows."""
+    """The scores of each group of rows, with the columns group, class, metric and value."""
     measured, predicted, lower, upper = values
     intervals = interval_metrics(measured, lower, upper, starts)
     numbers = {} if classes else grouped_metrics(measured, predicted, starts)

@@ -18,7 +18,7 @@ DOCUMENT = "document.json"  # its name inside an archive that holds its own docu
 
 
 def pack(value: Any, *, with_document: bool = False) -> tuple[bytes, bytes]:
-    """The document and the archive of anything that a `Saveable` may hold.
+    """Serialise anything that a `Saveable` may hold, as a JSON document and an npz archive.
 
     Arrays of one type are joined end to end, as thousands of members would be slow to read. An
     array's key is its member, its start there, its shape and its order in memory.
@@ -78,6 +78,6 @@ def unpack_one(archive: bytes) -> Any:
 
 
 def _new(members: ZipFile, name: str, *, compress: bool) -> IO[bytes]:
-    """A member that is opened by name carries no clock time, so equal models give equal files."""
+    """Open a member by name, which stores no clock time, so that equal models give equal files."""
     members.compression = ZIP_DEFLATED if compress else ZIP_STORED
     return members.open(name, "w")

@@ -22,7 +22,7 @@ class ExportFolder:
         self._written = self._read_record()
 
     def check(self, names: Collection[str]) -> None:
-        """Raise InputError if writing these files would cost the user anything."""
+        """Raise InputError if these files would overwrite any that the user made or changed."""
         present = [name for name in names if (self.path / name).exists()]
         refuse_overwriting([self.path, *(self.path / name for name in names)])
         if theirs := [name for name in present if not self._is_ours(name)]:
@@ -32,7 +32,7 @@ class ExportFolder:
             )
 
     def write(self, files: dict[str, bytes]) -> None:
-        """Write these files, and clear away the untouched rest of an earlier export."""
+        """Write these files, and delete the files of an earlier export that nobody has changed."""
         self.check(files)
         new = {name: [checksum(Path(name), content)] for name, content in files.items()}
         # Until the last file is in place either version may be found, as when Word holds one open.

@@ -1,4 +1,4 @@
-"""Writing files whole or not at all, and tables so that a spreadsheet opens them safely."""
+"""Atomic file writes, and tables that a spreadsheet can open safely."""
 
 import errno
 import os
@@ -24,7 +24,7 @@ _ROWS_AT_ONCE = 20_000  # bounds the memory that their cells take
 
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
-    """A scratch path that takes the place of `path` once it is whole."""
+    """Yield a temporary path, which replaces `path` only if writing succeeds."""
     scratch = path.with_name(f".{path.stem}.part{path.suffix}")
     try:
         yield scratch
@@ -34,7 +34,7 @@ def replacing(path: Path) -> Iterator[Path]:
 
 
 def write_bytes(content: bytes, path: Path) -> None:
-    """Once this returns, the file outlasts a power cut."""
+    """Write a file atomically, and flush it to disk so that it survives a power cut."""
     with replacing(path) as scratch, scratch.open("wb") as file:
         file.write(content)
         file.flush()
@@ -95,7 +95,7 @@ def read_csv(path: Path | BytesIO, text: Collection[str]) -> pd.DataFrame:
 
 
 def _unguarded(cell: Any) -> Any:
-    """Without the apostrophe that kept it from being taken for a formula."""
+    """Remove the apostrophe that was added to stop a cell from being read as a formula."""
     is_guarded = isinstance(cell, str) and cell.startswith("'") and _FORMULA.match(cell, 1)
     return cell[1:] if is_guarded else cell
 
@@ -153,7 +153,7 @@ def remove_stale_table(path: Path, mark: str) -> bool:
 
 @contextmanager
 def _output(path: Path) -> Iterator[Path]:
-    """The place to write at. A wrong name is the user's to mend; a full disk is not."""
+    """Yield the path to write to. Errors become InputError, except for a full disk."""
     place = path.resolve()
     if place.is_dir():
         raise InputError(f"cannot write {path}: it is a folder. Name a file.")

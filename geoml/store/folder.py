@@ -24,7 +24,7 @@ ERROR_LOG = "errors.log"
 
 
 def claim(parent: Path, name: str) -> Path:
-    """A new folder that no other process can have got, with a name that Windows allows."""
+    """Create a new run folder, with a unique name that Windows allows."""
     legal = re.sub(r'[\\/:*?"<>|\x00-\x1f]+', "_", name)[:60].rstrip(". ")
     stem = f"{datetime.now():%Y%m%d-%H%M%S}-{legal}"
     try:
@@ -54,7 +54,7 @@ class RunFolder:
         write_text(text, self.path / "config.yaml")
 
     def as_run(self, info: dict[str, Any], notes: list[Note]) -> Run:
-        """The run as it will read once its info is written."""
+        """Build the `Run` that a reader will get once this info is written."""
         told = {
             "warnings": [str(note) for note in notes],
             "notes": [

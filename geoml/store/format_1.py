@@ -58,7 +58,7 @@ def expected_files(run: Path, status: str) -> list[str]:
 
 
 def model_blocks(run: Path, models: list[dict[str, Any]], config_text: str) -> list[dict[str, Any]]:
-    """Only config.yaml has settings. A model that it does not pin down gets its parts' names."""
+    """Recover each model's settings from config.yaml, or only its components' names if unclear."""
     import yaml
 
     try:
@@ -90,7 +90,7 @@ def model_blocks(run: Path, models: list[dict[str, Any]], config_text: str) -> l
 
 
 def check_shape(file: Path, content: bytes, table: pd.DataFrame) -> None:
-    """What one table shows by itself."""
+    """Raise DamagedFile for the faults that one table shows by itself."""
     if not content.endswith(b"\n"):
         raise DamagedFile(file, "it ends in the middle of a row")
     if absent := [name for name in COLUMNS.get(file.stem, ["target"]) if name not in table]:
@@ -195,13 +195,13 @@ OWN_NAMES = """
 
 
 def summary(info: Json, predictions: pd.DataFrame) -> pd.DataFrame:
-    """It averaged each fold's scores, where a seed is now scored on all its test rows."""
+    """Recompute the summary. Format 1 averaged the folds' scores; now a seed's rows are pooled."""
     data = info["data"]
     return summarise(predictions, len(info["seeds"]), data["classes"], data["ordered"])
 
 
 def over_all_folds(scores: pd.DataFrame, predictions: pd.DataFrame) -> pd.DataFrame:
-    """Blocked scores and the learning curve had a row for each of their equal folds."""
+    """Pool the blocked scores or the learning curve, which format 1 stored for each fold."""
     if scores["fold"].nunique() < 2:
         return scores
     keys = [name for name in scores if name not in ("fold", "value")]

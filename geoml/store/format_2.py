@@ -18,8 +18,8 @@ from geoml.tracking.ledger import PREDICTION_COLUMNS, Ledger
 from geoml.tracking.saved import SavedModel
 from geoml.tracking.tracker import Tracker
 
-# The forms that are gone, or whose fields have changed. `auto` on a series is among them: it goes
-# on from its readings with the current forecaster.
+# The stored classes that are gone, or whose fields have changed. `auto` on a series is among them:
+# it continues from its stored readings with the current forecaster.
 RETIRED = """
     Curves DamBands DamModel DamPointBand DriveModel FollowingModel LagRegression Mix Observed
     RecentBands RecentErrors Refit Seasons SeriesCalibration SeriesModel TableModel Trends
@@ -104,14 +104,14 @@ def _checked_rows(held_out: pd.DataFrame | None) -> tuple[Rows, pd.DataFrame]:
 
 
 def _on_entries(held_out: pd.DataFrame, ledger: Ledger) -> pd.DataFrame:
-    """Held-out predictions under the numbers of their entries."""
-    said = held_out.assign(scale=held_out.get("widening", 1.0), order=np.arange(len(held_out)))
+    """Index held-out predictions by the ledger entries that they belong to."""
+    old = held_out.assign(scale=held_out.get("widening", 1.0), order=np.arange(len(held_out)))
     keys = ["point", "place"] if ledger.axis == "position" else ["point", "measured", "case"]
-    found = paired(ledger.entries[keys], said.assign(case=said["position"])[keys])
+    found = paired(ledger.entries[keys], old.assign(case=old["position"])[keys])
     if ledger.axis == "cases":  # an update did not keep the numbers of its rows
         rest = ledger.entries.drop(found, errors="ignore")[::-1]
-        found[found < 0] = paired(rest[keys[:2]], said[found < 0][keys[:2]][::-1])[::-1]
-    return _predictions(said.set_axis(found)[found >= 0])
+        found[found < 0] = paired(rest[keys[:2]], old[found < 0][keys[:2]][::-1])[::-1]
+    return _predictions(old.set_axis(found)[found >= 0])
 
 
 def _predictions(table: pd.DataFrame) -> pd.DataFrame:
@@ -130,11 +130,8 @@ def _series(old: Old, dated: bool) -> Tracker:
             each.name: pd.Series(each.values, each.days) for each in history.outside.values()
         }
         own = pd.DataFrame(columns | {"": pd.Series(history.values, history.days)})
-        parts.append(
-            (own if len(own) else own.reindex([np.nan])).set_index(
-                np.repeat(name, max(len(own), 1)), append=True
-            )
-        )
+        own = own if len(own) else own.reindex([np.nan])  # a point without readings keeps one row
+        parts.append(own.set_index(np.repeat(name, len(own)), append=True))
     table = pd.concat(parts)
     places, names = (table.index.get_level_values(k) for k in (0, 1))
     frame = table.drop(columns="").reset_index(drop=True)
@@ -147,7 +144,7 @@ def _series(old: Old, dated: bool) -> Tracker:
 
 
 def _dated(held_out: pd.DataFrame, points: dict[str, Any]) -> pd.DataFrame:
-    """Format 1 noted no days beside its errors. They are found by the readings, from the last."""
+    """Add days to format 1's errors, by matching their measurements to the latest readings."""
     days: dict[int, float] = {}
     for name, own in held_out.drop_duplicates("position").groupby("point"):
         history = points[str(name)].history

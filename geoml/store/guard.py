@@ -43,7 +43,7 @@ def refuse_overwriting(
 
 
 def _part_of_a_run(path: Path) -> str | None:
-    """A run folder may hold the user's own files too, under names that geoml does not use."""
+    """Describe the run result that lies at a path, if any. A user's own files there are none."""
     for folder in (path, *path.parents):
         marks = [(folder / name).is_file() for name in ("run.json", "config.yaml", "trials.csv")]
         if sum(marks) > 1 or (folder / "sweep.json").is_file():  # it may have lost one
@@ -57,6 +57,7 @@ def _part_of_a_run(path: Path) -> str | None:
 
 
 def _source(file: Path, given: list[Path], runs: list[Path]) -> str | None:
+    """Describe the input data or config that a file is, if it is any."""
     if any(_is_among(file, pattern) for pattern in given):
         return "the data that you gave"
     for run in runs:
@@ -95,12 +96,11 @@ def _files(pattern: Path) -> list[Path]:
 
 
 def _info(run: Path) -> dict[str, Any]:
-    """run.json, with nothing in place of what is damaged: that is for its readers to report."""
-    blank = {"data": {"checksum": None}}
+    """Read the checksum and files from run.json. Damage is left for other readers to report."""
     with suppress(OSError, ValueError, LookupError, TypeError):
         info = json.loads((run / "run.json").read_bytes())
         return {"data": {"checksum": info["data"]["checksum"]}, "files": [*info.get("files", ())]}
-    return blank
+    return {"data": {"checksum": None}}
 
 
 def _config(run: Path) -> dict[str, Any]:

@@ -11,7 +11,7 @@ LOCK_FILE = ".lock"
 
 @contextmanager
 def locked(folder: Path, wait_seconds: float = 0) -> Iterator[None]:
-    """The system releases the lock of a process that is killed, so none is ever stale."""
+    """Lock a folder. The system frees the lock of a killed process, so none is ever stale."""
     from filelock import FileLock, Timeout  # slow to import, and a reader needs no lock
 
     try:

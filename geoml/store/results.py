@@ -138,7 +138,7 @@ class Run:
 
 
 def require_keys(run: Run) -> None:
-    """For an unfinished run, which `Run.open` does not look into."""
+    """Check the keys in an unfinished run's run.json, which `Run.open` skips."""
     _require(current_info(run.path, run.info), INFO_KEYS, run.path / "run.json")
 
 

@@ -62,7 +62,7 @@ def load_model(run: Path, *, as_trained: bool = False) -> Any:
 
 
 def updates(run: Path) -> list[Update]:
-    """Every update or event that stands, oldest first."""
+    """Every update or event that has not been taken back, oldest first."""
     return [Update(update["time"], update["source"]) for update in _read_index(run).updates]
 
 
@@ -87,7 +87,9 @@ def commit(run: Path, model: Any, source: Path | None = None) -> None:
     with _changing(run) as index:
         time_now = datetime.now().isoformat(timespec="seconds")
         listed = (*updates(run), Update(time_now, str(source.resolve()) if source else None))
-        latest = _Index(tuple(map(asdict, listed)), _save(run, model), _whole(index, index.model))
+        latest = _Index(
+            tuple(map(asdict, listed)), _save(run, model), _if_self_contained(index, index.model)
+        )
         _write_index(run, latest)
 
 
@@ -98,7 +100,7 @@ def previous_model(run: Path) -> Any:
         raise InputError(f"{run} has no update to take back.")
     if len(index.updates) == 1:
         return load_model(run, as_trained=True)
-    name = _whole(index, index.previous_model)
+    name = _if_self_contained(index, index.previous_model)
     return name and _load(run, name)
 
 
@@ -110,7 +112,7 @@ def take_back(run: Path, model: Any) -> None:
 
 
 def write_views(run: Path, tables: Mapping[str, pd.DataFrame]) -> list[Note]:
-    """Write checks.csv and events.csv. They only show the ledger, so an update stands without."""
+    """Write checks.csv and events.csv. They only show the ledger, so a failure is just a note."""
     notes = []
     for name, table in tables.items():
         try:
@@ -129,8 +131,8 @@ def write_views(run: Path, tables: Mapping[str, pd.DataFrame]) -> list[Note]:
     return notes
 
 
-def _whole(index: _Index, name: str | None) -> str | None:
-    """A model's name, unless part of its ledger is in the files of single updates."""
+def _if_self_contained(index: _Index, name: str | None) -> str | None:
+    """The model's file name, or None if format 2 keeps part of its ledger in other files."""
     return None if any("file" in update for update in index.updates) else name
 
 
@@ -199,7 +201,8 @@ def _short_checksum(content: bytes) -> str:
 
 def _read_index(run: Path) -> _Index:
     path = run / INDEX
-    # Updates write the index before all else, so it is looked for after all else.
+    # An update writes the index first. Reading it last means that a concurrent update cannot make
+    # it look missing.
     was_updated = (run / CHECKS).exists() or any((run / FOLDER).glob("*.npz"))
     try:
         stored = json.loads(_when_free(path.read_bytes))

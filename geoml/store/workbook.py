@@ -39,7 +39,7 @@ def workbook(frame: pd.DataFrame) -> bytes:
 
 
 def add_table(book: Workbook, frame: pd.DataFrame, sheet_name: str | None = None) -> Worksheet:
-    """A new sheet whose cells hold every digit, whatever they show."""
+    """Add a sheet. Its cells keep every digit, even where the format shows fewer."""
     rows, columns = frame.shape
     if rows >= MOST_ROWS or columns > MOST_COLUMNS:
         raise InputError(

@@ -34,9 +34,7 @@ class KFoldSplit(TimelessSplit):
 
     def cut(self, sample: Sample, seed: int) -> list[Fold]:
         rows = sample.usable
-        ranks = shuffled_ranks(
-            sample.groups[rows], sample.strata(rows), np.random.default_rng(seed)
-        )
+        ranks = _shuffled_groups(sample, seed)
         if (units := ranks.max() + 1) < self.folds:
             raise InputError(
                 f"split: {self.folds} folds need as many groups or distinct rows, but "
@@ -56,9 +54,7 @@ class RandomSplit(TimelessSplit):
 
     def cut(self, sample: Sample, seed: int) -> list[Fold]:
         rows = sample.usable
-        ranks = shuffled_ranks(
-            sample.groups[rows], sample.strata(rows), np.random.default_rng(seed)
-        )
+        ranks = _shuffled_groups(sample, seed)
         sizes = np.bincount(ranks)
         room = max(row_count(self.test, len(rows)), sizes.min())
         taken = np.zeros(len(sizes), bool)
@@ -247,3 +243,9 @@ class DriveSplit(Split):
             )
         in_order = sorted(drives, key=min)
         return [Fold(np.delete(rings, own), rings[own[: self.first]]) for own in in_order]
+
+
+def _shuffled_groups(sample: Sample, seed: int) -> Ints:
+    """For each usable row, the position of its group in a random, stratified order."""
+    rows = sample.usable
+    return shuffled_ranks(sample.groups[rows], sample.strata(rows), np.random.default_rng(seed))

@@ -12,7 +12,7 @@ from geoml.data.dataset import Dataset
 from geoml.data.sample import Sample
 from geoml.messages import InputError
 
-# A share of the rows below 1, and a count of rows from 1 up.
+# A size below 1 is a share of the rows. From 1 up, it is a count of rows.
 Size = Annotated[int | float, Gt(0), Lt(10**9)]
 
 
