@@ -1,1 +1,1 @@
-"""FittedRule models of one target, all with one contract, and the methods that fit them."""
+"""Fitted models of one target, all with one contract, and the methods that fit them."""

@@ -36,7 +36,7 @@ from geoml.models.encoding import CategoryColumn, Encoder, NumberColumn, as_inpu
 from geoml.predictors import Predictor
 from geoml.saveable import Saveable
 
-# What tells one measurement from another: nothing but its cells, or its point and its place.
+# How measurements are identified: by their cells (cases), or by a point and a day or position.
 Axis = Literal["cases", "time", "position"]
 # A reason not to trust some predictions, and the rows that it holds for.
 Doubt = tuple[Note, Mask]
@@ -45,7 +45,7 @@ InputRanges = Mapping[str, NumberColumn | CategoryColumn]
 
 @dataclass(frozen=True)
 class Lesson:
-    """The record as it now stands, for a model to catch up with."""
+    """What a model is to learn: the whole current record, and which rows to predict first."""
 
     known: Rows  # every row that counts, measured or not
     asked: Ints  # the positions in `known` of the measurements to predict, in order
@@ -56,7 +56,7 @@ class Lesson:
 
 @dataclass(frozen=True)
 class RowFunction:
-    """A fixed way from one row's inputs to its prediction, for a report to write out."""
+    """A fitted function from one row's inputs to its prediction, which a report can write out."""
 
     encoder: Encoder
     predictor: Predictor
@@ -79,7 +79,7 @@ class Model(Saveable, ABC):
 
     @abstractmethod
     def learn(self, lesson: Lesson) -> tuple[Self, pd.DataFrame]:
-        """The model that knows the whole record, and its predictions of the `asked` rows.
+        """Return a model that has learned the whole record, and predictions of the `asked` rows.
 
         No prediction may use its own measurement or a later one. Each has `measured` beside it.
         If the model learned in between, `turn` counts its one-step predictions before that one.
@@ -91,7 +91,7 @@ class Model(Saveable, ABC):
 
     @abstractmethod
     def fit_band(self, checks: Predictions, level: float) -> Calibration:
-        """The distribution round its predictions, from its past ones in order of time."""
+        """Fit the distribution of errors, from past predictions in order of time."""
 
     def calibrated(self, held_out: pd.DataFrame, level: float) -> tuple[Self, pd.DataFrame]:
         """Take in predictions of training rows by fits that did not see them.
@@ -139,7 +139,7 @@ class Model(Saveable, ABC):
         return rows
 
     def cross_fits(self, known: Rows) -> "list[tuple[Model, Rows]]":
-        """Its recipe fitted again on a few folds of the rows, each with the rows left out."""
+        """Refit the recipe on a few folds. Return each model with the rows that it has not seen."""
         return []
 
     def row_functions(self) -> dict[str, RowFunction]:

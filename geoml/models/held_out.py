@@ -17,10 +17,10 @@ SEARCHES_SHORTER_BY = 3
 def refitted_outputs(
     learner: Learner, problem: Problem, optimizer: Optimizer | None, folds: Folds
 ) -> list[Floats]:
-    """For each fold, the outputs of a refit on the other rows, as (its rows, outputs).
+    """For each fold, predict its rows from a refit on the others.
 
-    `learner` has its tuned single numbers, such as a penalty: a few of those flatter little. A
-    searched layer of weights would know every row, so it is left open and briefly searched anew.
+    `learner` keeps its tuned scalars, such as a penalty, since a few of those leak little. A
+    searched layer of weights has seen every row, so it is briefly searched again for each fold.
     """
     learner, rng = learner.stand_in(), np.random.default_rng(learner.random_state)
     if optimizer is not None:

@@ -16,7 +16,7 @@ from geoml.messages import Note
 from geoml.models.base import Lesson, Model
 from geoml.models.recipe import Recipe
 
-# How training rows are parted again, for tuning and for calibration.
+# How training rows are split again, for tuning and for calibration.
 Scheme = Literal["shuffled", "blocks", "forward"]
 
 
@@ -41,13 +41,17 @@ class Fit:
     records: dict[str, dict[str, Any]]
     tables: dict[str, pd.DataFrame] = field(default_factory=dict)  # may have a `point` column
     notes: tuple[Note, ...] = ()
-    # For an interval's level, gives predictions of training rows by fits that did not see them.
-    # It is None where that takes the whole recipe again on each fold, which the trial then does.
+    # Given an interval's level, this returns out-of-fold predictions of the training rows. If it is
+    # None, the trial gets them by fitting the whole recipe again on each fold.
     held_out: Callable[[float], pd.DataFrame | None] | None = None
 
 
 class Method(ABC):
-    """The constructor raises InputError where recipe and sample do not suit each other."""
+    """Fits one recipe on one sample, and says how its models are tested.
+
+    There is a subclass for each kind of model. The constructor raises InputError if the recipe does
+    not suit the sample.
+    """
 
     stand_in: str | None = None  # what it fits in the learner's place, if anything
     seeded = True  # another seed may give another model
@@ -77,11 +81,11 @@ class Method(ABC):
         return Lesson(known, test, known.places[test].min(initial=np.inf), ahead=self.horizons)
 
     def check_test(self, model: Model, test: Ints, tested: pd.DataFrame) -> None:
-        """Raise if the model has left out test rows that it should predict: they may be hard."""
+        """Raise if test rows lack predictions, since skipping hard rows would flatter a score."""
         return
 
     def on_training_rows(self, model: Model, training: Training) -> pd.DataFrame:
-        """How closely a model follows the rows that it was fitted on."""
+        """Predict the rows that the model was fitted on."""
         rows = self.rows(training.rows)
         return model.predict(rows).assign(measured=rows.measured)
 
@@ -109,7 +113,7 @@ class Method(ABC):
 def stacked(
     key: str, owned: Iterable[tuple[str, dict[str, pd.DataFrame]]]
 ) -> dict[str, pd.DataFrame]:
-    """Tables of one name joined, with their owners in a first column called `key`."""
+    """Join the tables that share a name. A first column, `key`, says where each row came from."""
     parts: dict[str, dict[str, pd.DataFrame]] = defaultdict(dict)
     for owner, tables in owned:
         for name, table in tables.items():

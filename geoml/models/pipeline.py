@@ -152,12 +152,15 @@ def _fit_on_grades(recipe: Recipe, problem: Problem, seed: int, kept: Found | No
         places = pd.Series(fitted.predictor(problem.X)[:, 0]).groupby(numbers.Y[:, 0]).mean()
         places = np.sort(places.reindex(grades).fillna(pd.Series(grades)))
         number = Affine(np.eye(len(grades))[:, [1]] / 2, 0.5)  # class 1 scores 2x - 1
-        fitted = replace(fitted, balance=Chain((number, _nearness(places))))
-    return fitted.then(_nearness(grades))
+        fitted = replace(fitted, balance=Chain((number, nearness_scores(places))))
+    return fitted.then(nearness_scores(grades))
 
 
-def _nearness(places: Floats) -> Predictor:
-    """Each place k scores -(x - k)^2, less the x^2 that all share: the nearest one wins."""
+def nearness_scores(places: Floats) -> Predictor:
+    """Score classes by how near a number x is to their `places`, so that the nearest wins.
+
+    The class at k scores -(x - k)^2, without the x^2 that all of them share.
+    """
     return Affine(2 * places[None], -(places**2))
 
 

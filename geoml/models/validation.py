@@ -1,4 +1,4 @@
-"""Parting training rows again, to tune on and to calibrate on."""
+"""Splitting the training rows again, for tuning and for calibration."""
 
 import numpy as np
 
@@ -11,8 +11,8 @@ from geoml.tuning.problem import Folds, Validation, enough_folds
 FOLDS = 5  # the same for tuning and calibration, so that `auto` can use its errors for both
 FORWARD_BLOCKS = 4
 FEWEST_TRAINING_ROWS = 4
-# On a large table a trial stops at so many errors outside its interval, which fix the share of
-# misses to about 15% of itself. The saved model uses every row.
+# On a large table, a trial calibrates on only enough rows to expect this many misses. That fixes
+# the miss rate to within about 15%. The saved model uses every row.
 ENOUGH_MISSES = 45
 # A small table's model still gains much from each row, so errors of a model that lacks a quarter
 # of them would make its intervals too wide.

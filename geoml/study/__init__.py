@@ -1,1 +1,1 @@
-"""A config to trials, trials to workers, results to a run folder."""
+"""Running a study: plan its trials, send them to workers, and write the run folder."""

@@ -13,8 +13,10 @@ from geoml.models.encoding import Encoder, as_inputs
 from geoml.models.method import Scheme
 from geoml.models.validation import FEWEST_TRAINING_ROWS
 
-LEAST_ROWS = 20  # fewer cannot show likeness
-LEAST_LIKENESS = 0.2  # of the target; below it, a neighbour explains under 4% of the variance
+LEAST_ROWS = 20  # fewer cannot show that neighbouring rows are alike
+# Likeness is the rank correlation of each row with the next. If the target's is below this, a
+# neighbour explains under 4% of its variance.
+LEAST_LIKENESS = 0.2
 SLOW, VERY_SLOW = 0.55, 0.75  # the likeness at which inputs let a model recognise a place
 # Successive steps of a sorted random sample differ by about their own size. Those of a depth that
 # rises along a drive differ by less than this share of it.
@@ -25,7 +27,7 @@ MOST_NAMED = 50  # rows in a note
 
 
 def natural_scheme(sample: Sample, rows: Ints) -> Scheme:
-    """How rows should be parted: forward in time, in contiguous blocks, or shuffled.
+    """Choose how to split the rows: forward in time, in contiguous blocks, or shuffled.
 
     Groups that the user named already say which rows are alike, so whole groups are shuffled.
     """
@@ -51,9 +53,9 @@ def default_split(data: Dataset, schemes: list[Scheme]) -> Split:
 
 
 def inner_scheme(split: Split, sample: Sample, fold: Fold) -> Scheme:
-    """How a fold's training rows are parted again for tuning and calibration.
+    """Choose how a fold's training rows are split again, for tuning and calibration.
 
-    They are parted as the test rows were, if those were shuffled or cut into blocks.
+    They are split as the test rows were, if those were shuffled or cut into blocks.
     """
     if sample.data.time is None and split.design == "resampled":
         return "shuffled"

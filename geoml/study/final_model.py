@@ -29,7 +29,7 @@ def final_model(plan: Plan, results: Results) -> tuple[SavedModel | None, list[N
         if outcome.model is None:
             return None, []
         method, held_out, target = final.method, outcome.held_out, final.method.sample.target
-        if level and not final.level:
+        if level and not final.level:  # it calibrates on the test errors of the first seed
             own = [
                 o.held_out for t, o in results if t.method is method and t.explain and not o.error
             ]

@@ -63,7 +63,7 @@ class Plan:
 
     @property
     def series(self) -> bool:
-        return is_series(self.config.features, self.config.learner)
+        return _is_series(self.config)
 
     @property
     def saves_a_model(self) -> bool:
@@ -73,7 +73,7 @@ class Plan:
 def make_plan(config: Config) -> Plan:
     """Read the data, build the models and list the trials."""
     config = config.model_copy(update={"dataset": with_catalog(config.dataset)})
-    if not is_series(config.features, config.learner) and (config.step or config.horizon > 1):
+    if not _is_series(config) and (config.step or config.horizon > 1):
         raise InputError("step and horizon are for a series: add `features: lags`, or remove them.")
     data = read_data(config)
     if config.ahead > 1 and not data.along:
@@ -90,12 +90,13 @@ def make_plan(config: Config) -> Plan:
     if (scored := _with_test_rows(config, data)) is not data:
         notes += scored.notes
     for target, sample in samples.items():
-        if is_series(config.features, config.learner) and _is_too_young(sample):
+        if _is_series(config) and _has_too_few_readings(sample):
             own = methods[target] = [_stand_in(config, recipe, sample) for recipe in models]
             final = Training(sample.usable, "forward", config.seeds[0], final=True)
             trials.append(Trial(own[0], final, sample.usable[:0], 0, 0, "final", config.interval))
             is_other = models[0].learner != own[0].recipe.learner or bool(models[0].reducers)
-            notes += [note.about(target) for note in [UNSCORED, *[NOT_FITTED] * is_other]]
+            told = [UNSCORED, NOT_FITTED] if is_other else [UNSCORED]
+            notes += [note.about(target) for note in told]
             continue
         if isinstance(split, KFoldSplit) and split.sort:
             sample = sample.with_folds_by_value()
@@ -124,12 +125,16 @@ def make_plan(config: Config) -> Plan:
     return Plan(config, data, models, methods, dropped, numbered, notes, independent, checksum)
 
 
+def _is_series(config: Config) -> bool:
+    return is_series(config.features, config.learner)
+
+
 def _with_test_rows(config: Config, data: Dataset) -> Dataset:
-    """The data that is scored. Rows from elsewhere suit only models that predict each by itself."""
+    """Add the rows of a separate test file, if there is one and the models can use it."""
     features = [config.features_of(model) for model in (config, *config.compare_with)]
     windows = any(isinstance(each, Features) and each.uses_neighbours for each in features)
     dam = any(isinstance(each, Hst) for each in features)
-    series = is_series(config.features, config.learner)
+    series = _is_series(config)
     if isinstance(config.split, FileSplit) and (windows or dam or series or data.along):
         raise InputError(
             "split: 'file' is for rows that are each predicted from their own inputs, but this "
@@ -139,14 +144,14 @@ def _with_test_rows(config: Config, data: Dataset) -> Dataset:
     return config.split.with_test_rows(data)
 
 
-def _is_too_young(sample: Sample) -> bool:
+def _has_too_few_readings(sample: Sample) -> bool:
     """Whether no point has enough readings both to train on and to test."""
     longest = max(map(len, sample.by_point().values()))
     return len(sample.usable) < FEWEST_ROWS or longest <= FEWEST_TRAINING_ROWS
 
 
 def _stand_in(config: Config, recipe: Recipe, sample: Sample) -> Method:
-    """`auto` needs no fit, since it learns with every reading. So it serves from the first day."""
+    """The method for a record too short to fit on: `auto`, which learns with every reading."""
     lags = replace(recipe.features, levels=False) if isinstance(recipe.features, Lags) else Lags()
     learner = registry.get("learner", "auto")()
     plain = Recipe(label=recipe.label, role=recipe.role, learner=learner, features=lags)
@@ -159,7 +164,7 @@ def _method(config: Config, recipe: Recipe, sample: Sample) -> Method:
         check_monotone(recipe, sample.data)
         if recipe.balance and (sample.data.along or not sample.classes):
             raise InputError("balance is for classes, in a table without dataset.along. Remove it.")
-        if is_series(config.features, config.learner):
+        if _is_series(config):
             return SeriesMethod(recipe, sample, config.step, config.horizon)
         needs_all_inputs = config.dataset.missing == "drop"
         if sample.data.along:
@@ -266,7 +271,7 @@ def read_data(config: Config) -> Dataset:
     features = [config.features_of(model) for model in models]
     curves = [model.learner for model in models if isinstance(model.learner, Forecaster)]
     named = [name for part in (*features, *curves, config.split) if part for name in part.columns()]
-    series = is_series(config.features, config.learner)
+    series = _is_series(config)
     with_inputs = not series and not all(part and part.exclusive for part in features)
     marks = config.split.columns() if config.split else ()
     settings = config.dataset.model_copy(
@@ -297,7 +302,7 @@ def sample_of(config: Config, data: Dataset, target: str) -> tuple[Sample, dict[
         if count := int(np.sum(usable & ~wanted)):
             dropped[reason] = count
         usable &= wanted
-    fewest = 1 if is_series(config.features, config.learner) else FEWEST_ROWS
+    fewest = 1 if _is_series(config) else FEWEST_ROWS
     if usable.sum() < fewest:
         left_out = "".join(f"; {count} left out: {reason}" for reason, count in dropped.items())
         raise InputError(f"'{target}' has {usable.sum()} usable rows{left_out}. It needs {fewest}.")
@@ -321,7 +326,7 @@ def sample_notes(sample: Sample, dropped: dict[str, int]) -> list[Note]:
 
 
 def _conditions(config: Config, data: Dataset, target: str) -> dict[str, Mask]:
-    """What a row needs to be used. It is the same for every model, so all get the same rows."""
+    """Mark the rows that meet each condition for use. All models get the same rows."""
     everything = np.ones(len(data.frame), bool)
     has_inputs = data.frame[list(data.inputs)].notna().all(axis=1).to_numpy()
     has_past = everything.copy()

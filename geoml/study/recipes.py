@@ -68,7 +68,7 @@ def can_be_saved(value: object) -> bool:
 
 
 def gives_a_saved_model(recipe: Recipe, task: Task, inputs: int) -> bool:
-    """Whether what the learner fits can be saved. A plug-in shows it on a few made-up rows."""
+    """Whether the learner's fit can be saved. A plug-in is tried on a few made-up rows."""
     learner = recipe.learner
     if isinstance(learner, ScikitLearner):
         return False

@@ -1,4 +1,4 @@
-"""Seeing a plan through to a finished run folder, alone or as one run of a sweep."""
+"""Running a plan until its run folder is finished, alone or as one run of a sweep."""
 
 import math
 import shutil

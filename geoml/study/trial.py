@@ -1,4 +1,4 @@
-"""The unit of parallel work, failure and resume: a pure function that returns named tables."""
+"""A trial fits and tests one model on one fold. Trials run in parallel and fail alone."""
 
 import time
 import traceback
@@ -71,7 +71,7 @@ def run_trial(trial: Trial) -> Outcome:
 
 @cache
 def _thread_pools() -> ThreadpoolController:
-    """Finding them is slow, so it is done once a process."""
+    """Find the BLAS thread pools. That is slow, so it is done once in each process."""
     import scipy.linalg  # noqa: F401  (it brings a BLAS of its own)
 
     return ThreadpoolController()
@@ -94,7 +94,7 @@ def _scored(trial: Trial) -> Outcome:
         return Outcome({trial.purpose: predictions_table(sample, tested.assign(part="test"))})
     lacking = held_out is None or (not sample.classes and tested["upper"].isna().any())
     notes = [too_few_errors(trial.level)] if trial.level and len(tested) and lacking else []
-    predictions = pd.concat([_trained(trial, fit), tested.assign(part="test")])
+    predictions = pd.concat([_training_predictions(trial, fit), tested.assign(part="test")])
     tables = {
         "predictions": (table := predictions_table(sample, predictions)),
         "metrics": part_scores(table, sample.classes, sample.data.ordered),
@@ -124,23 +124,23 @@ def tested_on(
     held_out: pd.DataFrame | None = None,
     level: float | None = None,
 ) -> pd.DataFrame:
-    """What a model says of some test rows before it knows each, as in daily use."""
+    """Predict the test rows as in daily use: each one before its measurement is known."""
     banded, earlier = BandedModel(model=model), pd.DataFrame()
     if level and held_out is not None:
         banded, earlier = banded.calibrated(held_out, level)
     if lesson := method.lesson(training, test):
-        said = banded.in_turn(banded.model.learn(lesson)[1], earlier)
-        said = said[said["position"].isin(test) & said["horizon"].isin(lesson.ahead)]
-        said = said.sort_values(["horizon", "position"])
+        tested = banded.in_turn(banded.model.learn(lesson)[1], earlier)
+        tested = tested[tested["position"].isin(test) & tested["horizon"].isin(lesson.ahead)]
+        tested = tested.sort_values(["horizon", "position"])
     else:
         rows = method.rows(test)
-        said = banded.predict(rows).assign(measured=rows.measured)
-    said = said[said["predicted"].notna()].reset_index(drop=True)
-    method.check_test(model, test, said)
-    return said
+        tested = banded.predict(rows).assign(measured=rows.measured)
+    tested = tested[tested["predicted"].notna()].reset_index(drop=True)
+    method.check_test(model, test, tested)
+    return tested
 
 
-def _trained(trial: Trial, fit: Fit) -> pd.DataFrame:
+def _training_predictions(trial: Trial, fit: Fit) -> pd.DataFrame:
     predictions = trial.method.on_training_rows(fit.model, trial.training)
     predictions = predictions[predictions["predicted"].notna()]
     tuned_on = trial.training.validation

@@ -81,7 +81,7 @@ class Workers:
             raise WorkerLost(str(error) or type(error).__name__) from error
 
     def _alone_while_short(self, tasks: list[Task]) -> Generator[Done, None, list[Task]]:
-        """Do trials here until, at their pace so far, the rest is worth workers. Return that rest.
+        """Run trials in this process until the rest would repay starting workers. Return the rest.
 
         Nothing in a config tells the cost: a trial takes from a millisecond to an hour.
         """
@@ -114,12 +114,12 @@ class Workers:
 
 
 def _pace(seconds: list[float]) -> float:
-    """A model's time for a trial. Its first includes imports, so that counts only if it is long."""
+    """Estimate a trial's time. The first includes imports, so alone it counts only if long."""
     return min(seconds) if len(seconds) > 1 or seconds[0] > WORTH_WORKERS_SECONDS else 0
 
 
 def _run_task(own_code: object, task: Task) -> Done:
-    """`own_code` did its work when it was unpickled, ahead of the task."""
+    """Run one trial. Unpickling `own_code` has already imported the user's plug-in files."""
     return task[0], run_trial(task[1])
 
 
@@ -162,7 +162,7 @@ def connect(address: str) -> Iterator[Any]:
         yield client
 
 
-def run_on_cluster(client: Any, tasks: list[tuple[int, Trial]]) -> Iterator[tuple[int, Outcome]]:
+def run_on_cluster(client: Any, tasks: list[Task]) -> Iterator[Done]:
     """Each trial's index and outcome, as they finish. Workers may come and go meanwhile."""
     from distributed import wait
 
@@ -197,7 +197,7 @@ def _run_there(own_code: object, trial: Trial) -> tuple[Outcome, dict[str, str]]
 
 
 def _with_versions(outcome: Outcome, used: dict[str, str]) -> Outcome:
-    """Checked for each trial, as a worker may join at any time."""
+    """Check a worker's versions. This is done for each trial, as a worker may join at any time."""
     _require_our_geoml("that joined", used["geoml"])
     if not (changes := versions.differences(used, versions.installed())):
         return outcome

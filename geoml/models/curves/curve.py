@@ -17,7 +17,8 @@ from geoml.models.forecaster import FittedRule, Forecaster, NotApplicable, Rule
 from geoml.saveable import Saveable
 
 FEWEST_READINGS = 4
-# Near its end, a settlement's readings lie on both sides of the final value, by so many scatters.
+# Near the end, readings scatter on both sides of the final value. One has exceeded it only if it
+# lies beyond it by this many times the scatter.
 PAST_FINAL = 3
 
 TOO_FEW = Note("Not applicable to {points}: there are too few readings since the curve's start.")
@@ -59,7 +60,7 @@ class FittedCurve(Rule, saved_as="FittedCurve"):
         return np.where(since >= self.start, self(days) + offset, np.nan)
 
     def is_outgrown(self, series: Series) -> bool:
-        """Once a few readings in a row lie past its final value, or were under another load."""
+        """Whether a few readings in a row exceed the final value, or were under another load."""
         stage = series.take(series.days >= self.start)
         if len(stage) < FEWEST_READINGS:
             return False
@@ -209,8 +210,8 @@ def equal_steps(tau: Floats, settled: Floats, most: int) -> tuple[Floats, Floats
     return grid, np.interp(grid, tau, settled)
 
 
-# A surveyed fill height wavers. A load is constant while it stays in a band as wide as so many
-# times its scatter, but between these shares of its range and of its greatest value.
+# A surveyed fill height wavers, so a load counts as constant within a band. The band is SCATTERS
+# times the scatter, but at least NARROWEST of the load's range and at most WIDEST of its maximum.
 SCATTERS = 8
 NARROWEST, WIDEST = 0.02, 0.05
 

@@ -33,8 +33,8 @@ RELOADED = Note("Not applicable to {points}: the load has changed since the late
 FURTHEST_DAYS = 100 * 365
 # Methods agree if their final values are within this share of the latest reading.
 AGREEMENT = 0.02
-# An estimate that grew over the last quarter of the time may grow by so many times that again.
-# Early in Terzaghi's consolidation every method falls short, and less does not reach the truth.
+# If an estimate grew over the last quarter of the time, the range allows this multiple of that
+# growth again. Early in Terzaghi's consolidation every method falls short, by about so much.
 FURTHER_GROWTH = 3
 APART = Note(
     "The methods disagree on the final settlement of {points}. Decide by the whole range, not by "

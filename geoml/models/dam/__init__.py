@@ -1,1 +1,1 @@
-"""A dam: a fit on its loads, corrected by what that fit has lately missed."""
+"""A dam's model: a fit on its loads, corrected by that fit's latest residuals."""

@@ -1,4 +1,4 @@
-"""A table's method on a dam's factors, whose model also follows its residuals."""
+"""Fitting a dam: a table's model on the load factors, and a follower of its residuals."""
 
 from dataclasses import replace
 from functools import partial
@@ -20,9 +20,9 @@ from geoml.models.validation import calibration_folds
 
 
 class DamMethod(TableMethod):
-    """Test readings that follow the training ones are met in turn, as in daily use.
+    """Fits a dam. Test readings after the training ones are predicted in turn, as in daily use.
 
-    On any other split there is no last residual to go on from, so the loads alone are scored.
+    On any other split there is no latest residual to use, so the loads alone are scored.
     """
 
     def __init__(
@@ -43,11 +43,11 @@ class DamMethod(TableMethod):
             causes = replace(causes, until=float(min(ends)))
         model = DamModel(causes=causes, refit=self._refit(training))
         readings = readings_by_point(loads, replace(sample, usable=training.rows), None)
-        held_out = partial(self._forward, training, None if training.final else loads)
-        return replace(fit, model=model.going_on_from(readings), held_out=held_out)
+        held_out = partial(self._held_out_in_turn, training, None if training.final else loads)
+        return replace(fit, model=model.with_recent(readings), held_out=held_out)
 
     def rows(self, positions: Ints) -> Rows:
-        """Without factors: each fit derives its own."""
+        """The rows without their load factors, since each fit derives its own."""
         return self.sample.rows(positions)
 
     def lesson(self, training: Training, test: Ints) -> Lesson | None:
@@ -82,14 +82,14 @@ class DamMethod(TableMethod):
         table = TableMethod(replace(self.recipe, features=_loads(model).features), self.sample)
         return table.explain(_loads(model), positions, seed)
 
-    def _forward(
+    def _held_out_in_turn(
         self, training: Training, tuned: TableModel | None, level: float
     ) -> pd.DataFrame | None:
-        """The later training readings as daily use would have met them.
+        """Predict the later training readings one step ahead, to calibrate the intervals.
 
-        A trial needs only enough of them for its first interval, and keeps the `tuned` settings.
+        A trial predicts only enough of them for its first interval, and keeps the `tuned` settings.
         """
-        said, folds = None, calibration_folds(self.sample, training, level)
+        past, folds = None, calibration_folds(self.sample, training, level)
         enough = RECENT * len(self.sample.by_point(training.rows))
         while not training.final and sum(len(held) for _, held in folds[1:]) >= enough:
             folds = folds[1:]
@@ -97,8 +97,8 @@ class DamMethod(TableMethod):
             earlier = replace(training, rows=rows, validation=None)
             loads, _ = fit_loads(self.recipe, self.sample, earlier, tuned)
             causes = Causes.of(loads, self.sample, rows)
-            said = pd.concat([said, causes.in_turn(self.sample, held, said)], ignore_index=True)
-        return None if said is None or said.empty else said
+            past = pd.concat([past, causes.in_turn(self.sample, held, past)], ignore_index=True)
+        return None if past is None or past.empty else past
 
 
 def _loads(model: Model) -> TableModel:

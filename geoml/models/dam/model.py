@@ -89,9 +89,9 @@ class Causes(Saveable, saved_as="DamCauses"):
         features = replace(features, record=features.bind(sample.data, sample.target).record)
         return replace(self, fit=replace(self.fit, features=features))
 
-    def in_turn(self, sample: Sample, positions: Ints, said: pd.DataFrame | None) -> pd.DataFrame:
-        """One-step-ahead predictions of some readings. `said` holds those of earlier ones."""
-        readings, parts = readings_by_point(self.fit, sample, said), []
+    def in_turn(self, sample: Sample, positions: Ints, past: pd.DataFrame | None) -> pd.DataFrame:
+        """One-step-ahead predictions of some readings. `past` holds those of earlier ones."""
+        readings, parts = readings_by_point(self.fit, sample, past), []
         for point, follower in self.followers.items():
             asked = np.flatnonzero(np.isin(readings[point].positions, positions))
             parts.append(follower.in_turn(readings[point], asked).assign(point=point))
@@ -104,7 +104,7 @@ def no_predictions() -> pd.DataFrame:
 
 @dataclass(frozen=True, kw_only=True, repr=False)
 class DamModel(Model, saved_as="DamModel"):
-    """Predicts from a row's loads, plus what the point's last residuals say."""
+    """Predicts from a row's loads, and adds the residual that the latest ones lead it to expect."""
 
     axis = "time"
 
@@ -123,9 +123,9 @@ class DamModel(Model, saved_as="DamModel"):
                 follower = self.causes.followers[point]
                 scale = ErrorScale.fit(self.past[self.past["point"] == point][CHECKED].to_numpy())
                 for part in np.array_split(own, math.ceil(len(own) / AT_ONCE)):
-                    said = follower.ahead(self.recent[point], Readings.of(fit, rows.take(part)))
-                    followed = np.column_stack([said[name] for name in FOLLOWED])
-                    predictions.loc[part, "predicted"] = said["predicted"]
+                    ahead = follower.ahead(self.recent[point], Readings.of(fit, rows.take(part)))
+                    followed = np.column_stack([ahead[name] for name in FOLLOWED])
+                    predictions.loc[part, "predicted"] = ahead["predicted"]
                     predictions.loc[part, "scale"] = scale(followed)
         return predictions
 
@@ -150,11 +150,11 @@ class DamModel(Model, saved_as="DamModel"):
         readings["baseline"] = np.nan
         for own in followed.values():
             readings.loc[own.positions, "baseline"] = np.where(own.overdue, np.nan, own.baseline)
-        said = model.past[[*keys, "predicted", "scale"]]
-        said = readings.iloc[lesson.asked].merge(said, how="left", on=keys)
-        return model.going_on_from(followed), _by_day(said)
+        checks = model.past[[*keys, "predicted", "scale"]]
+        checks = readings.iloc[lesson.asked].merge(checks, how="left", on=keys)
+        return model.with_recent(followed), _by_day(checks)
 
-    def going_on_from(self, readings: dict[str, Readings]) -> Self:
+    def with_recent(self, readings: dict[str, Readings]) -> Self:
         recent = {point: own.take(slice(-WINDOW, None)) for point, own in readings.items()}
         return replace(self, recent=recent)
 
@@ -168,9 +168,12 @@ class DamModel(Model, saved_as="DamModel"):
         return Band.of_scores({point: errors[own][-RECENT:] for point, own in by_point})
 
     def calibrated(self, held_out: pd.DataFrame, level: float) -> tuple[Self, pd.DataFrame]:
-        said = with_scales(held_out, self.past)
-        recent = {p: own.as_said(said[said["point"] == p]) for p, own in self.recent.items()}
-        return replace(self, past=said[PAST], recent=recent), _by_day(said)
+        checks = with_scales(held_out, self.past)
+        recent = {
+            p: own.with_past_baselines(checks[checks["point"] == p])
+            for p, own in self.recent.items()
+        }
+        return replace(self, past=checks[PAST], recent=recent), _by_day(checks)
 
     def doubts(self, rows: Rows) -> list[Doubt]:
         return self.causes.fit.doubts(rows)
@@ -204,8 +207,8 @@ class DamModel(Model, saved_as="DamModel"):
         complete = self.causes.fit.features.bind(data, target).complete(data.frame)
         return Sample.of(data, target, complete & np.isfinite(known.measured))
 
-    def _with_past(self, said: pd.DataFrame) -> Self:
-        past = pd.concat([self.past, with_scales(said, self.past)[PAST]])
+    def _with_past(self, checks: pd.DataFrame) -> Self:
+        past = pd.concat([self.past, with_scales(checks, self.past)[PAST]])
         return replace(self, past=past.sort_values(["point", "place"], ignore_index=True))
 
     def _next_fit(self, sample: Sample) -> float:
@@ -220,7 +223,7 @@ class DamModel(Model, saved_as="DamModel"):
         return float(due.min(initial=np.inf))
 
     def _fitted(self, sample: Sample, until: float) -> Self:
-        """Fitted again on the readings up to a day, less those that seem to be misread."""
+        """Refit on the readings up to a day, leaving out those that seem to be misread."""
         assert sample.days is not None
         past = replace(sample, usable=sample.usable[sample.days[sample.usable] <= until])
         known = readings_by_point(self.causes.fit, past, self.past)
@@ -235,7 +238,7 @@ class DamModel(Model, saved_as="DamModel"):
         return replace(self, causes=replace(Causes.of(fit, sample, training.rows), until=until))
 
 
-def _by_day(said: pd.DataFrame) -> pd.DataFrame:
-    """Predictions in order of time. Those of one day do not know each other's readings."""
-    said = said.sort_values(["place", "point"], ignore_index=True)
-    return said.assign(turn=np.searchsorted(said["place"], said["place"]))
+def _by_day(checks: pd.DataFrame) -> pd.DataFrame:
+    """Sort predictions by time. Those of one day share a turn, so none uses another's reading."""
+    checks = checks.sort_values(["place", "point"], ignore_index=True)
+    return checks.assign(turn=np.searchsorted(checks["place"], checks["place"]))

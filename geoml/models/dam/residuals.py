@@ -1,4 +1,4 @@
-"""What a point's last residuals say of its next one, and how large its error will be.
+"""Predicting a point's next residual from its latest ones, and the size of the error.
 
 A fit on a dam's loads errs in the same way for weeks. Its residuals are taken as a Gaussian
 process with three parts: one that fades with time, which is AR(1) for irregular readings; a line
@@ -43,14 +43,14 @@ CHECKED = ["measured", "predicted", "fitted", *FOLLOWED]
 
 @dataclass(frozen=True)
 class Readings(Saveable, saved_as="DamReadings"):
-    """A point's readings in order of time, beside what the fit on the loads makes of them."""
+    """A point's readings in order of time, with their predictions from the loads alone."""
 
     positions: Ints
     days: Floats
     measured: Floats
     fitted: Floats  # from the loads alone
-    # The same, but as it was said before the reading was fitted on, and without a step where one
-    # fit gave way to the next: a new fit must not look like a movement of the dam.
+    # Like `fitted`, but from before each reading was fitted on, and without a step where one fit
+    # replaced another: a refit must not look like a movement of the dam.
     baseline: Floats
     loads: Floats  # (readings, factors), without the ageing
     overdue: Floats  # where the water level was missing, the age in days of the one that stood in
@@ -79,9 +79,9 @@ class Readings(Saveable, saved_as="DamReadings"):
     def take(self, kept: Ints | Mask | slice) -> Self:
         return type(self)(*(values[kept] for values in vars(self).values()))
 
-    def as_said(self, said: pd.DataFrame) -> Self:
-        """Take the baselines of past predictions. Other readings are shifted as the nearest is."""
-        shifts = said.set_index("place")["baseline"].reindex(self.days) - self.fitted
+    def with_past_baselines(self, past: pd.DataFrame) -> Self:
+        """Use the baselines of past predictions. Other readings take their neighbour's shift."""
+        shifts = past.set_index("place")["baseline"].reindex(self.days) - self.fitted
         return replace(self, baseline=self.fitted + shifts.ffill().bfill().fillna(0).to_numpy())
 
     def latest(self, count: int) -> Self:
@@ -97,7 +97,7 @@ class Readings(Saveable, saved_as="DamReadings"):
         return float(np.median(np.diff(self.days))) if len(self) > 1 else 1.0
 
     def leaps(self) -> Floats:
-        """For each reading, the change in the residual if that is far beyond the usual; else 0."""
+        """Find leaps: changes in the residual far beyond the usual. Other readings get 0."""
         if len(self) < 2:
             return np.zeros(len(self))
         changes = np.diff(self.measured - self.baseline)
@@ -106,16 +106,16 @@ class Readings(Saveable, saved_as="DamReadings"):
         return np.r_[0, changes * (sizes > LEAP * np.quantile(sizes, USUAL_SHARE, method="lower"))]
 
     def suspects(self) -> Mask:
-        """The readings that leapt and came back, and a last one that leapt."""
+        """Mark likely misreadings: those that leapt and came back, and a last one that leapt."""
         leaps = self.leaps()
         back = np.r_[np.diff(self.measured - self.baseline), -leaps[-1:]]
         return np.abs(leaps + back) < np.abs(leaps) / 2
 
 
 def readings_by_point(
-    fit: TableModel, sample: Sample, said: pd.DataFrame | None
+    fit: TableModel, sample: Sample, past: pd.DataFrame | None
 ) -> dict[str, Readings]:
-    """The readings of each point that the fit knows. `said` holds the past predictions."""
+    """The readings of each point that the fit knows. `past` holds the past predictions."""
     assert fit.features
     rows = sample.rows(sample.usable)
     rows = replace(rows, derived=fit.features(rows.frame))
@@ -124,14 +124,17 @@ def readings_by_point(
         for point, own in rows.by_point().items()
         if point in fit.points
     }
-    if said is not None:
-        found = {point: own.as_said(said[said["point"] == point]) for point, own in found.items()}
+    if past is not None:
+        found = {
+            point: own.with_past_baselines(past[past["point"] == point])
+            for point, own in found.items()
+        }
     return {point: own.take(np.isfinite(own.fitted)) for point, own in found.items()}
 
 
 @dataclass(frozen=True)
 class Follower(Saveable, saved_as="DamFollower"):
-    """The settings of that process at one point."""
+    """The Gaussian process that predicts one point's residuals."""
 
     memory: float  # days
     noise: float
@@ -141,7 +144,7 @@ class Follower(Saveable, saved_as="DamFollower"):
 
     @classmethod
     def fit(cls, training: Readings) -> Self:
-        """The settings under which the latest training readings were best foreseen."""
+        """Choose the settings that best predict the latest training readings."""
         loads, recent = training.loads, training.latest(RECENT)
         centre, deviation = loads.mean(axis=0), loads.std(axis=0)
         varies = deviation > 1e-9 * np.abs(centre)
@@ -151,7 +154,7 @@ class Follower(Saveable, saved_as="DamFollower"):
             cls(memory * spacing, noise, response, centre, scale)
             for memory, noise, response in product(MEMORIES, NOISES, RESPONSES)
         )
-        return min(tried, key=lambda follower: follower._surprise(recent, shifts))
+        return min(tried, key=lambda follower: follower._negative_log_likelihood(recent, shifts))
 
     def ahead(self, known: Readings, asked: Readings) -> dict[str, Floats]:
         """For rows that come after the `known` readings, and do not see each other:
@@ -200,19 +203,19 @@ class Follower(Saveable, saved_as="DamFollower"):
 
     def in_turn(self, readings: Readings, asked: Ints) -> pd.DataFrame:
         """One-step-ahead predictions for the readings in `asked`."""
-        said = {name: np.zeros(len(asked)) for name in FOLLOWED}
-        said["predicted"] = readings.fitted[asked]
+        columns = {name: np.zeros(len(asked)) for name in FOLLOWED}
+        columns["predicted"] = readings.fitted[asked]
         for row, k in enumerate(asked.tolist()):
             if k:
                 found = self.ahead(readings.take(slice(k)), readings.take(slice(k, k + 1)))
                 for name, values in found.items():
-                    said[name][row] = values[0]
+                    columns[name][row] = values[0]
         own = readings.take(asked)
         given = {"position": own.positions, "place": own.days, "measured": own.measured}
-        return pd.DataFrame(given | {"fitted": own.fitted, "baseline": own.baseline} | said)
+        return pd.DataFrame(given | {"fitted": own.fitted, "baseline": own.baseline} | columns)
 
-    def _surprise(self, known: Readings, shifts: Floats) -> float:
-        """Minus the log likelihood of the one-step errors, as Laplace's: they have outliers."""
+    def _negative_log_likelihood(self, known: Readings, shifts: Floats) -> float:
+        """Score the one-step errors. They have outliers, so a Laplace distribution is used."""
         factor = self._factor(known, shifts)
         errors = np.linalg.solve(factor, known.residuals)
         return float(np.log(factor.diagonal()).mean() + np.log(np.abs(errors).mean() + 1e-12))
@@ -246,7 +249,7 @@ class ErrorScale(Saveable, saved_as="DamErrorScale"):
     @classmethod
     def fit(cls, checks: Floats) -> Self:
         """From the `CHECKED` columns of past predictions, in order of time."""
-        followed = checks[checks[:, -1] > 0][-RECENT:]
+        followed = checks[checks[:, CHECKED.index("trust")] > 0][-RECENT:]
         if not len(followed):
             return cls(ErrorSize(), np.nan, np.nan)
         measured, predicted, _, _, spread, move, _, _ = followed.T
@@ -256,26 +259,26 @@ class ErrorScale(Saveable, saved_as="DamErrorScale"):
         sizes = by_move(move)
         # Rough spells last, so the latest errors may widen a band. They never narrow it.
         lately = max(fading_mean(tame / sizes, SPELL)[-1], 1)
-        far = _deviation(np.abs(checks[:, 0] - checks[:, 2]))
+        far = _deviation(np.abs(checks[:, 0] - checks[:, CHECKED.index("fitted")]))
         return cls(by_move, lately * _deviation(errors / sizes), far)
 
     def __call__(self, followed: Floats) -> Floats:
-        """For the `FOLLOWED` columns. A residual that no longer counts may yet have lasted."""
+        """The deviation, from the `FOLLOWED` columns. It allows for an old residual lasting."""
         residual, spread, move, allowance, trust = followed.T
         near, far = self.near * spread * self.by_move(move), np.maximum(self.far, np.abs(residual))
         return np.hypot(trust * near + (1 - trust) * far, allowance)
 
 
-def with_scales(said: pd.DataFrame, past: pd.DataFrame) -> pd.DataFrame:
-    """Checked predictions, each with the scale that the errors before it gave."""
-    scales = np.full(len(said), np.nan)
-    for point, rows in said.groupby("point").indices.items():
-        own = said.iloc[rows]
+def with_scales(checks: pd.DataFrame, past: pd.DataFrame) -> pd.DataFrame:
+    """Give each checked prediction its scale, from the errors before it."""
+    scales = np.full(len(checks), np.nan)
+    for point, rows in checks.groupby("point").indices.items():
+        own = checks.iloc[rows]
         earlier = past[(past["point"] == point) & (past["place"] < own["place"].min())]
         table = np.vstack([each[CHECKED].to_numpy(float) for each in (earlier, own)])
         for k, (row, followed) in enumerate(zip(rows, own[FOLLOWED].to_numpy(), strict=True)):
             scales[row] = ErrorScale.fit(table[: len(earlier) + k])(followed)
-    return said.assign(scale=scales)
+    return checks.assign(scale=scales)
 
 
 def _deviation(sizes: Floats) -> float:

@@ -10,14 +10,15 @@ from geoml.learners.portfolio.trees import forest
 from geoml.models.drive.process import USUAL, DriveProcess
 from geoml.models.drive.rules import DISTANCES, MEMBERS, Blend, Surveys
 from geoml.models.encoding import Encoder
-from geoml.predictors import Activation, Affine, Chain, Columns, Predictor
+from geoml.models.pipeline import nearness_scores
+from geoml.predictors import Activation, Chain, Columns, Predictor
 from geoml.tuning.problem import Problem
 
-TREES = 20  # of each kind, grown anew at each ring: a few that know it beat many that do not
+TREES = 20  # of each kind; a few that are regrown at every ring beat many that are out of date
 # So that a ring costs no more as a drive grows, the members learn from so many rings at most:
 # the latest half, and an even choice of the earlier ones.
 MOST_RINGS = 500
-RESIZING = 1.15  # the process's sizes are learned again when the rings have grown by this factor
+RESIZING = 1.15  # hyperparameters are refitted when the rings have grown by this factor
 MEMORY = 20  # rings, over which an error's weight falls to 1/e
 FEWEST_ERRORS = 2
 
@@ -30,7 +31,7 @@ def fit_blend(
     seed: int,
     before: Blend | None,
 ) -> Blend:
-    """`before` is the blend of one ring ago, whose errors and sizes this one goes on from."""
+    """Fit the blend. It inherits past errors and hyperparameters from the one `before` it."""
     targets, back = as_learned(problem.Y, logged, graded=problem.monotone is not None)
     rings = replace(
         problem,
@@ -61,12 +62,15 @@ def fit_blend(
 
 
 def as_learned(Y: Floats, logged: bool, graded: bool) -> tuple[Floats, tuple[Predictor, ...]]:
-    """The target as the members learn it, and the way back. A monotone class is a number."""
+    """Transform the target for the members, and return the steps that undo that.
+
+    Under `monotone`, classes are learned as the numbers 0, 1, 2 and so on.
+    """
     if logged:
         return np.log(Y), (Activation("exp"),)
     if graded and Y.shape[1] > 1:
         grades = np.arange(Y.shape[1], dtype=float)
-        return grades[Y.argmax(axis=1), None], (Affine(2 * grades[None], -(grades**2)),)
+        return grades[Y.argmax(axis=1), None], (nearness_scores(grades),)
     return Y, ()
 
 
@@ -88,9 +92,9 @@ def _chosen(count: int) -> Ints:
 def _weights(errors: Floats) -> Floats:
     if len(errors) < FEWEST_ERRORS:
         return np.full(len(MEMBERS), 1 / len(MEMBERS))
-    # Dividing by its root lets one wild ring count by its size, and not by the square of that.
+    # Dividing by the root of its size makes one wild error count linearly, not by its square.
     sizes = np.sqrt(np.mean(errors**2, axis=(1, 2))) + 1e-12
     counts = np.sqrt(np.exp(-np.arange(len(errors))[::-1] / MEMORY) / sizes)
     weights = stacking_weights((errors * counts[:, None, None]).reshape(-1, len(MEMBERS)))
-    weights[:-1] += 1e-9  # far from any measurement, these are all that there is
+    weights[:-1] += 1e-9  # far from any measurement the last value fades, so the rest need weight
     return weights / weights.sum()

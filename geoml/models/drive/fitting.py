@@ -40,7 +40,7 @@ class DriveFitter:
         return logged.get_indexer(pd.MultiIndex.from_arrays([drives, places.round(6)]))
 
     def ranges(self, rings: Ints) -> Encoder:
-        """Of the inputs as they were measured."""
+        """The ranges of the inputs at these rings, as measured and before any features."""
         return Encoder.fit(take(self.table.measured, rings))
 
     def fit(
@@ -67,9 +67,9 @@ class DriveFitter:
         return fit_blend(encoder, surveys, problem, self.recipe.log_target, training.seed, earlier)
 
     def learn(self, rings: Ints, before: RingRule | None, search: bool) -> RingRule | None:
-        """The rule after one more ring: the last of `rings`, on which `before` is first checked.
+        """Record the error of the rule `before` on the last of `rings`, then refit on them all.
 
-        Unless it is told to `search`, an optimizer does so only now and then.
+        An optimizer searches again only now and then, unless `search` is set.
         """
         found = before.found if isinstance(before, Refitted) and not search else None
         if isinstance(before, Blend):

@@ -18,7 +18,7 @@ from geoml.models.table.method import TableMethod
 
 
 class DriveMethod(TableMethod):
-    """Its models learn each test ring once they have predicted it."""
+    """Fits models of a drive, which predict each test ring and then learn it."""
 
     def __init__(self, recipe: Recipe, sample: Sample, needs_all_inputs: bool, lag: int) -> None:
         super().__init__(recipe, sample, needs_all_inputs)
@@ -47,7 +47,7 @@ class DriveMethod(TableMethod):
             super().check_test(model, test, tested)
 
     def _shown(self, training: Training) -> Ints:
-        """The model that stands beside one of all drives starts without any ring."""
+        """The training rings. The ablation without other drives starts with none."""
         return training.rows[:0] if self.recipe.ablates == "drives" else training.rows
 
     def warnings(self) -> list[Note]:
@@ -61,7 +61,7 @@ class DriveMethod(TableMethod):
 
 
 def too_close(rings: Ints, ahead: int) -> Ints:
-    """The training rings that the first test ring may not know, if it follows at once."""
+    """The last training rings, which must be hidden to predict the next from `ahead` rings back."""
     return rings[rings > rings.max(initial=0) + 1 - ahead]
 
 

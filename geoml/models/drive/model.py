@@ -22,8 +22,8 @@ from geoml.models.table.fitting import Refit
 from geoml.models.table.model import read_outputs
 from geoml.models.validation import FOLDS
 
-# A new model gathers its first errors by walking along the last of its rings: along all but the
-# first third, within these limits. 99% intervals need 99 errors, and 90% ones 9.
+# A new model gets its first errors by predicting its last two thirds of rings one by one, within
+# these limits on their number. 99% intervals need 99 errors, and 90% ones need 9.
 FEWEST_WALKED, MOST_WALKED = 10, 100
 
 
@@ -44,7 +44,7 @@ class DriveModel(Model, saved_as="DriveModel"):
 
     @classmethod
     def trained(cls, refit: Refit, fitter: DriveFitter, rings: Ints) -> tuple[Self, pd.DataFrame]:
-        """The model of some rings, and what it said of the last of them before it learned each."""
+        """Fit a model on some rings. Also return one-step-ahead predictions of the last of them."""
         walked = np.clip(len(rings) - len(rings) // 3, FEWEST_WALKED, MOST_WALKED)
         first = rings[: max(0, len(rings) - int(walked))]
         model = cls(
@@ -65,18 +65,18 @@ class DriveModel(Model, saved_as="DriveModel"):
         return pd.DataFrame(rows.labels() | self._columns(inputs, rows.by_point(), rows.places))
 
     def learn(self, lesson: Lesson) -> tuple[Self, pd.DataFrame]:
-        """After a correction it starts afresh, so that no trace of the wrong value stays."""
-        model, fitter, said = self, DriveFitter(self.refit, lesson.known), []
+        """After a correction, it is trained again, so that the wrong value leaves no trace."""
+        model, fitter, parts = self, DriveFitter(self.refit, lesson.known), []
         earlier = np.setdiff1d(fitter.sample.usable, lesson.asked)
         if lesson.revised:
             model, again = self.trained(self.refit, fitter, earlier)
-            said.append(again)
+            parts.append(again)
         waiting = np.setdiff1d(earlier, model._learned(fitter))
         model, new = model._walk(fitter, np.r_[waiting, lesson.asked], lesson.ahead[0])
-        said.append(new.assign(turn=new["turn"] + sum(map(len, said))))
+        parts.append(new.assign(turn=new["turn"] + sum(map(len, parts))))
         ranges = fitter.ranges(model._learned(fitter))
         model = replace(model, features=fitter.table.features, ranges=ranges)
-        return model, pd.concat(said, ignore_index=True)
+        return model, pd.concat(parts, ignore_index=True)
 
     def inputs(self, point: str | None = None) -> InputRanges:
         return self.ranges.columns
@@ -112,7 +112,7 @@ class DriveModel(Model, saved_as="DriveModel"):
         return self.features.detached(rows) if self.features else rows
 
     def cross_fits(self, known: Rows) -> list[tuple[Model, Rows]]:
-        """The folds are stretches of tunnel."""
+        """Refit with each of a few stretches of tunnel left out."""
         fitter = DriveFitter(self.refit, known)
         rings = self._learned(fitter)
         return [
@@ -132,20 +132,21 @@ class DriveModel(Model, saved_as="DriveModel"):
     ) -> tuple[Self, pd.DataFrame]:
         """Predict each ring and then learn it. It is also predicted from `ahead` rows behind."""
         model, learned = self, self._learned(fitter)
-        said = [self._said(fitter, rings[:0], 1, 0)]
-        before: deque[tuple[int, int, Self]] = deque(maxlen=ahead - 1)  # the models of late
+        parts = [self._ring_prediction(fitter, rings[:0], 1, 0)]
+        # recent rings, turns and models
+        before: deque[tuple[int, int, Self]] = deque(maxlen=ahead - 1)
         for turn, ring in enumerate(rings.tolist()):
-            said.append(model._said(fitter, np.array([ring]), 1, turn))
+            parts.append(model._ring_prediction(fitter, np.array([ring]), 1, turn))
             if ahead > 1:
                 blind = ((k, old) for other, k, old in before if 0 < ring - other < ahead)
                 then, old = next(blind, (turn, model))
-                said.append(old._said(fitter, np.array([ring]), ahead, then))
+                parts.append(old._ring_prediction(fitter, np.array([ring]), ahead, then))
             if ring in fitter.sample.usable:
                 before.append((ring, turn, model))
                 learned = np.r_[learned, ring]
                 rule = fitter.learn(learned, model.rule, ends_on_a_search and ring == rings[-1])
                 model = replace(model, rule=rule, possible=fitter.table.possible_values(learned))
-        return model, pd.DataFrame({k: np.concatenate([own[k] for own in said]) for k in said[0]})
+        return model, pd.DataFrame({k: np.concatenate([own[k] for own in parts]) for k in parts[0]})
 
     def _learned(self, fitter: DriveFitter) -> Ints:
         """The rings that its rule has learned, in that order."""
@@ -154,10 +155,10 @@ class DriveModel(Model, saved_as="DriveModel"):
         surveys = self.rule.surveys
         return fitter.find(np.array(surveys.names, object)[surveys.drives], surveys.places)
 
-    def _said(
+    def _ring_prediction(
         self, fitter: DriveFitter, ring: Ints, horizon: int, turn: int
     ) -> dict[str, NDArray[Any]]:
-        """Its prediction of one ring, or of none, beside the measurement."""
+        """The prediction and measurement of one ring. With no ring, the columns are empty."""
         drives, places = fitter.rows.points[ring], fitter.places[ring]
         rows = {drive: np.arange(1) for drive in drives}
         return self._columns(take(fitter.table.inputs, ring), rows, places) | {

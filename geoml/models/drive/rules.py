@@ -85,14 +85,14 @@ class RingRule(Saveable, ABC):
 
     @abstractmethod
     def predictor(self, drive: str | None) -> Predictor:
-        """To the target, or to the scores of classes. None stands for any new drive."""
+        """The predictor of the target, or of class scores. None stands for any new drive."""
 
     def of_inputs(self) -> Predictor | None:
         """The predictor from the encoded inputs alone, if place and drive play no part."""
         return None
 
     def widening(self, drive: str | None) -> Predictor:
-        """To the factor by which distance from the nearest measurement widens an interval."""
+        """Predicts how much the distance from the nearest measurement widens an interval."""
         return self._by_distance(drive, self.growth)
 
     def _by_distance(self, drive: str | None, levels: Floats) -> Predictor:
@@ -121,14 +121,14 @@ class Refitted(RingRule, saved_as="Refitted"):
 class Blend(RingRule, saved_as="DriveBlend"):
     """`auto` on a drive: its MEMBERS, weighted by their recent errors."""
 
-    # The members but the last value. They take the drive's number, after the place.
+    # All members except the last value. Their inputs end with the place and the drive's number.
     learners: tuple[Predictor, ...]
     targets: Floats  # of the surveys, as the members learn them: (rings, outputs)
     back: tuple[Predictor, ...]  # from those to the target's own units, or to scores of classes
     weights: Floats  # of MEMBERS, with a sum of 1
     fading: Floats  # the share of its weight that the last value keeps at each of DISTANCES
     errors: Floats  # the members' latest: (rings, outputs, members)
-    sizes: Floats  # of the process's parts; see process.py
+    sizes: Floats  # the Gaussian process's hyperparameters; see process.py
     sized_on: int  # the number of rings from which they were learned
 
     def predictor(self, drive: str | None) -> Predictor:

@@ -28,7 +28,7 @@ NEW_SEARCH = 1.15  # a model that keeps learning is tuned again once its rows ha
 
 @dataclass(frozen=True)
 class RowModel(Saveable, saved_as="RowModel"):
-    """The way from a row's inputs to its prediction."""
+    """One point's fitted function from a row's inputs to its prediction."""
 
     encoder: Encoder
     predictor: Predictor
@@ -86,7 +86,7 @@ class TableFitter:
         return fits, notes
 
     def possible_values(self, rows: Ints) -> tuple[float, float]:
-        """The sign that every training value has is kept, unless a trend may carry it past 0."""
+        """The target's bounds. It keeps the sign of its training values, unless it has a trend."""
         y = self.sample.y[rows]
         if self.sample.classes or (self.features and self.features.ageing) or not y.any():
             return -np.inf, np.inf
@@ -138,8 +138,9 @@ class TableFitter:
         mixed = self.features and self.features.uses_neighbours
         held_out = None if problem.timed or mixed or removed else pipeline.held_out
         found = pipeline.found if self.recipe.optimizer else None
-        model = RowModel(encoder, pipeline.predictor, pipeline.deviation, measured, found)
-        model = replace(model, balance=pipeline.balance)
+        model = RowModel(
+            encoder, pipeline.predictor, pipeline.deviation, measured, found, pipeline.balance
+        )
         return model, replace(pipeline, tables=tables | removed, held_out=held_out)
 
     def _abnormal(self, rows: Ints, deviations: float) -> pd.DataFrame:
@@ -160,7 +161,7 @@ class TableFitter:
 
 @dataclass(frozen=True, repr=False)
 class Refit(Saveable, saved_as="Refit"):
-    """What it takes to fit a recipe again. The result is what a new run on those rows gives."""
+    """All that is needed to fit a recipe again, with the same result as a new run on those rows."""
 
     recipe: SavedRecipe
     data: Dataset  # without its rows, which are in the ledger

@@ -27,7 +27,7 @@ TINY = 1e-9  # keeps a variance above 0
 
 @dataclass(frozen=True)
 class Belief:
-    """What the tests so far say of one target at each candidate, on the process's own scale."""
+    """The Gaussian process's posterior for one target at each candidate, on a transformed scale."""
 
     process: Process
     candidates: Floats  # (candidates, inputs)
@@ -67,7 +67,7 @@ class Belief:
         return prior - self.known[:, some].T @ self.known
 
     def after(self, pick: int) -> Self:
-        """With one more candidate tested. The variances do not depend on its result."""
+        """The posterior after one more test. Its variances do not depend on the result."""
         noise = self.process.noise
         news = self.covariance(np.array([pick])) / np.sqrt(self.variance[pick] + noise)
         variance = (self.variance - news[0] ** 2).clip(TINY)
@@ -110,9 +110,10 @@ def most_informative(beliefs: Sequence[Belief], count: int) -> dict[int, float]:
 
 
 def most_promising(beliefs: Sequence[Belief], promise: Floats, count: int) -> list[int]:
-    """The picks in order. A promise counts only as far as the earlier picks would not settle it.
+    """Pick the most promising candidates in turn.
 
-    Otherwise a whole batch would crowd round one place.
+    Each one's promise is discounted by how much the earlier picks would reveal of it. Otherwise a
+    whole batch would crowd round one place.
     """
     first, picks = beliefs, list[int]()
     for _ in range(count):
