@@ -186,7 +186,7 @@ def wall_tubes(paths: list[Path]) -> pd.DataFrame:
         profiles = sheet.iloc[:, 1:].select_dtypes("number").drop_duplicates()
         tubes[tube] = profiles[profiles.any(axis=1)]
     table = pd.concat(tubes, names=["Tube", "Date"]).copy()  # in one block, as pandas prefers
-    return table.assign(Largest=table.max(axis=1)).reset_index()
+    return table.assign(Largest=table.abs().max(axis=1)).reset_index()
 
 
 def outang_months(paths: list[Path]) -> pd.DataFrame:
