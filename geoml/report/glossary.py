@@ -43,8 +43,8 @@ WORDS: dict[str, dict[str, Note]] = {
         "logistic": Note("logistic regression"),
         "mean": Note("a constant prediction"),
         "online mix": Note(
-            "a mix of exponential smoothers with damped trends, seasonal forecasts and regression "
-            "on outside causes, weighted by their recent errors"
+            "a mix of exponential smoothers with damped trends, settlement curves, seasonal "
+            "forecasts and regression on outside causes, weighted by their recent errors"
         ),
         "peck": Note("Peck's settlement trough"),
         "persistence": Note("the last known reading"),

@@ -60,6 +60,7 @@ MODELS: dict[str, Text] = {
     "last reading": Note("Last reading"),
     "damped trend": Note("Damped trend"),
     "season": Note("Season"),
+    "settlement curve": Note("Settlement curve"),
     "lags and drivers": Note("Lags and drivers"),
     "level": Note("Smoothed level"),
     "trend": Note("Smoothed trend"),

@@ -49,6 +49,36 @@ def test_it_is_withdrawn_when_the_point_slows(share_of_the_rate):
     assert not any(failures([r.joined(own) for r, own in zip(records, later, strict=True)]))
 
 
+def test_it_is_withdrawn_when_the_rate_stops_growing():
+    records, later = [failing(seed=seed) for seed in range(40)], np.arange(1, 7)
+    steady = [r.joined(Series("", r.days[-1] + later, r.values[-1] + later / 6.5)) for r in records]
+    assert np.mean([bool(f) for f in failures(steady)]) <= 0.1
+
+
+@pytest.mark.parametrize("error", [0.6, -0.6])
+@pytest.mark.parametrize("row", [-2, -3, -6])
+def test_a_bad_reading_hardly_moves_it(row, error):
+    records = [failing(seed=seed) for seed in range(40)]
+    for record in records:
+        record.values[row] += error
+    assert np.mean([bool(f) and 4 < f.expected - f.day < 9 for f in failures(records)]) >= 0.9
+
+
+@pytest.mark.parametrize("readings_since", [2, 3, 5])
+def test_the_earliest_time_holds_after_a_new_zero(readings_since):
+    records = [failing(seed=seed) for seed in range(40)]
+    for record in records:
+        record.values[-readings_since:] -= np.ptp(record.values)
+    assert np.mean([bool(f) and f.earliest - f.day < 6 for f in failures(records)]) >= 0.9
+
+
+@pytest.mark.parametrize("readings_a_day", [24, 144])
+def test_a_daily_cycle_seldom_gets_one(readings_a_day):
+    rng, days = np.random.default_rng(0), np.arange(6 * readings_a_day) / readings_a_day
+    cycles = [rng.normal(np.sin(2 * np.pi * (days + k / 200)), 0.005) for k in range(200)]
+    assert np.mean([bool(f) for f in failures([Series("", days, own) for own in cycles])]) <= 0.01
+
+
 @pytest.mark.parametrize("kind", ["noise", "wandering", "creep", "settling", "step"])
 def test_other_movement_seldom_gets_one(kind):
     days, noise = np.arange(80.0), np.random.default_rng(0).normal(size=(500, 80))

@@ -257,6 +257,28 @@ def test_the_mix_and_its_band_follow_a_runaway():
     assert errors.mean() < 0.6 * at_the_last_rate.mean() and said["inside"].all()
 
 
+def site(values):
+    """A point for each row of values, read daily."""
+    frame = pd.DataFrame(values).rename_axis(index="point", columns="time").stack()
+    return frame.reset_index(name="y").astype({"point": str, "time": float})
+
+
+def test_a_spike_in_a_runaway_throws_the_mix_off_by_no_more_than_its_size():
+    time = np.arange(60)
+    clean = -25 * np.log(66 - time) + 15 * (time == 57)
+    said = banded(site(np.random.default_rng(0).normal(clean, 0.05, (20, 60))), 50)
+    assert np.mean((said["measured"] - said["predicted"]).abs() < 1.2 * 15) >= 0.99
+
+
+def test_the_mix_follows_a_settlement_as_it_levels_off_after_the_fill():
+    rng, time = np.random.default_rng(0), np.arange(50)
+    lifts = (time - np.arange(20)[:, None]).clip(0)
+    clean = -1000 * np.expm1(-lifts / rng.uniform(6, 25, (20, 1, 1))).mean(axis=1)
+    said = banded(site(values := rng.normal(clean, 0.5)), 35, (1, 6)).query("horizon == 6")
+    moved = values.ravel()[said["position"]] - values.ravel()[said["position"] - 6]
+    assert np.linalg.norm(said["measured"] - said["predicted"]) < 0.15 * np.linalg.norm(moved)
+
+
 @pytest.mark.parametrize(("lasting", "most"), [(False, 0.8), (True, 1.02)])
 def test_the_mix_learns_whether_a_site_s_jumps_come_back(lasting, most):
     """The last reading is wrong twice for a spike, and once for a step."""

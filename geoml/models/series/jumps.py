@@ -24,12 +24,13 @@ GROSS = 3
 
 @dataclass(frozen=True)
 class Jumps:
-    """An entry for each row of a panel. Only `is_gross` depends on a later reading."""
+    """An entry for each row of a panel. Only the two masks depend on a later reading."""
 
     steady: Floats  # the readings without their spikes and steps, which a rate is learned from
     doubt: Floats  # the size of a jump that may yet come back; 0 for other readings
     comeback: Floats  # as much of that as earlier jumps have come back
-    is_gross: Mask  # a very large jump that the next reading showed to be a spike
+    is_spike: Mask  # a jump that the next reading took back
+    is_gross: Mask  # a very large spike
 
     @classmethod
     def of(cls, panel: Panel) -> Self:
@@ -52,12 +53,13 @@ class Jumps:
         # The site's share counts for one of the point's own jumps.
         share = (own[0] + (site[0] + FIRST_BELIEF) / (site[1] + FIRST_BELIEF)) / (own[1] + 1)
 
-        is_gross, spikes = np.roll(ends_spike, -1), np.flatnonzero(ends_spike) - 1
+        is_spike, spikes = np.roll(ends_spike, -1), np.flatnonzero(ends_spike) - 1
         recent = panel.back(spikes[:, None], np.arange(1, WINDOW + 1))
-        precedent = (unrest * ~(ends_spike | is_gross))[recent].max(axis=1)
+        precedent = (unrest * ~(ends_spike | is_spike))[recent].max(axis=1)
+        is_gross = is_spike.copy()
         is_gross[spikes] = unrest[spikes] > GROSS * precedent
         steady = values - panel.cumulative(doubt - ends_spike * doubt[before])
-        return cls(steady, doubt, doubt * share, is_gross)
+        return cls(steady, doubt, doubt * share, is_spike, is_gross)
 
 
 def _recent(panel: Panel, values: Floats, share: float) -> Floats:

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from geoml.arrays import Floats, Ints
-from geoml.models.series.panel import BATCH_ROWS, LEADS, Batch, Panel, Tables, between_leads
+from geoml.models.series.panel import BATCH_ROWS, LEADS, TINY, Batch, Panel, Tables, between_leads
 
 UNDAMPED = 1 - 1e-9
 # Exponential smoothers with a damped trend (Gardner and McKenzie 1985). Each has a gain on the
@@ -22,7 +22,8 @@ LEVEL_GAIN, RATE_GAIN, DAMPING = np.array(
     ]
 ).T
 KINDS = np.select([RATE_GAIN == 0, DAMPING == UNDAMPED], ["level", "trend"], "damped trend")
-NAMES = ("last reading", *KINDS[1:], "season", "season", "lags and drivers")
+NAMES = ("last reading", *KINDS[1:], *["season"] * 2, *["settlement curve"] * 2, "lags and drivers")
+SPANS = np.array([2, 5])  # the steps between the three points of each settlement curve
 
 YEAR = 365.25
 DAILY_BELOW = 0.3  # days: four readings a day or more show the daily cycle of temperature
@@ -31,6 +32,7 @@ CYCLE_WEIGHTS = 0.6 ** np.arange(4)  # of the last cycle, the one before, ...
 MEMORY = 20  # of a point's own errors, in readings
 # The last few one-step errors count again at every lead, so that a surge that ends is soon dropped.
 SHORT_MEMORY, SHORT_SHARE = 5, 0.2
+SIZE_MEMORY = 3  # readings, whose mean error is the unit of the latest
 SHARPNESS = 24  # a member whose errors are 3% larger gets half the weight
 SHARED_WORTH = 12  # the most that all points' errors count for, in readings of the point itself
 # A lead starts from the weights of the lead before it, and the first from equal weights. That
@@ -95,7 +97,8 @@ class Mix:
         steps, which = np.unique(ahead, return_inverse=True)
         reach = _reach(steps[:, None]).astype(np.float32)[which]
         smoothed = self.tables.at("offsets", origins) + self.tables.at("rates", origins) * reach
-        others = [self._seasons(origins, ahead), *([] if driven is None else [driven[..., None]])]
+        others = [self._seasons(origins, ahead), self._settling(origins, ahead)]
+        others += [] if driven is None else [driven[..., None]]
         return np.concatenate([smoothed, *others], axis=-1, dtype=np.float32)
 
     def _smooth(self, batch: Batch) -> None:
@@ -128,6 +131,18 @@ class Mix:
         self.tables.put("offsets", rows, offsets)
         self.tables.put("rates", rows, rates)
 
+    def _settling(self, origins: Ints, ahead: Floats) -> Floats:
+        """Asaoka's curve through three points, equally spaced in time: the movement in each span is
+        the same share of that in the span before. Where the point is not slowing, it is straight.
+        """
+        rows, steps = origins[..., None], self.panel.steps[origins, None]
+        spans = np.minimum(SPANS * steps, self.ages[rows] / 2)
+        times = np.maximum(self.clock[rows] - [2 * spans, spans], self.clock[self.firsts[rows]])
+        first, second = np.interp(times, self.clock, self.steady)
+        last = self.steady[rows] - second
+        share = np.abs(last) / np.maximum(np.sign(last) * (second - first), TINY)
+        return last * _reach(ahead[..., None] * steps / (spans + TINY), share.clip(TINY, UNDAMPED))
+
     def _seasons(self, origins: Ints, ahead: Floats) -> Floats:
         """The mean movement at the same time of earlier cycles, and half that for a point that is
         calming. Once is not a season, so it goes no further than two of the cycles went.
@@ -154,9 +169,9 @@ class Mix:
         return moved
 
 
-def _reach(steps: Floats) -> Floats:
+def _reach(steps: Floats, damping: Floats = DAMPING) -> Floats:
     """The movement in so many steps at a rate of 1: d + d^2 + ... + d^steps for a damping d."""
-    return DAMPING * -np.expm1(steps * np.log(DAMPING)) / (1 - DAMPING)
+    return damping * -np.expm1(steps * np.log(damping)) / (1 - damping)
 
 
 def _weights(batch: Batch, sizes: Floats) -> Floats:
@@ -166,6 +181,10 @@ def _weights(batch: Batch, sizes: Floats) -> Floats:
     only as far as it has beaten the last reading.
     """
     is_telling = _total(sizes) > 0
+    # Errors count relative to the latest ones. Otherwise those of a surge or a lift, which are
+    # large, would still set the weights long after it.
+    recent = batch.own("recent sizes", _total(sizes), SIZE_MEMORY)
+    sizes = sizes / recent * batch.own("recent counts", is_telling, SIZE_MEMORY)
     sums, counts = batch.own("sizes", sizes, MEMORY), batch.own("counts", is_telling, MEMORY)
     # The site's errors are each in units of their own point's.
     site = batch.shared("site sizes", sizes * (counts / _total(sums)))

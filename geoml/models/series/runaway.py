@@ -1,8 +1,9 @@
 """The time of failure that a point's acceleration implies, by inverse velocity (Fukuzono 1985).
 
 The last readings are averaged in four equal blocks, which gives three velocities. A point runs away
-if each is clearly faster than the one before. Blocks of 1, 2, 4, ... readings are tried, so that
-the rule holds at any spacing and any noise.
+if each is clearly faster than the one before, the latest readings keep that up, and it is not just
+going over old ground. Blocks of 1, 2, 4, ... readings are tried, so that the rule holds at any
+spacing and any noise.
 """
 
 import math
@@ -12,7 +13,7 @@ from typing import Self
 
 import numpy as np
 
-from geoml.arrays import Floats, Ints
+from geoml.arrays import Floats, Ints, Mask
 from geoml.data.series import Series
 from geoml.models.series.jumps import Jumps, resolution
 from geoml.models.series.panel import TINY, Panel
@@ -24,6 +25,9 @@ CLEAR, AMPLE = 2, 8
 # levelling off it is more.
 EARLIER_GAIN = (1 / 6, 1.25)
 LEAST_GROWTH = 1.2  # from the first velocity to the third
+# A point's past is sampled at these shares of its record. They are uneven, to match no cycle.
+SAMPLED = np.linspace(0, 1, 64) ** 1.5
+OFTEN = 0.05  # of those samples; fewer could be bad readings
 FEWEST_READINGS = 6
 # Curves are fitted to the last 1, 2 and 4 blocks, each averaged in parts that shorten towards now.
 WINDOWS, PARTS = (1, 2, 4), np.linspace(0, 1, 9) ** 1.5
@@ -71,11 +75,10 @@ class Runaways:
     @classmethod
     def of(cls, panel: Panel, jumps: Jumps, asked: Ints) -> Self:
         """Curves are fitted only at the rows in `asked`."""
-        averages, before = _Averages(panel, panel.values), panel.previous
-        blocks, scatter = _accelerating(_Averages(panel, jumps.steady))
+        averages, is_jump = _Averages(panel, jumps), jumps.doubt != 0
+        blocks, scatter = _accelerating(panel, jumps.steady)
         # A jump alone starts no runaway, but one onwards does not end it.
-        is_onward = jumps.doubt * (jumps.steady - jumps.steady[before]) > 0
-        blocks = np.where(jumps.doubt != 0, blocks[before] * is_onward, blocks)
+        blocks = np.where(is_jump, blocks[panel.previous] * _is_onward(panel, jumps), blocks)
         rows, trust, shown = (
             asked[blocks[asked] > 0],
             np.zeros(len(blocks)),
@@ -83,6 +86,7 @@ class Runaways:
         )
         window = 4 * blocks[rows] + 4
         trust[rows] = ((shown[rows] - shown[panel.back(rows, window)]) / window) ** 4
+        trust[is_jump] = 0  # one bad reading may have bent the curve
         fits = np.array([_fit(averages, rows, blocks[rows] * count, scatter) for count in WINDOWS])
         velocity, left = np.zeros(len(blocks)), np.zeros((len(blocks), 3))
         log_left, spread, velocity[rows] = fits[fits[:, 1].argmin(axis=0), :, range(len(rows))].T
@@ -100,7 +104,8 @@ def failures(points: Sequence[Series]) -> list[Failure | None]:
     """For each point, the failure that its latest readings imply. Each must have a reading."""
     panel = Panel.of(points, [series.recent_spacing() for series in points])
     lasts = panel.starts[1:] - 1
-    found, averages = Runaways.of(panel, Jumps.of(panel), lasts), _Averages(panel, panel.values)
+    jumps = Jumps.of(panel)
+    found, averages = Runaways.of(panel, jumps, lasts), _Averages(panel, jumps)
 
     def failure(row: int) -> Failure:
         window = np.array([max(WINDOWS[-1] * found.blocks[row], len(PARTS))])
@@ -118,36 +123,51 @@ def failures(points: Sequence[Series]) -> list[Failure | None]:
 
 
 class _Averages:
-    """Mean times and values over runs of a point's readings, counted from its first reading."""
+    """Mean times and values over runs of a point's readings, for fitting its curve.
 
-    def __init__(self, panel: Panel, values: Floats) -> None:
-        readings = np.column_stack([panel.days, values])
-        readings -= readings[panel.starts[panel.owners]]
-        self.panel, self.days, self.sums = (
-            panel,
-            readings[:, 0],
-            panel.cumulative(readings).T.copy(),
-        )
+    Spikes and steps back, such as a new zero, are left out. A step onwards is a slip, and stays.
+    """
 
-    def parts(self, rows: Ints, windows: Ints) -> tuple[Floats, Floats, Ints]:
+    def __init__(self, panel: Panel, jumps: Jumps) -> None:
+        slips, is_spike = jumps.doubt * _is_onward(panel, jumps), jumps.is_spike
+        values = jumps.steady + panel.cumulative(slips * ~is_spike) + slips * is_spike
+        readings = np.column_stack([np.ones(len(values)), _from_first(panel, values)])
+        self.panel, self.days, self.spikes = panel, readings[:, 1], readings * is_spike[:, None]
+        self.sums = panel.cumulative(readings - self.spikes)
+
+    def parts(self, rows: Ints, windows: Ints) -> tuple[Floats, Floats, Floats]:
         """(rows, parts): the age, level and count of readings in each part of a row's window."""
         edges = self.panel.back(rows[:, None], np.rint(np.outer(windows, PARTS)).astype(int))
-        counts = -np.diff(edges)
-        times, levels = -np.diff(self.sums[:, edges]) / counts.clip(1)
+        # The row itself counts, since only the next reading can show it to be a spike.
+        sums = self.sums[edges] + self.spikes[edges] * (edges == rows[:, None])[:, :, None]
+        counts, *totals = np.moveaxis(-np.diff(sums, axis=1), 2, 0)
+        times, levels = totals / counts.clip(1)
         return (self.days[rows, None] - times) * (counts > 0), levels, counts
 
 
-def _accelerating(averages: _Averages) -> tuple[Ints, Floats]:
+def _from_first(panel: Panel, values: Floats) -> Floats:
+    """(rows, 2): days and values, counted from the point's first so that sums keep their digits."""
+    readings = np.column_stack([panel.days, values])
+    return readings - readings[panel.starts[panel.owners]]
+
+
+def _is_onward(panel: Panel, jumps: Jumps) -> Mask:
+    return jumps.doubt * (jumps.steady - jumps.steady[panel.previous]) > 0
+
+
+def _accelerating(panel: Panel, steady: Floats) -> tuple[Ints, Floats]:
     """For each row, the size of block that shows an acceleration most clearly, or 0; and the
     scatter of single readings.
     """
-    panel = averages.panel
+    sums = panel.cumulative(_from_first(panel, steady)).T.copy()
     rows, ranks = np.arange(len(panel.days)), panel.ranks
     blocks, clearest = np.zeros(len(rows), int), np.full(len(rows), CLEAR)
-    of_readings, has_slowed = resolution(panel), np.zeros(len(rows), bool)
+    of_readings = resolution(panel)
+    # The range of the acceleration that smaller blocks allow. They are more recent.
+    least, most = np.full(len(rows), -np.inf), np.full(len(rows), np.inf)
     for block in (2**k for k in range(int(ranks.max(initial=0) // 5).bit_length())):
         back = panel.back(rows, block)
-        time, level = (averages.sums - averages.sums.take(back, axis=1)) / block
+        time, level = (sums - sums.take(back, axis=1)) / block
         elapsed = time - time[back] + TINY
         third = (level - level[back]) / elapsed
         second = third[back]
@@ -162,18 +182,28 @@ def _accelerating(averages: _Averages) -> tuple[Ints, Floats]:
         noise, way = scatter / elapsed + 1e-9 * np.abs(third) + TINY, np.sign(third)
         gain, earlier_gain = way * (third - second), way * (second - first)
         clarity = np.minimum(gain / noise, AMPLE)
-        shown = (
+        shown = np.flatnonzero(
             (ranks >= 5 * block)
             & (clarity > clearest)
             & (earlier_gain > EARLIER_GAIN[0] * gain)
             & (earlier_gain < EARLIER_GAIN[1] * gain)
             & (way * first > -noise)
             & (way * third > LEAST_GROWTH * way * first)
-            & ~has_slowed  # as smaller blocks show, which are more recent
+            & (gain / elapsed < np.where(way > 0, most, -least))
         )
+        shown = shown[~_retraces(panel, shown, level, third)]
         blocks[shown], clearest[shown] = block, clarity[shown]
-        has_slowed |= np.sign(second) * (second - third) > CLEAR * noise
+        least = np.maximum(least, (third - second - CLEAR * noise) / elapsed)
+        most = np.minimum(most, (third - second + CLEAR * noise) / elapsed)
     return blocks, of_readings
+
+
+def _retraces(panel: Panel, rows: Ints, levels: Floats, velocities: Floats) -> Mask:
+    """Whether a point has often been both further and faster that way, as in a daily cycle."""
+    earlier = panel.back(rows[:, None], np.outer(panel.ranks[rows], SAMPLED).astype(int))
+    way = np.sign(velocities[rows, None])
+    beyond = [way * (each[earlier] - each[rows, None]) > 0 for each in (levels, velocities)]
+    return np.mean(beyond, axis=2).min(axis=0) > OFTEN
 
 
 def _fit(

@@ -308,7 +308,8 @@
 "Matern, unskewed": "去偏态后的 Matérn 核"
 "Power law and Matern": "幂律加 Matérn 核"
 "Season": "季节项"
+"Settlement curve": "沉降曲线"
 "Smoothed level": "水平平滑"
 "Smoothed trend": "趋势平滑"
-"a mix of exponential smoothers with damped trends, seasonal forecasts and regression on outside causes, weighted by their recent errors":
-  "阻尼趋势指数平滑、季节预测和外部因素回归按近期误差的加权组合"
+"a mix of exponential smoothers with damped trends, settlement curves, seasonal forecasts and regression on outside causes, weighted by their recent errors":
+  "阻尼趋势指数平滑、沉降曲线、季节预测和外部因素回归按近期误差的加权组合"
