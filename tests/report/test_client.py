@@ -199,6 +199,23 @@ def test_a_drive_has_a_long_section_with_its_next_ring(tmp_path):
     assert list(printed) == [f"Ring {ring}" for ring in (7, *range(31, 42))]
 
 
+def test_each_drive_is_as_of_its_own_latest_ring_and_a_retired_one_has_no_next(tmp_path):
+    rings = np.r_[1:41, 30:10:-1]
+    pressure = np.random.default_rng(0).uniform(1, 2, 60).round(2)
+    frame = pd.DataFrame({"Line": ["L"] * 40 + ["R"] * 20, "Ring": rings, "p": pressure})
+    frame["y"] = 5 * pressure + np.sin(rings)
+    settings = {"learner": "linear", "split": {"name": "walk", "test": 5}, "interval": 0.9}
+    config = study(tmp_path, frame, {"along": "Ring", "drive": "Line"}, **settings)
+    path = geoml.run(config, tmp_path, jobs=1).path
+    assert invoke("event", path, "retire", "--point", "L", "--by", "QA").exit_code == 0
+    files = "--out", tmp_path / "report.html", "--out", tmp_path / "status.csv"
+    printed = " ".join(invoke("status", path, "--red", "30", *files).output.split())
+    for text in printed, (tmp_path / "report.html").read_text("utf-8"):
+        assert "Drive L · Ring 40, Drive R · Ring 11" in text
+    table = pd.read_csv(tmp_path / "status.csv")
+    assert table.loc[table["latest"].isna(), "point"].tolist() == ["R Ring 10"]
+
+
 def test_the_head_is_read_anew_from_the_runs_config(run, tmp_path):
     config = Path(shutil.copytree(run, tmp_path / "run"), "config.yaml")
     command = "status", config.parent, "--as-of", "latest", "--out", tmp_path / "report.html"

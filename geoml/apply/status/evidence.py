@@ -90,15 +90,17 @@ def next_rings(
 ) -> Iterator[tuple[str, Course, tuple[Ground, ...]]]:
     """The drive, prediction and grounds of the rings that are logged but not yet surveyed.
 
-    Where there are none, the next ring is taken to be driven as the last one was.
+    Where there are none, the next ring is taken to be driven as the last one was, unless the drive
+    is retired.
     """
     tracker, latest = saved.targets[target], latest_rings(saved).get(target)
     known = tracker.model.detached(tracker.known)
     for drive, own in known.by_point().items():
         measured = np.flatnonzero(np.isfinite(known.measured[own]))
         rows, remarks = known.take(own[measured.max(initial=-1) + 1 :][:MOST_RINGS_AHEAD]), []
-        if not len(rows) and len(own) > 1:
-            assert known.places is not None
+        assert known.places is not None
+        last = tracker.records.get((drive, known.places[own[-1]]))
+        if not len(rows) and len(own) > 1 and not (last and last.is_retired):
             place = 2 * known.places[own[-1:]] - known.places[own[-2]]
             rows = replace(known.take(own[-1:]), places=place, measured=np.full(1, np.nan))
             remarks = [Ground(GREEN, Note("if it is driven as the last ring was"))]

@@ -18,7 +18,7 @@ from geoml.config.load import stored_setting
 from geoml.config.schema import report_fields
 from geoml.data.limit import Limit
 from geoml.data.series import show_time
-from geoml.messages import Note
+from geoml.messages import Note, listing
 from geoml.reading.units import split_unit
 from geoml.report.formatting import SEMICOLON, joined
 from geoml.report.labels import Labels
@@ -117,9 +117,8 @@ class Cells:
         """In order of name, so that each keeps its place from one report to the next."""
         places: dict[tuple[str, str, str], list[int]] = {}
         for place, standing in enumerate(self.site.standings):
-            places.setdefault((*self._kind_and_unit(standing), self._drive(standing)), []).append(
-                place
-            )
+            key = *self._kind_and_unit(standing), self._drive(standing.readings.name)
+            places.setdefault(key, []).append(place)
         return [
             Kind(*key, own, *_precision([self.site.standings[k] for k in own]))
             for key, own in sorted(places.items())
@@ -133,7 +132,7 @@ class Cells:
 
     def name(self, standing: Standing) -> str:
         """With its drive, and with what was measured if the point has several rows."""
-        parts = [self._drive(standing), self.short_name(standing)]
+        parts = [self._drive(standing.readings.name), self.short_name(standing)]
         if standing.point and self._targets_at[standing.point] > 1:
             parts.append(self.label(self.site.saved.column_of(standing.target)))
         return " · ".join(filter(None, parts))
@@ -174,6 +173,15 @@ class Cells:
         if self.is_drive:
             return f"{self.along} {time}"
         return time if self.dated else self.say(Note("day {number}", number=time))
+
+    def as_of(self) -> str:
+        """The report's day. Drives share no position, so each has its own latest measured ring."""
+        latest: dict[str, float] = {}
+        for tracker in self.site.saved.targets.values() if self.is_drive else ():
+            rings = tracker.known.take(np.isfinite(tracker.known.measured))
+            latest.update(zip(rings.points, np.asarray(rings.places), strict=True))
+        names = ([self._drive(drive), self.moment(place)] for drive, place in latest.items())
+        return listing(" · ".join(filter(None, n)) for n in names) or self.moment(self.site.today)
 
     def reason(self, standing: Standing, most: int | None = None) -> str:
         """Of reasons that differ only in their figures, the first stands for the others."""
@@ -273,9 +281,9 @@ class Cells:
     def _drives(self) -> set[str]:
         return {standing.readings.name for standing in self.site.standings}
 
-    def _drive(self, standing: Standing) -> str:
+    def _drive(self, name: str) -> str:
         is_named = self.is_drive and len(self._drives) > 1
-        return self.say(Note("Drive {name}", name=standing.readings.name)) if is_named else ""
+        return self.say(Note("Drive {name}", name=name)) if is_named else ""
 
     def _kind_and_unit(self, standing: Standing) -> tuple[str, str]:
         """Without a register, a kind is a column. Points that have a column each share a kind."""

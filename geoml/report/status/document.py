@@ -90,7 +90,7 @@ def _key(name: str) -> str:
 
 
 def _span(cells: Cells) -> str:
-    end = cells.moment(cells.site.today)
+    end = cells.as_of()
     if cells.since is None:
         return end
     return cells.say(Note("{low} to {high}", low=cells.moment(cells.since), high=end))

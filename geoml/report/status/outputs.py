@@ -84,7 +84,7 @@ def print_status(cells: Cells, console: Console) -> None:
         )
         lines.append(Text(say(note)))
     totals = ", ".join(f"{say(NAMES[status])} {n}" for status, n in counts(site.standings).items())
-    lines.append(Text(f"{say(Note('As of'))} {cells.moment(site.today)}: {totals}", "bold"))
+    lines.append(Text(f"{say(Note('As of'))} {cells.as_of()}: {totals}", "bold"))
     lines += (
         Text(say(note)) for note in [*site.saved.provenance(), *site.assumptions, *site.notes]
     )
