@@ -10,12 +10,23 @@ class InputError(ValueError):
     """The user's input is wrong. The message says where, what was found and what to do."""
 
 
+class _Figure(float):
+    """A number that a sentence shows as 1230, where Python would round it to 1.23e+03."""
+
+    def __format__(self, form: str) -> str:
+        text = super().__format__(form)
+        is_large = form.endswith("g") and "e+" in text
+        return f"{float(text):{form[:-1].partition('.')[0]}.12g}" if is_large else text
+
+
 class Note:
     """A finding for the user, kept as template and values so that a report can translate it."""
 
     def __init__(self, template: str, /, **values: "str | float | Note") -> None:
         self.template = template
-        self.values = values
+        self.values: dict[str, str | float | Note] = {
+            key: _Figure(own) if isinstance(own, float) else own for key, own in values.items()
+        }
         self.subject: str | Note = ""
 
     def about(self, subject: "str | Note") -> "Note":

@@ -39,6 +39,14 @@ def test_a_note_keeps_its_subject_and_users_text_is_left_alone():
     assert say(Note("From a plug-in: {x}", x=1)) == "From a plug-in: 1"
 
 
+def test_a_large_figure_is_rounded_without_an_exponent():
+    template = "a lasting step of {size:+.3g} since {since}"
+    for size, shown in (1234.5, "+1230"), (-999.9, "-1000"), (0.01234, "+0.0123"):
+        note = Note(template, size=size, since="1e+03")
+        assert str(note) == f"a lasting step of {shown} since 1e+03"
+        assert speaker("zh")(note).endswith(shown)
+
+
 def test_only_a_speaker_that_is_given_the_names_of_models_translates_them():
     note = Note("Verdict on {model}", model="ridge")
     assert speaker("zh")("mean") == "mean"  # a point or a remark may be called so
