@@ -24,8 +24,8 @@
 "The prediction was constrained never to fall as {input} rises.": "约束预测值随 {input} 增大而单调不减。"
 "The prediction was constrained never to rise as {input} rises.": "约束预测值随 {input} 增大而单调不增。"
 "A grid search, validated within the training rows, chose {settings}.":
-  "参数 {settings} 由网格搜索确定，验证在训练样本内部进行。"
-"The optimizer was {part}, which searched for {settings}.": "采用{part}对参数 {settings} 寻优。"
+  "{settings} 由网格搜索确定，验证在训练样本内部进行。"
+"The optimizer was {part}, which searched for {settings}.": "采用{part}对 {settings} 寻优。"
 "its open settings": "（未给定的各项）"
 "The fitness was the mean squared error on the training rows themselves.":
   "适应度为训练样本自身的均方误差。"
