@@ -17,10 +17,13 @@ from geoml.messages import Note
 from geoml.models.base import Doubt
 from geoml.predictors import in_blocks
 from geoml.tracking.exceedances import RED, Condition, conditions_of, outermost
+from geoml.tracking.ledger import Ledger
 from geoml.tracking.tracker import Tracker
 
 CLEAR, MAY_EXCEED, CANNOT_TELL = "clear", "may exceed", "cannot tell"
 BAND_BROKEN = Note("the latest measurements have broken the model's band")
+HELD = Note("the latest measurements are held")
+LACKS_INPUT = Note("the latest measured ring lacks an input")
 # For each thing that can break a limit: the reason if it exceeds it, and if it falls below it.
 BREACHES = {
     "measured": (
@@ -103,15 +106,14 @@ def judge(assessment: Assessment, limit: Limit, doubts: Sequence[Doubt] = ()) ->
 
 def unanswered(tracker: Tracker, rows: Rows, limit: Limit) -> tuple[list[Doubt], list[Doubt]]:
     """What the ledger has against some rows: readings that exceeded the limit, and other doubts."""
-    exceeded, doubts, by_point = [], [], rows.by_point()
+    exceeded, by_point = [], rows.by_point()
+    doubts = doubts_of_drives(tracker, tracker.ledger, rows)
     for (point, ring), record in tracker.records.items():
         if point not in by_point:
             continue
         marks = np.zeros(len(rows), bool)
         marks[by_point[point]] = True
         if tracker.ledger.axis == "position":
-            if record.held and point in tracker.ledger.blocked:
-                doubts.append((Note("the latest measurements are held"), marks))
             marks = marks & (rows.places == ring)  # the next ring is in different ground
             if not marks.any():
                 continue
@@ -128,6 +130,24 @@ def unanswered(tracker: Tracker, rows: Rows, limit: Limit) -> tuple[list[Doubt],
         for red in dict.fromkeys([limit, outermost(triggers) or limit]):
             doubts += [(ground.reason, marks) for ground in record.doubts(red)]
     return exceeded, doubts
+
+
+def doubts_of_drives(tracker: Tracker, ledger: Ledger, rows: Rows) -> list[Doubt]:
+    """The rows on a drive whose latest measurement says nothing sure about the ground."""
+    if ledger.axis != "position":
+        return []
+    drives = {HELD: ledger.blocked, LACKS_INPUT: lacking_an_input(tracker, ledger)}
+    return [(why, pd.Index(rows.points).isin(own)) for why, own in drives.items()]
+
+
+def lacking_an_input(tracker: Tracker, ledger: Ledger) -> set[str]:
+    """The drives whose latest measured ring has a blank input.
+
+    Its result may have been good only because the crew made up for bad ground.
+    """
+    latest = ledger.readings.groupby("point")["point"].tail(int(ledger.axis == "position"))
+    inputs = ledger.inputs.filter(list(tracker.model.inputs())).loc[latest.index]
+    return set(latest[inputs.isna().any(axis=1)])
 
 
 def findings_of(

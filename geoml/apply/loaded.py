@@ -41,10 +41,10 @@ class LoadedModel:
         rows: Source,
         limits: Limits = (),
         explain: bool = False,
-        quantile: float | Sequence[float] = (),
+        quantile: float | str | Sequence[float | str] = (),
     ) -> pd.DataFrame:
         """The rows, followed by predictions, intervals and flags."""
-        shares = [float(share) for share in _as_texts(quantile)]
+        shares = _as_texts(quantile)
         table, notes = predict(self.run, self.saved, rows, _as_texts(limits), explain, shares)
         return _with_notes(table, notes, like=rows)
 

@@ -2,8 +2,10 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
+from unicodedata import normalize
 
 import numpy as np
 import pandas as pd
@@ -12,7 +14,7 @@ from geoml.apply.abnormal import abnormal_columns
 from geoml.apply.assessment import Assessment, assess, marked_names
 from geoml.apply.broken_band import band_is_broken
 from geoml.apply.given import Given, Source, read_given, registered
-from geoml.apply.judge import BAND_BROKEN, chance_beyond_any, judge, track_record
+from geoml.apply.judge import BAND_BROKEN, chance_beyond_any, doubts_of_drives, judge, track_record
 from geoml.apply.latest_ring import latest_rings
 from geoml.apply.limits import limits_of
 from geoml.apply.status.triggers import with_triggers
@@ -22,6 +24,7 @@ from geoml.evaluation.bands import rows_needed, too_few_errors
 from geoml.evaluation.probabilities import ClassCalibration
 from geoml.features.rockburst import contradicted_ratios, contradiction_notes
 from geoml.messages import InputError, Note, listing
+from geoml.models.base import Doubt
 from geoml.models.table.model import class_labels
 from geoml.tracking.saved import SavedModel
 from geoml.tracking.shapley import shapley_values
@@ -42,14 +45,13 @@ def predict(
     source: Source,
     limits: Sequence[str] = (),
     explain: bool = False,
-    quantiles: Sequence[float] = (),
+    shares: Sequence[str] = (),
     **options: str | None,
 ) -> tuple[pd.DataFrame, list[Note]]:
     """The new rows as they were typed, followed by predictions, intervals and flags."""
     if saved.forecasts:
         raise InputError("this is a model of a series. Use `geoml forecast` with it.")
-    if wrong := [share for share in quantiles if not 0 < share < 1]:
-        raise InputError(f"--quantile: found {wrong[0]:g}. Give a share, such as 0.05 for 5%.")
+    quantiles = [_share(text) for text in shares]
     if quantiles and all(tracker.model.classes for tracker in saved.targets.values()):
         raise InputError("--quantile is for numbers, and this model predicts classes.")
     saved = registered(run, with_triggers(run, saved) if limits else saved)
@@ -76,13 +78,12 @@ def prediction_columns(
     """The columns and notes that `predict` adds for every target, indexed like the given rows."""
     parts, notes, doubted = [], [], []
     latest = latest_rings(saved) if limits else {}
-    contradicted = contradicted_ratios(given.new.shown)
     for name, assessment in assessments.items():
         own = _class_columns if assessment.tracker.model.classes else _number_columns
         columns, told = own(assessment)
         told += _why_not_predicted(assessment)
         if name in limits:
-            doubts = [(why, marks[assessment.rows.frame.index]) for why, marks in contradicted]
+            doubts = doubts_of_file(saved, given, name)
             if name in latest:
                 doubts.append(latest[name].doubt(assessment, limits[name]))
             judgement = judge(assessment, limits[name], doubts=doubts)
@@ -101,6 +102,18 @@ def prediction_columns(
     return pd.concat([*parts, flags], axis=1), notes + told
 
 
+def doubts_of_file(saved: SavedModel, given: Given, target: str) -> list[Doubt]:
+    """What the given cells have against a target's rows. Rings are screened as by `update`."""
+    rows, doubts = given.rows[target], []
+    if saved.axis == "position" and target in given.new.frame:
+        tracker, read = saved.targets[target], given.measurements(saved, target)
+        read = read.take(np.isfinite(np.asarray(read.places)))
+        ledger = tracker.entered(read, given.origins(read), update=1).ledger
+        doubts = doubts_of_drives(tracker, ledger, rows)
+    contradicted = contradicted_ratios(given.new.shown)
+    return doubts + [(why, marks[rows.frame.index]) for why, marks in contradicted]
+
+
 def beside_the_input(saved: SavedModel, given: Given, added: pd.DataFrame) -> pd.DataFrame:
     """Put the `added` columns after the user's own, and drop those of an earlier output."""
     shown, stale = given.new.shown.reset_index(drop=True), [*FLAGS]
@@ -114,6 +127,14 @@ def beside_the_input(saved: SavedModel, given: Given, added: pd.DataFrame) -> pd
     shown = shown.loc[:, ~shown.columns.isin(stale)]
     shown = shown.rename(columns={name: f"{name}_given" for name in added})
     return pd.concat([shown, added.sort_index()], axis=1)
+
+
+def _share(text: str) -> float:
+    number, sign, rest = normalize("NFKC", text).strip().partition("%")
+    with suppress(ValueError):
+        if 0 < (share := round(float(number) / (100 if sign else 1), 12)) < 1 and not rest:
+            return share
+    raise InputError(f"--quantile: found {text}. Give a share, such as 0.05 or 5%.")
 
 
 def _why_not_predicted(assessment: Assessment) -> list[Note]:

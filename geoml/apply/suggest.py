@@ -23,7 +23,7 @@ from geoml.learners.base import class_columns
 from geoml.messages import InputError, Note, listing, suggestion
 from geoml.models.encoding import Encoder, as_inputs
 from geoml.models.table.model import WITHOUT_ROWS
-from geoml.reading.names import closest, match_column
+from geoml.reading.names import closest, closest_columns, match_column
 from geoml.tracking.saved import SavedModel
 
 Goal = Literal["learn", "highest", "lowest", "limit"]
@@ -66,16 +66,18 @@ def suggest(
     tests, cells = _tests(saved, targets), given.new.frame[_columns(saved)]
     # A candidate is worth nothing new if it has been tested for every target, or is listed twice.
     repeats = [pd.concat([own[list(cells)], cells]).duplicated()[len(own) :] for own in tests]
-    is_empty = pd.DataFrame(as_inputs(cells)).replace("", np.nan).isna().all(axis=1)
-    fresh = np.flatnonzero(~np.all(repeats, axis=0) & ~is_empty)
+    fresh = np.flatnonzero(~np.all(repeats, axis=0) & cells.notna().all(axis=1))
     if not len(fresh):
-        raise InputError("every candidate has been tested already. Give others, or wider ranges.")
+        raise InputError(
+            "every candidate has been tested already, or has a blank input. Give others, or "
+            "wider ranges."
+        )
     picks, notes = _picks(
         saved, wish, limits, dict(zip(targets, tests, strict=True)), cells.iloc[fresh]
     )
     if source is not None and len(fresh) < len(cells):
         left_out = Note(
-            "{count} candidates are left out, since they are tested, repeated or blank.",
+            "{count} candidates are left out, since they are tested, repeated or lack an input.",
             count=len(cells) - len(fresh),
         )
         notes.append(left_out)
@@ -86,7 +88,9 @@ def suggest(
     assessments = {name: assess(own, given.rows[name]) for name, own in saved.targets.items()}
     added, told = prediction_columns(saved, given, assessments, limits)
     why = pd.DataFrame({"order": range(1, len(picks) + 1), "reason": map(str, picks.values())})
-    table = beside_the_input(saved, given, why.join(added))
+    listed = [*new.frame, *map(str, new.shown)]
+    to_fill_in = [n for n in (*saved.layout.id, *saved.targets) if not closest_columns(n, listed)]
+    table = beside_the_input(saved, given, why.reindex(columns=[*to_fill_in, *why]).join(added))
     if isinstance(source, pd.DataFrame) and len(source) == len(cells):
         table.index = source.index[fresh[list(picks)]]
     return table, [*saved.provenance(), *new.notes, *notes, *told]
@@ -171,13 +175,15 @@ def _picks(
         best = _best_result(saved, name, limits, sign)
         promise = promise * beliefs[name].improvement(best, sign)
         classes = saved.targets[name].model.classes
+        edge = best - sign / 2 if classes else best  # a class reaches half-way to the next
         reasons = [
             Note(
-                "Promises the most gain. Its chance to beat {best}, the best so far: {chance:.0%}",
+                "Promises the most gain. Its chance to match or beat {best}, the best so far: "
+                "{chance:.0%}",
                 chance=min(chance, 0.99),  # so few tests make nothing certain
                 best=classes[int(best)] if classes else f"{best:g}",
             )
-            for chance in beliefs[name].chance_within(*sorted([best, sign * np.inf]))
+            for chance in beliefs[name].chance_within(*sorted([edge, sign * np.inf]))
         ]
     picks = most_promising([*beliefs.values()], promise, count)
     return {pick: reasons[pick] for pick in picks}, notes

@@ -23,8 +23,8 @@ def predict(
         bool, Option("--explain", help="Add what each input adds to each prediction.")
     ] = False,
     quantile: Annotated[
-        list[float] | None,
-        Option(metavar="Q", help="Add a design value: 0.05 for one that 5% of results fall below."),
+        list[str] | None,
+        Option(metavar="Q", help="Add the design value that 5%, or 0.05, of results fall below."),
     ] = None,
     sheet: Sheet = None,
     encoding: Encoding = None,
@@ -254,7 +254,7 @@ def suggest(
     write_table(table, out)
     results = listing([*saved.layout.id, *saved.targets])
     say([*notes, f"Wrote {len(table)} tests to {out}"])
-    say([f"Next: run them, add {results} to that file, and give it to `geoml update`."])
+    say([f"Next: run them, fill in {results} in that file, and give it to `geoml update`."])
 
 
 def export(

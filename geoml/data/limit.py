@@ -46,8 +46,10 @@ class Limit:
                 low, high = -abs(low), abs(low)
             elif form == "sides":
                 low, high = sorted([low, high])
+            if low > high:
+                raise InputError(f"found '{text}', whose ends are reversed. Put the lower first.")
             # A limit without a number, as an empty shell variable gives, would clear every row.
-            if low <= high and (low, high) != (-math.inf, math.inf) and len(units) < 2:
+            if (low, high) != (-math.inf, math.inf) and len(units) < 2:
                 return cls(text, low, high, "".join(units))
         raise InputError(
             f"found '{text}'. Give a number such as 30, a range LOW:HIGH, or words such as "

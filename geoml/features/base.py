@@ -72,8 +72,11 @@ class Features(Saveable, ABC):
         """The inputs of some rows: those that `detached` precomputed, or else computed now."""
         return self.for_new_rows(rows.frame) if rows.derived is None else rows.derived
 
-    def doubts(self, frame: pd.DataFrame) -> list[tuple[Note, Mask]]:
-        """Reasons why some new rows cannot be called clear of a limit, each with those rows."""
+    def doubts(self, frame: pd.DataFrame, outside: Mask) -> list[tuple[Note, Mask]]:
+        """Reasons why some new rows cannot be called clear of a limit, each with those rows.
+
+        `outside` marks the rows that have an input beyond the training range.
+        """
         return []
 
     def definitions(self) -> tuple[Note, ...]:

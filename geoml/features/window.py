@@ -82,13 +82,26 @@ class Window(Features, saved_as="Window"):
         )
         return (note,)
 
-    def doubts(self, frame: pd.DataFrame) -> list[tuple[Note, Mask]]:
+    def doubts(self, frame: pd.DataFrame, outside: Mask) -> list[tuple[Note, Mask]]:
         following = self._stretches(frame).cumcount(ascending=False).to_numpy()
         note = Note("the window lacks rows ahead: add them, or train with `after: 0`")
         skipped = Note(
             "the rings in its window do not follow on: give them all, in order of driving"
         )
-        return [(note, following < (self.after or 0)), (skipped, self._across_a_gap(frame))]
+        unsure = Note("a row in its window has an input that is blank or out of range")
+        return [
+            (note, following < (self.after or 0)),
+            (skipped, self._across_a_gap(frame)),
+            (unsure, self._beside_unsure(frame, outside)),
+        ]
+
+    def _beside_unsure(self, frame: pd.DataFrame, outside: Mask) -> Mask:
+        """Which sound rows are averaged with one that has a blank number, or is `outside`."""
+        joined = self._after_known(frame)
+        unsure = joined[list(self.inputs)].select_dtypes("number").isna().any(axis=1)
+        unsure |= np.r_[np.zeros(len(joined) - len(frame), bool), outside]
+        shares = replace(self, inputs=("",))(joined.assign(**{"": unsure.astype(float)}))[""]
+        return ((shares > 0) & ~unsure).tail(len(frame)).to_numpy()
 
     def _across_a_gap(self, frame: pd.DataFrame) -> Mask:
         """Which rows have a gap or a reversal of the drive within their window."""

@@ -117,6 +117,9 @@ class Model(Saveable, ABC):
                 outside[name][own] = column.outside(cells[name][own])
         return outside
 
+    def any_outside_range(self, rows: Rows) -> Mask:
+        return np.any([np.zeros(len(rows), bool), *self.outside_range(rows).values()], axis=0)
+
     # For looking ahead in time.
 
     def step(self, point: str) -> float:

@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from geoml.arrays import Floats, Mask
+from geoml.arrays import Floats, Ints, Mask
 from geoml.data.rows import Rows
 from geoml.data.times import FAR, after_today, stretches
 from geoml.messages import Note
@@ -19,12 +19,14 @@ from geoml.models.base import Model
 
 FUTURE, STRAY, GAP_CODE, CUT = "future", "out of sequence", "gap code", "cut line"
 UNIT, REWRITE, WHAT_IF, REPEAT = "other unit", "rewrite", "what-if", "second value"
+NO_INPUTS = "no inputs"
 REASONS = {
     FUTURE: Note("its date is after today"),
     STRAY: Note("its date is out of sequence"),
     GAP_CODE: Note("it is a gap code, such as -9999"),
     CUT: Note("its line was cut short"),
     UNIT: Note("a value is many times larger or smaller than all before it"),
+    NO_INPUTS: Note("every input is blank"),
     REWRITE: Note("the file changes most of that point's record, as another unit or zero would"),
     WHAT_IF: Note("it has no reading, and a date that is still to come or has several values"),
     REPEAT: Note("the file has a larger value for the same time, which counts"),
@@ -38,7 +40,9 @@ FEWEST_SHIFTED = 3  # rings; fewer are each tested on their own
 USUAL_SIZES = (0.05, 0.95)  # the quantiles between which a column's values are usual
 
 
-def screen(rows: Rows, stored: Floats, known: Rows, model: Model, dated: bool) -> NDArray[Any]:
+def screen(
+    rows: Rows, cases: Ints, stored: Floats, known: Rows, model: Model, dated: bool
+) -> NDArray[Any]:
     """For each row, the first reason to hold it, or "" if there is none.
 
     `stored` is the value that the ledger has for each row's case, if any.
@@ -47,9 +51,13 @@ def screen(rows: Rows, stored: Floats, known: Rows, model: Model, dated: bool) -
     later = after_today(rows.places) if dated and rows.places is not None else none
     # A forecaster's drivers may be plans, such as the next lift of fill. Loads are records.
     has_loads = model.axis == "time" and not model.forecasts
+    # A result needs no inputs if its test was given before. A ring's may come with a later log.
+    is_new_test = ~np.isin(cases, known.frame.index) & (model.axis == "cases")
+    is_empty = rows.frame.filter(list(model.inputs())).isna().all(axis=1).to_numpy()
     failed = {
         CUT: none if rows.cut is None else rows.cut,
         FUTURE: later & is_read,
+        NO_INPUTS: is_read & is_new_test & is_empty,
         REWRITE: rewrites(rows, stored, known) if model.axis == "time" else none,
         WHAT_IF: ~is_read & (later | _disagree(rows)) if has_loads else none,
         UNIT: np.any([none, *(marks for _, marks, _ in other_units(rows, known, model))], axis=0),
@@ -84,8 +92,7 @@ def other_units(rows: Rows, known: Rows, model: Model) -> Iterator[tuple[str, Ma
         reach = max(np.log10(LEAST_FACTOR), high - low)
         small = new < min(low - reach, old.min())
         if not name and model.axis == "cases":
-            is_like_known = ~np.any(list(model.outside_range(rows).values()), axis=0)
-            small &= is_like_known | (new < low - 2 * np.log10(LEAST_FACTOR))
+            small &= ~model.any_outside_range(rows) | (new < low - 2 * np.log10(LEAST_FACTOR))
         # Where a column reaches zero, a value near zero is natural, unless most new ones are.
         unseen = np.isfinite(new) & ~np.isin(values, seen)
         beyond = (new < old.min()) | (new > old.max())

@@ -119,6 +119,34 @@ def test_a_measurement_holds_for_its_ring_and_the_next_wherever_its_row_stands(t
         assert set(model.advise(rows, "pressure", 20).advice) == {"none"}
 
 
+@pytest.mark.parametrize(
+    ("cells", "reason"), [({"y": -9999}, "are held"), ({"pressure": np.nan}, "lacks an input")]
+)
+def test_a_latest_ring_that_cannot_be_checked_clears_no_other(tmp_path, run, cells, reason):
+    rng = np.random.default_rng(0)
+    driven = rings(30, rng)
+    driven["y"] = settlement(driven) + rng.normal(0, 0.7, 30)
+    model = geoml.load(run(drive_study(tmp_path, driven)))
+    sound = pd.DataFrame({"ring": [31, 32], "cover": 15.5, "pressure": 1.8, "y": [14.4, np.nan]})
+    assert not model.predict(sound, 20).y_beyond_limit.any()
+    rows = pd.concat([sound[:1].assign(**cells), sound[1:]])
+    assert reason in model.predict(rows, 20).y_limit_reason[1]
+    assert reason in model.advise(rows, "pressure", 20).reason[1]
+    assert reason in model.update(rows[:1]).predict(rows[1:], 20).y_limit_reason[1]
+    assert not model.update(sound[:1]).predict(rows[1:], 20).y_beyond_limit[1]
+
+
+def test_a_window_with_a_blank_or_unseen_input_is_not_clear(tmp_path, run):
+    driven = rings(30, np.random.default_rng(0))
+    window = {"name": "window", "before": 2, "after": 0}
+    model = geoml.load(run(drive_study(tmp_path, driven.assign(y=settlement), features=window)))
+    for first in (np.nan, 4.0):
+        rows = pd.DataFrame({"ring": range(31, 35), "cover": 15.5, "pressure": [first, 2, 2, 2]})
+        found = model.predict(rows, 99)
+        assert list(found.y_beyond_limit) == [True, True, True, False]
+        assert found.y_limit_reason[1:3].str.contains("in its window").all()
+
+
 def bursts(count, seed):
     rng = np.random.default_rng(seed)
     frame = pd.DataFrame(

@@ -105,6 +105,8 @@ def test_an_untested_category_is_tried_first(lab):
         ({"vary": "cement", "goal": "best"}, "--goal"),
         ({"vary": "cement", "goal": "limit"}, "needs a --limit"),
         ({"vary": "cement=a:b"}, "cement=a:b"),
+        ({"vary": "water=60:30"}, "ends are reversed"),
+        ({"candidates": mixes(5, seed=1).assign(water=np.nan)}, "blank input"),
         ({"vary": "soil=peat"}, "no test has 'peat'"),
         ({"vary": "lime"}, "no column 'lime'"),
         ({"candidates": mixes(20)}, "tested already"),
@@ -138,12 +140,32 @@ def test_results_typed_into_a_batch_are_not_lost(tmp_path, run):
     folder, out = run(study(tmp_path, frame, {"id": "mix"})).path, tmp_path / "next.csv"
     command = ["suggest", folder, "--count", 3, "--vary", "cement", "--out", out]
     assert invoke(*command).exit_code == invoke(*command).exit_code == 0
+    assert pd.read_csv(out)[["mix", "y"]].isna().all(axis=None)
     done = measured(pd.read_csv(out))
     done.assign(mix=["N1", "", ""]).to_csv(out, index=False)
     assert "holds new results" in invoke(*command).output and "y" in pd.read_csv(out)
     assert "names no id" in invoke("update", folder, out).output
     done.assign(mix=["N1", "N2", "N3"]).to_csv(out, index=False)
     assert "3 new measurements" in invoke("update", folder, out).output
+
+
+def test_a_result_without_inputs_is_held_unless_its_test_is_known(tmp_path, run):
+    frame = mixes(14).drop(columns="cost").assign(mix=[f"M{k}" for k in range(14)])
+    model = geoml.load(run(study(tmp_path, frame[:12], {"id": "mix"})))
+    model = model.update(frame[12:13].assign(y=np.nan))
+    model = model.update(frame[12:].assign(**dict.fromkeys(INPUTS, np.nan)))
+    assert "every input is blank" in " ".join(model.notes)
+    assert list(model.saved.targets["y"].known.measured) == list(frame.y[:13])
+    assert list(model.update(frame).saved.targets["y"].known.measured) == list(frame.y)
+
+
+def test_the_logarithm_serves_a_target_of_six_decades(tmp_path, run):
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame({"size": np.linspace(-3, 0, 24)})
+    frame["y"] = 10 ** (2 * frame["size"] - 2) * rng.lognormal(0, 0.3, 24)
+    model = geoml.load(run(study(tmp_path, frame, log_target=True, interval=0.9)))
+    ends = model.predict(pd.DataFrame({"size": [-2.5]}), quantile=[0.05, 0.95]).iloc[0]
+    assert 2e-8 < ends["y_q0.05"] < 1e-7 < ends["y_q0.95"] < 5e-7
 
 
 def test_repeats_of_few_mixes_give_design_values_for_those_alone(tmp_path, run):
@@ -172,6 +194,8 @@ def test_classes_are_served_too(tmp_path, run):
     candidates = graded(100, seed=1)
     found = model.suggest(4, candidates.drop(columns="y"), limits="mid")
     assert set(candidates.y[found.index]) == {"low"}
+    best = model.suggest(1, candidates.drop(columns="y"), "highest").reason.item()
+    assert "match or beat high" in best and int(best.split()[-1].rstrip("%")) > 50
     with pytest.raises(InputError, match="for numbers"):
         model.predict(candidates, quantile=0.05)
 
@@ -194,6 +218,7 @@ def test_a_design_value_without_support_is_blank_and_says_why(lab):
     assert list(found["y_q0.05"].notna()) == [True, False, False]
     reasons = ["", "'cement' is outside the training range", "'cement' is blank"]
     assert list(found.y_design_reason) == reasons
+    assert lab.predict(rows, quantile="5%").equals(found)
     rare = lab.predict(rows, quantile=0.04)
     assert rare["y_q0.04"].isna().all() and "needs 24" in rare.y_design_reason[0]
     with pytest.raises(InputError, match=r"such as 0\.05"):

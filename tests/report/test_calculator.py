@@ -231,6 +231,12 @@ def test_worse_ground_holds_at_every_setting(run, agrees, tmp_path):
     assert found["y_p_beyond_limit"][:8].isna().all() and found["y_beyond_limit"][:8].all()
 
 
+def test_a_latest_ring_that_cannot_be_checked(run, agrees, tmp_path):
+    fitted, rows = run(drive_study(tmp_path, drive(20))), drive(22)[20:].assign(a=0.0, b=0.0)
+    for given in (rows.assign(y=[-9999, None]), rows.assign(a=[None, 0], y=[22, None])):
+        assert "the latest" in agrees(fitted, given, "90")["y_limit_reason"][1]
+
+
 def test_blanks_and_contradicted_ratios_are_never_clear(run, agrees, tmp_path):
     rows = blanked(table(30, seed=1).drop(columns="y"), seed=0).assign(note="ring")
     assert agrees(run(study(tmp_path, interval=0.9)), rows, "90")["y_beyond_limit"].all()
@@ -254,7 +260,8 @@ def test_drives_named_by_their_chainage(run, agrees, tmp_path):
     frame = pd.concat([chainage(drive(12), "Z"), chainage(drive(12, seed=1, level=9), "Y")])
     settings = {"features": "window", "log_target": True, "split": {"name": "walk", "test": 3}}
     ahead = drive(17, seed=2)[12:].drop(columns="y")
-    rows = pd.concat([chainage(ahead, "Y"), chainage(ahead, "Z")])
+    in_range = ahead.assign(a=ahead.a / 4, b=ahead.b / 4)
+    rows = pd.concat([chainage(ahead, "Y"), chainage(in_range, "Z")])
     found = agrees(run(drive_study(tmp_path, frame, **settings)), rows, "90")
     assert set(found["y_beyond_limit"]) == {True, False}
 

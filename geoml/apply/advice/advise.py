@@ -24,13 +24,12 @@ from geoml.apply.judge import (
 )
 from geoml.apply.latest_ring import LatestRings, latest_rings
 from geoml.apply.limits import limits_of
-from geoml.apply.predict import ADVICE_ENDINGS, beside_the_input, prediction_columns
+from geoml.apply.predict import ADVICE_ENDINGS, beside_the_input, doubts_of_file, prediction_columns
 from geoml.apply.status.triggers import with_triggers
 from geoml.arrays import Floats, Ints, Mask
 from geoml.data.limit import Limit
 from geoml.data.rows import Rows
 from geoml.evaluation.bands import rows_needed
-from geoml.features.rockburst import contradicted_ratios
 from geoml.messages import InputError, Note, listing
 from geoml.models.table.model import WITHOUT_ROWS
 from geoml.reading.names import match_column
@@ -211,8 +210,9 @@ def advise(
         reason = Note("the data shows no effect of {inputs}", inputs=listing(names))
         found = found.assign(none=True, reason=str(reason))
     found = found.set_axis(frame.index)
-    for contradiction, marks in contradicted_ratios(given.new.shown):
-        found.loc[marks[frame.index], ["none", "reason"]] = [True, str(contradiction)]
+    for name in limits:
+        for doubt, marks in doubts_of_file(saved, given, name):
+            found.loc[marks, ["none", "reason"]] = [True, str(doubt)]
     advice = _advice(found, frame[names])
 
     assessments = {

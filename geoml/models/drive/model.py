@@ -101,7 +101,11 @@ class DriveModel(Model, saved_as="DriveModel"):
             (Note("its position is blank"), np.isnan(rows.places)),
             (Note("nothing has been measured on this drive yet"), unsurveyed),
             (Note("it lies too far from any measurement"), distances >= DISTANCES[-1]),
-            *(self.features.doubts(rows.frame) if self.features else []),
+            *(
+                self.features.doubts(rows.frame, self.any_outside_range(rows))
+                if self.features
+                else []
+            ),
         ]
 
     @property

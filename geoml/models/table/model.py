@@ -98,7 +98,9 @@ class TableModel(Model, saved_as="TableModel"):
 
     def doubts(self, rows: Rows) -> list[Doubt]:
         unknown = ~np.isin(rows.points, np.array(list(self.points), object))
-        of_features = self.features.doubts(rows.frame) if self.features else []
+        of_features = (
+            self.features.doubts(rows.frame, self.any_outside_range(rows)) if self.features else []
+        )
         return [(Note("there is no model of this point"), unknown), *of_features]
 
     def _input_table(self, rows: Rows) -> pd.DataFrame:

@@ -15,6 +15,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from geoml.apply import assessment, broken_band
+from geoml.apply.judge import lacking_an_input
 from geoml.apply.latest_ring import latest_rings
 from geoml.apply.predict import ENDINGS, FLAGS
 from geoml.data import positions
@@ -176,6 +177,7 @@ def contents(
             latestRings=Record(vars(latest[name])) if name in latest else None,
             earlierMisses=_earlier_misses(tracker, in_order),
             held=sorted(tracker.ledger.blocked),
+            lacksInput=sorted(lacking_an_input(tracker, tracker.ledger)),
         )
         for name, tracker in saved.targets.items()
     ]

@@ -1,7 +1,7 @@
 """All that the calculator can say, under the keys by which its scripts ask for it."""
 
 from geoml.apply.assessment import ONLY_REPEATS
-from geoml.apply.judge import BREACHES
+from geoml.apply.judge import BREACHES, HELD, LACKS_INPUT
 from geoml.messages import Note
 
 WORDS = {
@@ -77,7 +77,8 @@ WORDS = {
     "intervalAbove": BREACHES["interval"][0],
     "intervalBelow": BREACHES["interval"][1],
     "bandBroken": Note("the latest measurements have broken the model's band"),
-    "held": Note("the latest measurements are held"),
+    "held": HELD,
+    "lacksInput": LACKS_INPUT,
     "blankInput": Note("'{column}' is blank"),
     "contradicted": Note("'{column}' contradicts the stresses given"),
     "worseGround": Note(
@@ -93,6 +94,7 @@ WORDS = {
     "windowHasGap": Note(
         "the rings in its window do not follow on: give them all, in order of driving"
     ),
+    "windowIsUnsure": Note("a row in its window has an input that is blank or out of range"),
     "windowLacksRows": Note("the window lacks rows ahead: add them, or train with `after: 0`"),
     "blankPosition": Note("its position is blank"),
     "unmeasuredDrive": Note("nothing has been measured on this drive yet"),

@@ -18,6 +18,7 @@
 "every input is blank": "所有输入均为空"
 "a cell holds a gap code, such as -9999": "有单元格为缺测代码（如 -9999）"
 "the latest measurements have broken the model's band": "最近的实测值已突破模型的预测区间"
+"a row in its window has an input that is blank or out of range": "窗口内有一行的输入为空或超出训练范围"
 "the rings in its window do not follow on: give them all, in order of driving": "窗口内的环不连续：请按掘进顺序给出所有环"
 "the window lacks rows ahead: add them, or train with `after: 0`": "窗口缺少前方各行：请补充，或以 `after: 0` 训练"
 "there is no interval": "没有预测区间"

@@ -35,6 +35,7 @@
 "not read since {time}, and may have exceeded the limit by {today}": "自 {time} 起未观测，到 {today} 可能已超过限值"
 "predicted: {predicted:.3g}, from {lower:.3g} to {upper:.3g}": "预测值 {predicted:.3g}，区间 {lower:.3g} 至 {upper:.3g}"
 "the file has a larger value for the same time, which counts": "文件中同一时间还有更大的读数，以较大者为准"
+"the latest measured ring lacks an input": "最新实测环缺少输入"
 "the latest measurements are held": "最新实测值已被暂扣"
 "the next reading may exceed amber": "下次读数可能超过预警值"
 "the next reading may exceed red": "下次读数可能超过控制值"

@@ -9,21 +9,24 @@ function assess(model, rows) {
     rows,
     blankOf.map((own, i) => (empty[i] ? [] : own)),
   );
-  const modelDoubts = model.doubts(rows);
+  const outsideOf = rows.map(({ cells, point }) =>
+    names.filter((name) => model.inputs(point).get(name)?.outside(cells.get(name))),
+  );
+  const modelDoubts = model.doubts(rows.map((row, i) => ({ ...row, outside: outsideOf[i] })));
 
   return model.predict(rows).map((made, i) => {
-    const { cells, point, measured } = rows[i];
+    const { cells, point, measured, coded = [] } = rows[i];
     const said = empty[i] ? { point, predicted: NaN, lower: NaN, upper: NaN } : made;
     const every = [said, ...tried[i]];
     const ends = (end) => known(every.map((each) => each[end]));
     const lower = ends("lower").length ? least(ends("lower")) : NaN;
     const upper = ends("upper").length ? most(ends("upper")) : NaN;
-    const outside = names.filter((name) => model.inputs(point).get(name)?.outside(cells.get(name)));
+    const outside = outsideOf[i];
     const doubts = [
       [note("everyInputBlank"), empty[i]],
       ...modelDoubts.map(([reason, marks]) => [reason, marks[i]]),
       ...outside.map((column) => [note("outsideRange", { column }), true]),
-      [note("gapCode"), rows[i].coded],
+      [note("gapCode"), coded.length > 0],
       [note("onlyRepeats"), model.repeatedSettings?.every((own) => differ(names, own, cells))],
       [note("noPrediction"), Number.isNaN(said.predicted)],
       [note("noInterval"), Number.isNaN(upper)],
@@ -35,6 +38,7 @@ function assess(model, rows) {
       possible: said.possible?.map((_, k) => every.some((each) => each.possible?.[k])),
       cells,
       measured,
+      coded,
       outside,
       blank: blankOf[i],
       // Why the interval cannot be relied on, the weightiest reason first.

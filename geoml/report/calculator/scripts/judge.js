@@ -61,11 +61,18 @@ function judge(target, assessed, limit) {
   assessed.forEach((row, i) => {
     if (passed(row.measured, row.measured)) beyond.set(ringOf(row, i), row.measured);
   });
+  const isRead = (row) => !Number.isNaN(row.measured) || row.coded.includes(target.name);
+  const read = contents.along ? assessed.filter(isRead) : [];
+  const latest = new Map(read.map((row) => [row.point, row]));
   return assessed.map((row, i) => {
     const measured = beyond.get(ringOf(row, i)) ?? NaN;
     const doubts = contradictedRatios(row.cells).map((column) => note("contradicted", { column }));
     if (groundIsWorse(target.latestRings, row, passed)) doubts.push(note("worseGround"));
-    if (target.held.includes(row.point)) doubts.unshift(note("held"));
+    const last = latest.get(row.point);
+    if (target.lacksInput.includes(row.point) || last?.blank.length)
+      doubts.unshift(note("lacksInput"));
+    if (target.held.includes(row.point) || Number.isNaN(last?.measured))
+      doubts.unshift(note("held"));
     // Outside the training range an interval proves nothing either way, so that doubt comes first.
     const grounds = [
       breach(measured, measured, "measuredAbove", "measuredBelow"),

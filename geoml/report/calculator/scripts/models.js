@@ -51,13 +51,13 @@ forms.Window = ({ before, after, inputs, within, needs, last: stored, along, lon
   const stretches = (rows) => [...positionsBy(rows, keyOf(within)).values()];
   const earlier = (stored ?? []).map((cells) => ({ cells }));
 
-  function averaged(rows, time) {
+  function averaged(rows, time, names = inputs) {
     const derived = [...rows];
     for (const stretch of stretches(rows)) {
       if (time) stretch.sort((i, j) => rows[i].cells.get(time) - rows[j].cells.get(time));
       stretch.forEach((i, k) => {
         const near = stretch.slice(Math.max(0, k - before), k + 1 + after);
-        const numbers = inputs.filter((name) => typeof rows[i].cells.get(name) === "number");
+        const numbers = names.filter((name) => typeof rows[i].cells.get(name) === "number");
         const meanOf = (name) => mean(known(near.map((j) => rows[j].cells.get(name))));
         derived[i] = withCells(
           rows[i],
@@ -88,6 +88,16 @@ forms.Window = ({ before, after, inputs, within, needs, last: stored, along, lon
     return marks.slice(joined.length - rows.length);
   }
 
+  function besideUnsure(rows) {
+    const joined = [...leadOf(rows), ...rows];
+    const isUnsure = ({ cells, outside = [] }) =>
+      outside.length > 0 || inputs.some((name) => Number.isNaN(cells.get(name)));
+    const marked = joined.map((row) => withCells(row, [["", Number(isUnsure(row))]]));
+    return averaged(marked, contents.time, [""])
+      .map(({ cells }, i) => cells.get("") > 0 && !isUnsure(joined[i]))
+      .slice(joined.length - rows.length);
+  }
+
   return {
     derive(rows) {
       const lead = leadOf(rows);
@@ -98,6 +108,7 @@ forms.Window = ({ before, after, inputs, within, needs, last: stored, along, lon
       return [
         [note("windowLacksRows"), rows.map((_, i) => cut.has(i))],
         [note("windowHasGap"), acrossAGap(rows)],
+        [note("windowIsUnsure"), besideUnsure(rows)],
       ];
     },
   };

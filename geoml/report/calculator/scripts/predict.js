@@ -54,7 +54,9 @@ function readRows(texts, where, chosenDrive) {
   return range(columns[0][1].length).map((i) => {
     const cells = new Map(columns.map(([name, own]) => [name, own[i]]));
     const field = point ?? drive;
-    const coded = numbers.some(([{ name }, own]) => isGap(cells.get(name)) && asWritten(own[i]));
+    const coded = numbers
+      .filter(([{ name }, own]) => isGap(cells.get(name)) && asWritten(own[i]))
+      .map(([{ name }]) => name);
     if (!field) return { cells, coded, point: "" };
     const side = drive?.bySide && sideOf(texts.get(fieldFor("position"))[i]);
     const unnamed = () =>
