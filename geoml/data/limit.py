@@ -47,7 +47,7 @@ class Limit:
             elif form == "sides":
                 low, high = sorted([low, high])
             if low > high:
-                raise InputError(f"found '{text}', whose ends are reversed. Put the lower first.")
+                raise InputError(f"found '{text}', whose ends are reversed. Write LOW:HIGH.")
             # A limit without a number, as an empty shell variable gives, would clear every row.
             if (low, high) != (-math.inf, math.inf) and len(units) < 2:
                 return cls(text, low, high, "".join(units))
