@@ -76,9 +76,7 @@ def record_events(run: Path, events: Sequence[Event]) -> tuple[SavedModel, list[
         stamp = {"update": number, "signed": f"{datetime.now():%F %T}"}
         found: dict[str, list[dict[str, Any]]] = {}
         copies = Counter[Event]()
-        applied = {
-            row for own in saved.targets.values() for row in own.ledger.events.get("typed", ())
-        }
+        applied = {row for own in saved.targets.values() for row in own.ledger.events["typed"]}
         for event in events:
             copies[content := replace(event, where="")] += 1
             row = repr((*astuple(content), copies[content])) if event.where else ""
@@ -100,7 +98,7 @@ def record_events(run: Path, events: Sequence[Event]) -> tuple[SavedModel, list[
         updates.commit(run, saved)
         notes = updates.write_views(run, views(saved))
     stored = Note(
-        "{count} events are stored, for {points}. They are listed in {path}",
+        "Events stored: {count}, for {points}. All are listed in {path}",
         count=len(events_table(saved)) - earlier,
         points=listing(
             {named(each["point"])[0] or t: 0 for t, own in found.items() for each in own}
@@ -219,8 +217,9 @@ def _subjects(
     own = own[has_reading(own)]
     then = own[_is_at(own["place"], at, ledger.dated)]
     if kind == VOID:
-        # Of two values for one time, the one that counts goes first.
-        gone = own[own["state"] == HELD] if math.isnan(at) else then.sort_values("state")[:1]
+        # Of two values for one time, the larger in size goes first.
+        largest = then.sort_values("given", key=abs, ascending=False, kind="stable")[:1]
+        gone = own[own["state"] == HELD] if math.isnan(at) else largest
         if then["place"].nunique() > 1:
             times = listing(show_time(day, ledger.dated) for day in then["place"])
             raise InputError(f"{name} has several readings on that day. Give one time: {times}.")

@@ -11,7 +11,7 @@ import pandas as pd
 from geoml.apply.abnormal import abnormal_columns
 from geoml.apply.assessment import Assessment, assess, marked_names
 from geoml.apply.checks import alarm_note, alarm_notes
-from geoml.apply.given import Source, read_given, registered
+from geoml.apply.given import Source, read_measurements, registered
 from geoml.apply.judge import judge, track_record, unanswered
 from geoml.apply.limits import limits_of
 from geoml.apply.status.triggers import with_triggers
@@ -69,7 +69,7 @@ def outlook(
     saved = registered(run, saved)
     stored, notes, results = saved.targets, saved.provenance(), dict[str, TargetUpdate]()
     if data is not None:
-        given, number = read_given(saved, data, **options), len(updates(run)) + 1
+        given, number = read_measurements(saved, data, **options), len(updates(run)) + 1
         saved, results = apply_update(run, saved, given, number, stores=False)
         stored = saved.targets | stored
         notes += given.new.notes

@@ -68,15 +68,19 @@ def read_given(
     source: Source,
     unset: Sequence[str] = (),
     ids: Sequence[str] = (),
+    holds: bool = False,
     /,
     **options: str | None,
 ) -> Given:
-    """Read new rows for a model. The `unset` inputs may be absent; `options` are for reading."""
+    """Read new rows for a model. The `unset` inputs may be absent; `options` are for reading.
+
+    A caller that `holds` readings in a ledger is also given those without a time.
+    """
     saved = _with_columns(saved, saved.measured_columns)
     needed, optional = _columns(saved)
     needed |= dict.fromkeys(ids, "text")
     optional |= {name: needed.pop(name) for name in unset}
-    new = new_rows(source, needed, optional, _layout(saved), **options)
+    new = new_rows(source, needed, optional, _layout(saved), holds, **options)
     # Without a list of the training columns, a new one may be one that the config left out.
     if saved.column_a_point and saved.layout.columns and new.unknown:
         patterns = set(map(name_pattern, saved.layout.targets))
@@ -86,7 +90,7 @@ def read_given(
             for name in new.unknown
             if name_pattern(name) in patterns or any(closest_columns(n, [name]) for n in listed)
         ]:
-            return read_given(_with_columns(saved, points), source, unset, ids, **options)
+            return read_given(_with_columns(saved, points), source, unset, ids, holds, **options)
         note = Note(
             "The new columns {columns} are not named like the known points, and are left out. "
             "If they are points, add them to `target` and run the config again.",
@@ -115,7 +119,7 @@ def read_measurements(saved: SavedModel, source: Source, **options: str | None) 
         return _read_rings(saved, source, **options)
     inputs = [*saved.inputs, *filter(None, [saved.point])]
     apart = inputs if saved.axis == "time" and not saved.forecasts else []
-    given = read_given(saved, source, apart, saved.layout.id, **options)
+    given = read_given(saved, source, apart, saved.layout.id, saved.axis == "time", **options)
     frame, targets = given.new.frame, saved.layout.targets
     has_loads = bool(apart) and frame[list(saved.inputs)].count().any()
     if saved.forecasts or has_loads or any(name in frame for name in targets):

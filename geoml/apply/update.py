@@ -21,7 +21,7 @@ from geoml.tracking.identity import WHOLE_WORKBOOK
 from geoml.tracking.ledger import ACCEPTED, HELD, VOID, Entering, Ledger, has_reading
 from geoml.tracking.pairs import with_pairs
 from geoml.tracking.saved import SavedModel
-from geoml.tracking.screening import REASONS, REPEAT, REWRITE, UNIT, WHAT_IF, other_units
+from geoml.tracking.screening import OUTDATED, REASONS, REPEAT, REWRITE, UNIT, WHAT_IF, other_units
 from geoml.tracking.tracker import Tracker
 
 MOST_NAMED = 8  # rows
@@ -147,10 +147,12 @@ def _update_target(
 
 
 def _where(tracker: Tracker, entries: pd.DataFrame) -> list[str]:
-    """Name some entries for the user: by row number, or by point and time."""
+    """Name some entries for the user: by point and time, or else by row number."""
     return [
         f"row {row}"
         if tracker.ledger.axis == "cases"
+        else " in ".join(filter(None, [point, f"row {row}"]))
+        if np.isnan(place)
         else " at ".join(filter(None, [point, show_time(place, tracker.ledger.dated)]))
         for point, place, row in entries[["point", "place", "row"]].to_numpy()
     ]
@@ -183,6 +185,11 @@ def _held(
         )
         if reason == WHAT_IF:
             yield Note("Give what-if rows to `geoml predict`.")
+        elif reason == OUTDATED:
+            yield Note(
+                "If this file is an old one, give the current one again. If its values are right, "
+                "take this update back, void their corrections, and give it again."
+            )
         elif reason in (UNIT, REWRITE) or saved.axis == "cases":
             yield Note("Correct them and give them again. If they are true, run the config again.")
         elif stores and reason != REPEAT:

@@ -58,13 +58,20 @@ class NewRows:
 
 
 def new_rows(
-    source: Source, needed: Kinds, optional: Kinds, layout: Layout, **options: Any
+    source: Source,
+    needed: Kinds,
+    optional: Kinds,
+    layout: Layout,
+    holds: bool = False,
+    /,
+    **options: Any,
 ) -> NewRows:
     """Read a file, the files that a pattern matches, or a data frame.
 
     Columns are asked for by the names that the training data set gave them. An optional one that
     is absent is not in the result. `options` are all the reading options that the command has,
-    given or None: hints name only those.
+    given or None: hints name only those. A caller that `holds` readings in a ledger is also given
+    those without a time.
     """
     with hints_for(options):
         given = {key: value for key, value in options.items() if value}
@@ -100,7 +107,7 @@ def new_rows(
     numbers = [name for name in frame if asked[name] == "number" and name in columns]
     coded = pd.DataFrame({name: columns[name].coded for name in numbers}, frame.index)
     new = replace(new, coded=coded, cut=table.cut)
-    new = _dated(_joined(new, table, layout), layout) if layout.time in frame else new
+    new = _dated(_joined(new, table, layout), layout, holds) if layout.time in frame else new
     if layout.along and layout.drives and layout.drives.separate_survey and table.parts[1:]:
         surveyed = table.rows_with(layout.targets)
         new = new.take(survey_into_log(new.frame, layout.along, layout.drives.column, surveyed))
@@ -242,16 +249,19 @@ def _joined(new: NewRows, table: Table, layout: Layout) -> NewRows:
     return replace(new.take(join.sources), shown=shown, frame=join.apply(new.frame, point))
 
 
-def _dated(new: NewRows, layout: Layout) -> NewRows:
+def _dated(new: NewRows, layout: Layout, holds: bool) -> NewRows:
     """Leave out and name the rows without a time, as training does. A ring needs no date."""
     undated = new.frame[layout.time].isna().to_numpy()
     if layout.along or not undated.any():
         return new
     if undated.all():
         raise InputError(f"'{layout.time}' is blank in row {new.name_rows(undated)}. Fill it in.")
+    if holds:
+        undated = undated & new.frame.filter(layout.targets).isna().all(axis=1).to_numpy()
     note = Note(
         "{count} row(s) without a time were left out: row(s) {rows}.",
         count=int(undated.sum()),
         rows=new.name_rows(undated),
     )
-    return replace(new.take(np.flatnonzero(~undated)), notes=(*new.notes, note))
+    notes = (*new.notes, note) if undated.any() else new.notes
+    return replace(new.take(np.flatnonzero(~undated)), notes=notes)

@@ -98,6 +98,8 @@ def as_times(days: Floats, dated: bool) -> NDArray[Any]:
 
 
 def show_time(day: float, dated: bool) -> str:
+    if np.isnan(day):
+        return "?"
     if not dated:
         return f"{day:.10g}"
     return str(pd.Timestamp(as_times(np.array([day]), dated)[0])).removesuffix(" 00:00:00")

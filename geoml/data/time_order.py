@@ -17,9 +17,11 @@ def in_time_order(data: Dataset, readings: bool) -> Dataset:
     """Sort the rows by point and time. Cases may share a time, but `readings` are joined."""
     assert data.time
     keys = [data.point, data.time] if data.point else [data.time]
+    is_read = data.frame[list(data.targets)].notna().any(axis=1)
+    undated = data.take(np.flatnonzero(data.frame[data.time].isna() & is_read))
     data = _dated(data, data.time)
     if readings:
-        data = without_mistyped_times(data)
+        data = _holding(without_mistyped_times(data), undated)
     data = data.take(data.frame.sort_values(keys, kind="stable").index.to_numpy())
     if readings:
         data = _without_repeats(data, keys)
@@ -68,17 +70,20 @@ def _without_repeats(data: Dataset, keys: list[str]) -> Dataset:
             )
             notes.append(conflict)
             in_conflict |= np.isin(moments, moments[smaller])
-    if in_conflict.any():
-        data = _holding(data, data.take(np.flatnonzero(in_conflict)))
+    conflicts = data.take(np.flatnonzero(in_conflict))
+    data = _holding(data, replace(conflicts, frame=conflicts.frame.assign(**{CONFLICT: 1.0})))
     return replace(data, frame=joined, notes=tuple(notes)).without(
         superseded, "repeated time", note
     )
 
 
-def _holding(data: Dataset, conflicts: Dataset) -> Dataset:
+def _holding(data: Dataset, more: Dataset) -> Dataset:
+    """Add to the rows that teach no model, but are kept for the ledger."""
+    if not len(more.frame):
+        return data
     held = data.held or data.take(np.arange(0))
-    frame = pd.concat([held.frame, conflicts.frame.assign(**{CONFLICT: 1.0})], ignore_index=True)
-    rows, sources = np.r_[held.rows, conflicts.rows], held.sources + conflicts.sources
+    frame = pd.concat([held.frame, more.frame], ignore_index=True)
+    rows, sources = np.r_[held.rows, more.rows], held.sources + more.sources
     return replace(data, held=replace(held, frame=frame, rows=rows, sources=sources))
 
 

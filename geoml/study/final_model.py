@@ -16,7 +16,7 @@ from geoml.study.trial import Results
 from geoml.tracking.ledger import Ledger
 from geoml.tracking.pairs import with_pairs
 from geoml.tracking.saved import SavedModel
-from geoml.tracking.screening import STRAY
+from geoml.tracking.screening import STRAY, UNDATED
 from geoml.tracking.shapley import shapley_summary
 from geoml.tracking.tracker import Tracker
 
@@ -61,7 +61,8 @@ def tracker_of(
         cases = Tracker(model=model, ledger=ledger).cases_of(held, origins)
         # The ledger itself settles which of several values for one time counts.
         is_stray = data.held.frame.reindex(columns=[CONFLICT])[CONFLICT].isna()
-        flags = np.where(is_stray, STRAY, "").astype(object)
+        is_undated = data.held.frame[data.time].isna()
+        flags = np.select([is_undated, is_stray], [UNDATED, STRAY], "").astype(object)
         ledger = ledger.entered(held, cases, flags, origins, 0).ledger
     return Tracker.start(model, ledger, held_out, level)
 

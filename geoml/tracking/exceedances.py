@@ -19,7 +19,7 @@ from geoml.data.limit import Limit
 from geoml.data.series import SLACK, Series, show_time
 from geoml.messages import Note, listing
 from geoml.tracking.ledger import ACCEPTED, ACKNOWLEDGE, RETIRE, REZERO, VOID, Ledger
-from geoml.tracking.screening import REASONS, STRAY
+from geoml.tracking.screening import REASONS, STRAY, UNDATED
 
 STATUSES = ("red", "orange", "amber", "unknown", "green", "retired")  # the worst first
 RED, ORANGE, AMBER, UNKNOWN, GREEN, RETIRED = STATUSES
@@ -29,6 +29,7 @@ COLOURS = (RED, ORANGE, AMBER)  # the levels of triggers
 SUSPECT_STEP = 0.2
 # The step must also be over NOISE times the median of the last NOISE_READINGS errors.
 NOISE, NOISE_READINGS = 6, 30
+DIGITS = 4  # of a point's range, to which its readings are quoted
 
 
 class Ground(NamedTuple):
@@ -39,6 +40,7 @@ class Ground(NamedTuple):
     remedies: tuple[str, ...] = ()  # the events that could settle it, if it needs a person
     place: float = math.nan  # the day or position of the reading in question
     point: str = ""  # in a profile, the depth that has that reading
+    is_overdue: bool = False
 
 
 @dataclass(frozen=True)
@@ -130,17 +132,18 @@ class PointRecord:
         """Mark the readings that tripped, and that nobody has acknowledged.
 
         The training rows are history and need no answer, except a monitoring point's last one,
-        which has been its status.
+        which has been its status, and any without a date.
         """
         is_news = self.columns["update"] > 0
         if self.ledger.axis == "time":
-            is_news |= self.days >= self.days[self.accepted & ~is_news].max(initial=-np.inf)
+            is_news |= ~(self.days < self.days[self.accepted & ~is_news].max(initial=-np.inf))
         return self.tripped(conditions) & is_news & ~self.columns["answered"]
 
     def named(self, marks: Mask) -> str:
-        pairs = zip(self.days[marks], self.values[marks], strict=True)
+        decimals = DIGITS - 1 - math.floor(math.log10(np.ptp(self.values) or 1))
+        pairs = zip(self.days[marks], self.values[marks].round(max(decimals, 0)), strict=True)
         return listing(
-            (f"{value:g} ({show_time(day, self.ledger.dated)})" for day, value in pairs), 3
+            (f"{value:.10g} ({show_time(day, self.ledger.dated)})" for day, value in pairs), 3
         )
 
     def steps_to_safety(self, red: Limit) -> Mask:
@@ -176,6 +179,7 @@ class PointRecord:
         for reason, day in self.held:
             time = show_time(day, self.ledger.dated)
             note = Note("the reading at {time} is held: {why}", time=time, why=REASONS[reason])
+            note = Note("a reading without a date is held") if reason == UNDATED else note
             resumes = reason == STRAY and day > own["place"].max(initial=-np.inf)
             yield Ground(UNKNOWN, note, (VOID, ACKNOWLEDGE) if resumes else (VOID,), day)
         if self.ledger.axis == "position":  # a ring is measured once, and that is its state

@@ -26,8 +26,10 @@ from geoml.tracking.identity import fingerprints
 from geoml.tracking.screening import (
     GAP_CODE,
     MISDATED,
+    OUTDATED,
     REPEAT,
     STRAY,
+    UNDATED,
     lesser_repeats,
     out_of_sequence,
 )
@@ -161,12 +163,12 @@ class Ledger(Saveable, saved_as="Ledger"):
         """The held measurements that wait for a person to decide on them.
 
         A later accepted reading of the point ends the wait, unless the held one's date is in doubt.
-        On a drive each ring is a point of its own, so it always waits.
-
-        On a drive, each ring is a point of its own, so none is overtaken.
+        On a drive each ring is a point of its own, so it always waits. The run's own rows without a
+        date do not wait, since a workbook often has working figures under its readings.
         """
         held = self.standing[self.standing["state"] == HELD]
-        held = held[has_reading(held) & (held["reason"] != REPEAT)]
+        held = held[has_reading(held) & ~held["reason"].isin([REPEAT, OUTDATED])]
+        held = held[(held["reason"] != UNDATED) | (held["update"] > 0)]
         if not len(held) or self.axis != "time":
             return held[:0] if self.axis == "cases" else held
         latest = held["point"].map(self.readings.groupby("point")["place"].max())
@@ -185,9 +187,22 @@ class Ledger(Saveable, saved_as="Ledger"):
         answers = self.events[self.events["event"] == event][["point", "update", "place"]]
         pairs = entries[list(answers)].reset_index().merge(answers, on="point", suffixes=("", "_"))
         # An answer covers a point's readings up to its time, but on a drive only its own ring.
-        covers = np.less_equal if self.axis == "time" else np.equal
-        is_covered = (pairs["update"] < pairs["update_"]) & covers(pairs["place"], pairs["place_"])
+        misses = np.greater if self.axis == "time" else np.not_equal
+        is_covered = (pairs["update"] < pairs["update_"]) & ~misses(pairs["place"], pairs["place_"])
         return entries.index.isin(pairs["index"][is_covered])
+
+    def outdated(self, rows: Rows, cases: Ints) -> Mask:
+        """Mark the rows whose value came before the one that now counts, as an old file's does.
+
+        A table of tests has no events to settle the doubt, so there the last file is believed.
+        """
+        entries = self.entries[["case", "given", "coded", "update", "state"]]
+        now = entries.take(self.counted.index).dropna(subset="given")
+        is_earlier = entries["update"] < entries["case"].map(now.set_index("case")["update"])
+        earlier = entries[is_earlier & entries["given"].notna() & (self.axis != "cases")]
+        settled = pd.concat([now, entries[entries["state"] == VOID]])
+        new = _values(pd.DataFrame({"case": cases, "given": rows.measured, "coded": False}))
+        return np.isin(new, _values(earlier)) & ~np.isin(new, _values(settled))
 
     def entered(
         self, rows: Rows, cases: Ints, flags: NDArray[Any], origins: pd.DataFrame, update: int
@@ -205,6 +220,7 @@ class Ledger(Saveable, saved_as="Ledger"):
         is_read, measured_cases = has_reading(new), cases[passes & has_value]
         # A row is of no use if it is empty, or if another row has the measurement that it lacks.
         wanted = is_read | cells.select_dtypes(exclude="datetime").notna().any(axis=1)
+        wanted &= is_read | (new["flag"] != UNDATED)
         wanted &= ~(passes & ~has_value & np.isin(cases, measured_cases))
 
         # For each row, `old` and `old_cells` hold the entry that now counts for its case, if any.
@@ -230,7 +246,8 @@ class Ledger(Saveable, saved_as="Ledger"):
         # A second value beside one that stays corrects nothing.
         new["corrected"] &= ~np.isin(current, standing.index[stays])
         repeated = is_read & ~new["corrected"] & (is_known | is_same)
-        ledger = self._changed(new[is_new], cells[is_new], standing.index[ends & ~stays], update)
+        ended = standing.index[ends & ~stays].union(self._now_dated(new[is_new & passes]))
+        ledger = self._changed(new[is_new], cells[is_new], ended, update)
         return Entering(ledger, int(repeated.sum()), cases[is_read])
 
     def with_events(self, events: Sequence[dict[str, Any]]) -> Self:
@@ -299,6 +316,12 @@ class Ledger(Saveable, saved_as="Ledger"):
         is_void = np.isin(_values(new), _values(self.entries[self.entries["state"] == VOID]))
         return new.assign(given=new["given"].mask(is_void), coded=new["coded"] & ~is_void)
 
+    def _now_dated(self, new: pd.DataFrame) -> pd.Index:
+        """The entries without a date whose point and value have come again with one."""
+        undated = self.standing[self.standing["reason"] == UNDATED]
+        old, dated = (fingerprints(own[["point", "given"]]) for own in (undated, new))
+        return undated.index[np.isin(old, dated)]
+
     def _changed(
         self, new: pd.DataFrame, cells: pd.DataFrame, ended: pd.Index, update: int
     ) -> Self:
@@ -346,7 +369,7 @@ class Ledger(Saveable, saved_as="Ledger"):
         given, places = self.entries["given"].to_numpy(), self.entries["place"].to_numpy()
         measured = given.copy()
         zeros = self.events[self.events["event"] == REZERO].sort_values("place")
-        for point, day, datum in zeros.reindex(columns=["point", "place", "datum"]).to_numpy():
+        for point, day, datum in zeros[["point", "place", "datum"]].to_numpy():
             own = (self.entries["point"] == point).to_numpy()
             read = np.flatnonzero(own & accepted & np.isfinite(given))
             read = read[np.argsort(places[read])]

@@ -20,7 +20,9 @@ from geoml.models.base import Model
 FUTURE, STRAY, GAP_CODE, CUT = "future", "out of sequence", "gap code", "cut line"
 UNIT, REWRITE, WHAT_IF, REPEAT = "other unit", "rewrite", "what-if", "second value"
 NO_INPUTS = "no inputs"
+UNDATED, OUTDATED = "no date", "outdated"
 REASONS = {
+    UNDATED: Note("it has no date"),
     FUTURE: Note("its date is after today"),
     STRAY: Note("its date is out of sequence"),
     GAP_CODE: Note("it is a gap code, such as -9999"),
@@ -30,6 +32,7 @@ REASONS = {
     REWRITE: Note("the file changes most of that point's record, as another unit or zero would"),
     WHAT_IF: Note("it has no reading, and a date that is still to come or has several values"),
     REPEAT: Note("the file has a larger value for the same time, which counts"),
+    OUTDATED: Note("that value has been corrected since, and the correction counts"),
 }
 MISDATED = (FUTURE, STRAY)
 
@@ -41,11 +44,12 @@ USUAL_SIZES = (0.05, 0.95)  # the quantiles between which a column's values are 
 
 
 def screen(
-    rows: Rows, cases: Ints, stored: Floats, known: Rows, model: Model, dated: bool
+    rows: Rows, cases: Ints, stored: Floats, outdated: Mask, known: Rows, model: Model, dated: bool
 ) -> NDArray[Any]:
     """For each row, the first reason to hold it, or "" if there is none.
 
-    `stored` is the value that the ledger has for each row's case, if any.
+    `stored` is the value that the ledger has for each row's case, if any. `outdated` marks the rows
+    whose values it has had before that one.
     """
     is_read, none = np.isfinite(rows.measured), np.zeros(len(rows), bool)
     later = after_today(rows.places) if dated and rows.places is not None else none
@@ -55,9 +59,11 @@ def screen(
     is_new_test = ~np.isin(cases, known.frame.index) & (model.axis == "cases")
     is_empty = rows.frame.filter(list(model.inputs())).isna().all(axis=1).to_numpy()
     failed = {
+        UNDATED: np.isnan(np.asarray(rows.places)) if model.axis == "time" else none,
         CUT: none if rows.cut is None else rows.cut,
         FUTURE: later & is_read,
         NO_INPUTS: is_read & is_new_test & is_empty,
+        OUTDATED: outdated,
         REWRITE: rewrites(rows, stored, known) if model.axis == "time" else none,
         WHAT_IF: ~is_read & (later | _disagree(rows)) if has_loads else none,
         UNIT: np.any([none, *(marks for _, marks, _ in other_units(rows, known, model))], axis=0),

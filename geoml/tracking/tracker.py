@@ -216,7 +216,8 @@ class Tracker(BandedModel, Saveable, saved_as="Tracker"):
         """Screen some rows, and enter them in the ledger. `caught_up` then learns from them."""
         cases = self.cases_of(rows, origins, ids)
         stored = self.ledger.counted.set_index("case")["given"].reindex(cases).to_numpy()
-        flags = screen(rows, cases, stored, self.known, self.model, self.ledger.dated)
+        outdated = self.ledger.outdated(rows, cases)
+        flags = screen(rows, cases, stored, outdated, self.known, self.model, self.ledger.dated)
         return self.ledger.entered(rows, cases, flags, origins, update)
 
     def caught_up(self, ledger: Ledger) -> tuple[Self, pd.DataFrame]:

@@ -340,3 +340,13 @@ def test_the_commands_for_one_depth_spare_the_others(site):
     model.event("retire", "IN1", "2026-03-15", "Surveyor")
     found = status(site).loc["IN1"]
     assert found.status == "unknown" and "overdue" not in found.reason
+
+
+def test_a_pair_is_retired_while_one_of_its_ends_is(site):
+    new = mixed(slice(15, 20))
+    model = geoml.load(site).update(new[new["Point"] != "L2"])
+    assert "overdue" in status(site)["reason"]["gap"]
+    model = model.event("retire", "L2", by="Surveyor")
+    assert status(site)["status"][["L1", "gap", "lean"]].tolist() == ["green", "retired", "retired"]
+    model.update(new)
+    assert status(site)["status"]["gap"] == "green"

@@ -382,3 +382,63 @@ def test_dropping_the_larger_of_two_values_is_told_as_a_correction(after):
     rows = pd.read_csv(ALARMS / "twice.csv")
     notes = " ".join(after("alarms", rows, rows[rows[Y] != -35]).notes)
     assert "(-35 → -3.75)" in notes and "1 corrected" in notes
+
+
+def test_a_reading_without_a_date_is_held_until_it_gets_one(after, tmp_path):
+    rows = pd.DataFrame({"Date": ["2026-12-31", None], "Point": ["DB-02", "DB-01"], Y: [-12, -47]})
+    model = after("alarms")
+    assert model.forecast(1, data=rows, limits=30).set_index("Point")[f"{Y}_beyond_limit"]["DB-01"]
+    model = model.update(rows)
+    assert "it has no date: DB-01 in row 3" in " ".join(model.notes)
+    assert status(model).status["DB-01"] == "red" and not is_clear(model, "DB-01")
+    said = invoke("status", model.run, "--since", "2026-12-01", "--out", tmp_path / "s.html")
+    assert said.exit_code == 0
+    assert model.status(red=99, as_of="latest").set_index("point").status["DB-01"] == "unknown"
+    voided = model.event("void", "DB-01", by="Surveyor").update(rows)
+    assert status(voided).status["DB-01"] == "green"
+    dated = voided.undo().update(rows.assign(Date="2026-12-31"))
+    assert checks(dated).query("point == 'DB-01'").state.tolist() == ["replaced", "accepted"]
+
+
+@pytest.mark.parametrize("wide", [False, True])
+def test_a_run_s_reading_without_a_date_waits_if_it_reaches_red(tmp_path, wide):
+    undated = pd.DataFrame({"Point": ["S2", "S3"], Y: [-1.5, -47]})
+    frame, roles = pd.concat([pd.read_csv(SITE / "base.csv"), undated]), POINTS
+    if wide:
+        frame = frame.pivot(index="Date", columns="Point", values=Y).reset_index()
+        roles = {"target": ["S1", "S2", "S3"], "time": "Date"}
+    frame.to_csv(tmp_path / "site.csv", index=False)
+    model = geoml.load(
+        train(tmp_path, tmp_path / "site.csv", roles, triggers={"red": 30}, **SERIES)
+    )
+    assert status(model).status[["S2", "S3"]].tolist() == ["green", "red"]
+    assert "Nothing is new" in " ".join(model.update(tmp_path / "site.csv").notes)
+
+
+@pytest.mark.parametrize("corrected", [[-35], [-3.75, -35]])
+def test_an_old_file_undoes_no_correction(after, corrected):
+    old, current = (
+        pd.DataFrame({"Date": "2026-12-31", "Point": "DB-01", Y: y}) for y in ([-3.75], corrected)
+    )
+    model = after("alarms", old, current, old)
+    assert status(model).loc["DB-01", ["status", "latest"]].tolist() == ["red", -35]
+
+
+def test_an_old_typo_is_held_until_it_is_voided_or_the_current_file_comes(after):
+    current = pd.DataFrame({"Date": ["2026-12-31"], "Point": "DB-01", Y: -3.75})
+    typo = current.assign(**{Y: -37.5})
+    model = after("alarms", typo, current, typo)
+    assert "corrected since" in " ".join(model.notes)
+    assert status(model).loc["DB-01", ["status", "latest"]].tolist() == ["red", -3.75]
+    assert status(model.update(current)).status["DB-01"] == "green"
+    voided = model.undo().event("void", "DB-01", "2026-12-31", "Surveyor").update(typo)
+    assert status(voided).loc["DB-01", ["status", "latest"]].tolist() == ["green", -3.75]
+    meant = voided.undo().undo().event("void", "DB-01", "2026-12-31", "Surveyor").update(typo)
+    assert status(meant).latest["DB-01"] == -37.5
+
+
+def test_a_held_red_is_quoted_briefly_and_its_void_is_offered_once(after):
+    future = pd.DataFrame({"Date": ["2027-02-01"], "Point": "S2", Y: -47.123456})
+    found = status(after("site", future))
+    assert "reached red, by value or rate: -47.12 (" in found.reason["S2"]
+    assert " ".join(found.attrs["notes"]).count('void --point "S2"') == 1

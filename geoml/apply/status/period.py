@@ -70,6 +70,7 @@ def exceedances(standing: Standing, since: float) -> Iterator[Exceedance]:
         level = np.select(tripped, range(len(COLOURS)), len(COLOURS))
         columns.append(np.array([record.days, level, record.values, record.rates]))
     days, level, values, rates = np.hstack(columns)
+    days = np.nan_to_num(days, nan=-np.inf)  # a reading without a date belongs to no period
     is_beyond = (level < len(COLOURS)) & (days >= since)
     # Readings form one exceedance until a time at which no trigger is exceeded.
     spell = np.digitize(days, np.setdiff1d(days, days[is_beyond]))

@@ -125,10 +125,10 @@ def _points(
     """One target's monitoring points, and the inputs whose future had to be assumed."""
     tracker, standings = saved.targets[target], {}
     recent = tracker.ledger.readings.groupby("point").tail(WARY_READINGS)
-    alarms = _latest_alarms(recent)
+    alarms, ended = _latest_alarms(recent), _ended_pairs(saved, target)
     for point, readings in tracker.histories.items():
         bare = Standing(target, point, readings, triggers[point])
-        standing = from_record(bare, tracker.records.get((point, 0)))
+        standing = from_record(bare, tracker.records.get((point, 0)), point in ended)
         standings[point] = in_time(standing, alarms.get(point), today)
     live = {p: s for p, s in standings.items() if len(s.readings) and s.status != RETIRED}
     if not live:
@@ -146,6 +146,18 @@ def _points(
         whole = replace(each, course=course).with_grounds(*grounds[point])
         standings[point] = with_runaway(whole, today)
     return list(standings.values()), assumed
+
+
+def _ended_pairs(saved: SavedModel, target: str) -> set[str]:
+    """A target's pairs that can no longer be read, because one of their ends is retired."""
+    known = saved.instruments[saved.column_of(target)]
+    return {
+        name
+        for name, pair in known.items()
+        if pair.target == target
+        for end in pair.ends
+        if (record := saved.targets[known[end].target].records.get((end, 0))) and record.is_retired
+    }
 
 
 def _by_instrument(saved: SavedModel, standings: list[Standing]) -> Iterator[Standing]:
@@ -189,21 +201,24 @@ def _hints(
     if not any(standing.triggers for standing in standings):
         yield Note("Give triggers with --amber and --red, or as `triggers` in the config.")
     waiting = [(standing, ground) for standing in standings for ground in standing.waiting]
+    shown = set[str]()
     for standing, ground in waiting[:MOST_COMMANDS]:
         # A profile is acknowledged and zeroed as a whole, but a void must spare its other depths.
         whole, depth = standing.readings.name, {VOID: ground.point}
-        first, *others = (
+        commands = [
             command(run, saved, event, standing.target, depth.get(event) or whole, ground.place)
             for event in ground.remedies
-        )
-        yield Note("To settle it: {command}", command=first).about(standing.name)
-        yield from (Note("Or: {command}", command=other).about(standing.name) for other in others)
+        ]
+        for k, own in enumerate(own for own in commands if own not in shown):
+            first = Note("To settle it: {command}", command=own)
+            yield (Note("Or: {command}", command=own) if k else first).about(standing.name)
+        shown.update(commands)
     if len(waiting) > MOST_COMMANDS:
         yield Note(
             "{count} more wait for a person. `geoml event RUN --file events.xlsx` takes many.",
             count=len(waiting) - MOST_COMMANDS,
         )
-    overdue = [(s, g.place) for s in standings for g in s.grounds if "overdue" in str(g.reason)]
+    overdue = [(s, g.place) for s in standings for g in s.grounds if g.is_overdue]
     if len(overdue) == len(standings) and as_of is None:
         yield Note("Every point is overdue. For the day of the last reading, give --as-of latest.")
     elif overdue:

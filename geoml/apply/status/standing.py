@@ -151,8 +151,11 @@ def is_past(limit: Limit | None, value: float) -> bool:
     return bool(limit and limit.passed(np.array(value), np.array(value)))
 
 
-def from_record(bare: Standing, record: PointRecord | None) -> Standing:
-    """Add the reasons that a point's record gives: tripped triggers, and open questions."""
+def from_record(bare: Standing, record: PointRecord | None, has_ended: bool = False) -> Standing:
+    """Add the reasons that a point's record gives: tripped triggers, and open questions.
+
+    A point that `has_ended` counts as retired, though it has no such event of its own.
+    """
     if record is None:
         return bare.with_grounds(Ground(UNKNOWN, Note("it has no readings")))
     bare = replace(bare, records=(record,))
@@ -170,11 +173,11 @@ def from_record(bare: Standing, record: PointRecord | None) -> Standing:
     unanswered = record.unanswered(conditions_of(bare.triggers, RED))
     if unanswered.any():
         note = Note(
-            "nobody has answered for readings that exceeded red, by value or rate: {readings}",
+            "nobody has answered for readings that reached red, by value or rate: {readings}",
             readings=record.named(unanswered),
         )
         found.append(Ground(RED, note, (ACKNOWLEDGE, VOID), record.days[unanswered][-1]))
-    if record.is_retired:  # retiring answers for nothing, so open exceedances are still reported
+    if record.is_retired or has_ended:  # this answers for nothing, so open reds are still reported
         notes = Note("it is retired"), *(ground.reason for ground in found if ground.remedies)
         return bare.with_grounds(*(Ground(RETIRED, note) for note in notes))
     if not bare.triggers:
@@ -193,7 +196,7 @@ def in_time(standing: Standing, alarm: Mapping[Any, Any] | None, today: float) -
     if age > max((OVERDUE + SLACK) * standing.readings.recent_spacing(), 1):
         days = round(age, int(age < 2))
         note = Note("overdue: not read for {days:g} days", days=days)
-        grounds.append(Ground(UNKNOWN, note, place=standing.day))
+        grounds.append(Ground(UNKNOWN, note, place=standing.day, is_overdue=True))
     if math.isnan(standing.rate):
         grounds.append(Ground(UNKNOWN, Note("this point has too few readings to show its rate")))
     if alarm:

@@ -31,7 +31,7 @@ SIGNATURES = {
 # What waits for a person, by the first event that would settle it.
 WAITING = {
     "acknowledge": Note(
-        "To answer for readings that exceeded red, and record what was done: {points}."
+        "To answer for readings that reached red, and record what was done: {points}."
     ),
     "void": Note("To check a doubtful reading, and confirm it or strike it out: {points}."),
     "rezero": Note("To explain a sudden step, which may be a new zero: {points}."),

@@ -65,7 +65,7 @@
   "变化速率按最近两次读数计算；一天多次观测时，按最近一天的变化计算。"
 "This change": "本次变化"
 "Times read": "观测次数"
-"To answer for readings that exceeded red, and record what was done: {points}.": "读数曾超过控制值，请确认并记录所采取的措施：{points}。"
+"To answer for readings that reached red, and record what was done: {points}.": "读数曾达到控制值，请确认并记录所采取的措施：{points}。"
 "To check a doubtful reading, and confirm it or strike it out: {points}.": "读数存疑，请复核后确认或作废：{points}。"
 "To explain a sudden step, which may be a new zero: {points}.": "读数突变，可能是重新归零，请说明原因：{points}。"
 "To see the charts and find a point, open this file in a web browser.": "请用浏览器打开本文件，以查看图表和查找测点。"
