@@ -176,6 +176,8 @@ class PointRecord:
     def doubts(self, red: Limit | None) -> Iterator[Ground]:
         """The reasons why its latest reading may not be its true state."""
         own = {k: cells[self.accepted] for k, cells in self.columns.items()}
+        if not (self.accepted.any() or self.held):
+            yield Ground(UNKNOWN, Note("it has no readings"))
         for reason, day in self.held:
             time = show_time(day, self.ledger.dated)
             note = Note("the reading at {time} is held: {why}", time=time, why=REASONS[reason])

@@ -402,7 +402,7 @@ def test_a_reading_without_a_date_is_held_until_it_gets_one(after, tmp_path):
 
 @pytest.mark.parametrize("wide", [False, True])
 def test_a_run_s_reading_without_a_date_waits_if_it_reaches_red(tmp_path, wide):
-    undated = pd.DataFrame({"Point": ["S2", "S3"], Y: [-1.5, -47]})
+    undated = pd.DataFrame({"Point": ["S2", "S3", "S4"], Y: [-1.5, -47, -1]})
     frame, roles = pd.concat([pd.read_csv(SITE / "base.csv"), undated]), POINTS
     if wide:
         frame = frame.pivot(index="Date", columns="Point", values=Y).reset_index()
@@ -412,6 +412,7 @@ def test_a_run_s_reading_without_a_date_waits_if_it_reaches_red(tmp_path, wide):
         train(tmp_path, tmp_path / "site.csv", roles, triggers={"red": 30}, **SERIES)
     )
     assert status(model).status[["S2", "S3"]].tolist() == ["green", "red"]
+    assert wide or status(model).status["S4"] == "unknown"
     assert "Nothing is new" in " ".join(model.update(tmp_path / "site.csv").notes)
 
 
