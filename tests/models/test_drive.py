@@ -216,15 +216,17 @@ def test_a_split_that_sees_later_rings_is_told(tmp_path):
 
 
 @pytest.mark.parametrize("way", [1, -1])
-def test_a_window_that_skips_rings_or_runs_backwards_is_not_clear(tmp_path, run, way):
+def test_a_window_that_skips_rings_is_not_clear_and_their_order_does_not_matter(tmp_path, run, way):
     rings = drive(37).eval(f"ring = 100 + {way} * ring")
     split = {"name": "walk", "test": 3}
     model = geoml.load(run(drive_study(tmp_path, rings[:30], split=split, **WINDOW)))
 
+    def answered(*rows):
+        return model.predict(rings.drop(columns="y").loc[list(rows)], 1000).sort_index()
+
     def doubted(*rows):
-        found = model.predict(rings.drop(columns="y").loc[list(rows)], 1000)
-        return list(found.y_limit_reason.str.contains("do not follow on"))
+        return list(answered(*rows).y_limit_reason.str.contains("do not follow on"))
 
     assert doubted(30, 31, 32) == [False] * 3
     assert doubted(33, 34, 35) == [True, True, False]
-    assert doubted(34, 33, 32, 31, 30) == [True] * 5
+    pd.testing.assert_frame_equal(answered(34, 33, 32, 31, 30), answered(30, 31, 32, 33, 34))
