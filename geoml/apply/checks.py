@@ -195,7 +195,7 @@ def _larger_errors(recent: pd.DataFrame, promised: pd.Series) -> list[Note]:
     bar = max(CLEARLY_WORSE, 1 + STANDARD_ERRORS / np.sqrt(min(len(recent), MANY)))
     note = Note(
         "Recent errors are clearly worse than the run promised: a mean of {error:.3g} over the "
-        "last {count} checks, against {promised:.3g}. Look for a change on site.",
+        "last {count} checks, against {promised:.3g}. Look for what has changed.",
         error=error,
         count=len(recent),
         promised=float(promised["mae"]),
@@ -207,7 +207,7 @@ def _more_wrong_classes(recent: pd.DataFrame, promised: pd.Series) -> list[Note]
     wrong = int((recent["measured"] != recent["predicted"]).sum())
     note = Note(
         "Recent errors are clearly worse than the run promised: {wrong} of the last {count} "
-        "classes were wrong, against {promised:.0%}. Look for a change on site.",
+        "classes were wrong, against {promised:.0%}. Look for what has changed.",
         wrong=wrong,
         count=len(recent),
         promised=1 - float(promised["accuracy"]),

@@ -2,10 +2,10 @@
 "'{column}' is not known": "“{column}”未知"
 "'{column}' is outside the training range": "“{column}”超出训练范围"
 "Nothing is new, so the model stays as it is.": "没有新数据，模型保持不变。"
-"Recent errors are clearly worse than the run promised: a mean of {error:.3g} over the last {count} checks, against {promised:.3g}. Look for a change on site.":
-  "近期误差明显大于训练时的评估：最近 {count} 次校核的平均误差为 {error:.3g}，而评估值为 {promised:.3g}。请检查现场情况是否有变化。"
-"Recent errors are clearly worse than the run promised: {wrong} of the last {count} classes were wrong, against {promised:.0%}. Look for a change on site.":
-  "近期误差明显大于训练时的评估：最近 {count} 次判别中有 {wrong} 次错误，而评估的错误率为 {promised:.0%}。请检查现场情况是否有变化。"
+"Recent errors are clearly worse than the run promised: a mean of {error:.3g} over the last {count} checks, against {promised:.3g}. Look for what has changed.":
+  "近期误差明显大于训练时的评估：最近 {count} 次校核的平均误差为 {error:.3g}，而评估值为 {promised:.3g}。请查明有何变化。"
+"Recent errors are clearly worse than the run promised: {wrong} of the last {count} classes were wrong, against {promised:.0%}. Look for what has changed.":
+  "近期误差明显大于训练时的评估：最近 {count} 次判别中有 {wrong} 次错误，而评估的错误率为 {promised:.0%}。请查明有何变化。"
 "The model is updated. Its checks are in {path}": "模型已更新，校核结果见 {path}"
 "The new data has no later readings of {points}, so their forecasts start from the stored ones. If it should have, check the names in it.":
   "新数据中没有 {points} 的后续读数，其预测从已存读数起算。如果本应有，请核对测点名称。"
