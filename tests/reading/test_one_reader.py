@@ -13,7 +13,14 @@ from geoml.store.codec import decode, encode
 
 POINTS = ["DB-1", "DB-2", "DB-3"]
 LAYOUTS = ["a row a reading", "one of several sheets", "a sheet a point", "a sheet a day", "across"]
-DATES = ["%Y-%m-%d", "%d/%m/%Y", "%d-%b-%y", "%Y年%m月%d日", "%Y-%m-%d %I:%M %p", "%d%b%Y"]
+DATES = [
+    "{:%Y-%m-%d}",
+    "{:%d/%m/%Y}",
+    "{:%d-%b-%y}",
+    "{0:%Y}年{0:%m}月{0:%d}日",  # on Windows, strftime refuses what the code page lacks
+    "{:%Y-%m-%d %I:%M %p}",
+    "{:%d%b%Y}",
+]
 
 
 def untidy_site(layout, random):
@@ -24,7 +31,7 @@ def untidy_site(layout, random):
     values = -random.uniform(1, 20, (len(POINTS), len(days))).round(2)
     values[0, 2] = values[1, 5] = np.nan
     truth = [(p, d, values[i, j]) for i, p in enumerate(POINTS) for j, d in enumerate(days)]
-    typed = [[p, d.strftime(form), gap if np.isnan(v) else v] for p, d, v in truth]
+    typed = [[p, form.format(d), gap if np.isnan(v) else v] for p, d, v in truth]
     title = [[], [["Settlement survey"]], [["Job:", 17], []]][random.integers(3)]
     footer = [[], [[], ["Checked by: Li"]]][random.integers(2)]
     undated = random.integers(2)
@@ -42,7 +49,7 @@ def untidy_site(layout, random):
         }
     elif layout == "across":
         rows = [[p, *(r[2] for r in typed if r[0] == p)] for p in POINTS]
-        sheets = {"Data": [["Point", *(day.strftime(form) for day in days)], *rows]}
+        sheets = {"Data": [["Point", *(form.format(day) for day in days)], *rows]}
     else:
         sheets = {"Data": [["Point", "Date", "y"], *typed, *[["DB-1", None, -1.25]] * undated]}
         if layout == "one of several sheets":
