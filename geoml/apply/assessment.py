@@ -90,7 +90,7 @@ class Assessment:
 def assess(tracker: Tracker, rows: Rows) -> Assessment:
     """Predict some rows, and note which of their inputs are blank or beyond the training range."""
     model = tracker.model
-    cells = {} if model.forecasts else as_inputs(rows.frame[list(model.inputs())])
+    cells = as_inputs(rows.frame[model.row_inputs()])
     blank = {name: marks for name, column in cells.items() if (marks := gaps(column)).any()}
     empty = _all_blank(blank, len(rows)) if len(blank) == len(cells) else np.zeros(len(rows), bool)
     predictions = _predict(tracker, rows).assign(measured=rows.measured)

@@ -159,7 +159,7 @@ def _resolved(saved: SavedModel, typed: Event, copy: int) -> Iterator[tuple[str,
         )
     # An event at a profile applies to the depths where it is valid. There must be at least one.
     is_many = len({(t, saved.layout.instrument_at(point)[0]) for t, point in points}) > 1
-    rows = {t: saved.targets[t].ledger.standing.groupby("point").indices for t in dict(points)}
+    rows = {t: saved.targets[t].ledger.in_force.groupby("point").indices for t in dict(points)}
     faults = []
     for target, point in points:
         ledger = saved.targets[target].ledger
@@ -174,7 +174,7 @@ def _resolved(saved: SavedModel, typed: Event, copy: int) -> Iterator[tuple[str,
         known = saved.instruments[saved.column_of(target)]
         instrument = known.get(saved.layout.instrument_at(point)[0], Instrument())
         event["datum"] = float(np.nan_to_num(instrument.initial)) * instrument.scale
-        own = ledger.standing.iloc[rows[target].get(point, [])]
+        own = ledger.in_force.iloc[rows[target].get(point, [])]
         try:
             for subject in _subjects(ledger, own, kind, at, point or target, is_many):
                 yield target, event | subject

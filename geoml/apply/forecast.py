@@ -11,9 +11,9 @@ import pandas as pd
 from geoml.apply.abnormal import abnormal_columns
 from geoml.apply.assessment import Assessment, assess, marked_names
 from geoml.apply.checks import alarm_note, alarm_notes
-from geoml.apply.given import Source, read_measurements, registered
 from geoml.apply.judge import judge, track_record, unanswered
 from geoml.apply.limits import limits_of
+from geoml.apply.new_data import Source, read_measurements, registered
 from geoml.apply.status.triggers import with_triggers
 from geoml.apply.update import TargetUpdate, apply_update
 from geoml.arrays import Floats
@@ -61,7 +61,7 @@ def outlook(
     **options: str | None,
 ) -> Outlook:
     """Forecast every point. The readings in `data` move the start, but are not stored."""
-    if not saved.forecasts:
+    if not saved.needs_only_times:
         raise InputError(
             "this model predicts from inputs, not from earlier readings. Give those inputs to "
             "`geoml predict`."
@@ -198,8 +198,8 @@ def _alarm_doubts(tracker: Tracker, rows: Rows) -> list[Doubt]:
     case does it show that the point will stay clear.
     """
     latest = tracker.ledger.readings.groupby("point").tail(1)
-    standing = latest[latest["alarm"].isin(["drift", "accelerating", "stuck"])].to_dict("records")
-    return [(alarm_note(r, tracker.ledger.dated), rows.points == r["point"]) for r in standing]
+    in_force = latest[latest["alarm"].isin(["drift", "accelerating", "stuck"])].to_dict("records")
+    return [(alarm_note(r, tracker.ledger.dated), rows.points == r["point"]) for r in in_force]
 
 
 def _overdue_doubts(tracker: Tracker, rows: Rows, limit: Limit, today: float) -> list[Doubt]:

@@ -128,7 +128,7 @@ def unanswered(tracker: Tracker, rows: Rows, limit: Limit) -> tuple[list[Doubt],
         if record.unanswered(conditions_of(triggers, RED)).any():
             doubts.append((Note("it is red, and nobody has answered for that"), marks))
         for red in dict.fromkeys([limit, outermost(triggers) or limit]):
-            doubts += [(ground.reason, marks) for ground in record.doubts(red)]
+            doubts += [(own.reason, marks) for own in record.doubts(red)]
     return exceeded, doubts
 
 
@@ -161,7 +161,7 @@ def findings_of(
     measured, predicted = predictions[["measured", "predicted"]].to_numpy(float).T
     broken = band_is_broken(assessment.tracker, assessment.rows, predictions)
     # Outside the training range an interval proves nothing either way, so that doubt comes first.
-    grounds = [
+    checks = [
         *(
             (finding, reason, assessment.whole_rings(marks))
             for finding, reason, marks in _breaches("measured", limit, measured, measured)
@@ -175,7 +175,7 @@ def findings_of(
         *((CANNOT_TELL, *each) for each in doubts),
     ]
     findings, reasons = np.full(len(measured), CLEAR, object), np.full(len(measured), None, object)
-    for finding, reason, holds in reversed(grounds):
+    for finding, reason, holds in reversed(checks):
         findings[holds], reasons[holds] = finding, reason
     return findings, reasons
 

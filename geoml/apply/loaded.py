@@ -10,12 +10,12 @@ import pandas as pd
 from geoml.apply.advice.advise import Request, advise
 from geoml.apply.events import Event, read_events, record_events
 from geoml.apply.forecast import Reach, outlook
-from geoml.apply.given import Source
+from geoml.apply.new_data import Source
 from geoml.apply.predict import predict
 from geoml.apply.status.period import period_start, with_period
 from geoml.apply.status.site import site_status, status_table
 from geoml.apply.status.triggers import Options
-from geoml.apply.suggest import Goal, Wish, suggest
+from geoml.apply.suggest import Goal, TestRequest, suggest
 from geoml.apply.update import undo, update
 from geoml.config.triggers import trigger_texts
 from geoml.messages import InputError, Note
@@ -102,8 +102,8 @@ class LoadedModel:
         target: str | None = None,
     ) -> pd.DataFrame:
         """The next tests in order. Those from a frame of candidates keep their index."""
-        wish = Wish(count, goal, _as_texts(limits), target)
-        return _with_notes(*suggest(self.saved, wish, candidates, _as_texts(vary)))
+        request = TestRequest(count, goal, _as_texts(limits), target)
+        return _with_notes(*suggest(self.saved, request, candidates, _as_texts(vary)))
 
     def update(self, rows: Source) -> "LoadedModel":
         """Store the model that knows these measurements too, and return it."""

@@ -13,10 +13,10 @@ import pandas as pd
 from geoml.apply.abnormal import abnormal_columns
 from geoml.apply.assessment import Assessment, assess, marked_names
 from geoml.apply.broken_band import band_is_broken
-from geoml.apply.given import Given, Source, read_given, registered
 from geoml.apply.judge import BAND_BROKEN, chance_beyond_any, doubts_of_drives, judge, track_record
 from geoml.apply.latest_ring import latest_rings
 from geoml.apply.limits import limits_of
+from geoml.apply.new_data import NewData, Source, read_given, registered
 from geoml.apply.status.triggers import with_triggers
 from geoml.arrays import Mask
 from geoml.data.limit import Limit
@@ -49,7 +49,7 @@ def predict(
     **options: str | None,
 ) -> tuple[pd.DataFrame, list[Note]]:
     """The new rows as they were typed, followed by predictions, intervals and flags."""
-    if saved.forecasts:
+    if saved.needs_only_times:
         raise InputError("this is a model of a series. Use `geoml forecast` with it.")
     quantiles = [_share(text) for text in shares]
     if quantiles and all(tracker.model.classes for tracker in saved.targets.values()):
@@ -73,7 +73,7 @@ def predict(
 
 
 def prediction_columns(
-    saved: SavedModel, given: Given, assessments: dict[str, Assessment], limits: dict[str, Limit]
+    saved: SavedModel, given: NewData, assessments: dict[str, Assessment], limits: dict[str, Limit]
 ) -> tuple[pd.DataFrame, list[Note]]:
     """The columns and notes that `predict` adds for every target, indexed like the given rows."""
     parts, notes, doubted = [], [], []
@@ -102,7 +102,7 @@ def prediction_columns(
     return pd.concat([*parts, flags], axis=1), notes + told
 
 
-def doubts_of_file(saved: SavedModel, given: Given, target: str) -> list[Doubt]:
+def doubts_of_file(saved: SavedModel, given: NewData, target: str) -> list[Doubt]:
     """What the given cells have against a target's rows. Rings are screened as by `update`."""
     rows, doubts = given.rows[target], []
     if saved.axis == "position" and target in given.new.frame:
@@ -114,7 +114,7 @@ def doubts_of_file(saved: SavedModel, given: Given, target: str) -> list[Doubt]:
     return doubts + [(why, marks[rows.frame.index]) for why, marks in contradicted]
 
 
-def beside_the_input(saved: SavedModel, given: Given, added: pd.DataFrame) -> pd.DataFrame:
+def beside_the_input(saved: SavedModel, given: NewData, added: pd.DataFrame) -> pd.DataFrame:
     """Put the `added` columns after the user's own, and drop those of an earlier output."""
     shown, stale = given.new.shown.reset_index(drop=True), [*FLAGS]
     for name, tracker in saved.targets.items():

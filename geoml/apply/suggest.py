@@ -14,8 +14,8 @@ from numpy.typing import NDArray
 
 from geoml.apply.advice.search import split_control
 from geoml.apply.assessment import assess
-from geoml.apply.given import Source, as_given, read_given
 from geoml.apply.limits import limit_of_column, limits_of
+from geoml.apply.new_data import Source, as_given, read_given
 from geoml.apply.predict import beside_the_input, prediction_columns
 from geoml.data.dataset import Layout
 from geoml.data.limit import Limit
@@ -34,7 +34,7 @@ UNLIKELY = 0.1  # if no candidate has this chance of meeting the limits, the use
 
 
 @dataclass(frozen=True)
-class Wish:
+class TestRequest:
     """What `geoml suggest` is asked for."""
 
     count: int
@@ -44,7 +44,11 @@ class Wish:
 
 
 def suggest(
-    saved: SavedModel, wish: Wish, source: Source | None, vary: Sequence[str], **options: str | None
+    saved: SavedModel,
+    request: TestRequest,
+    source: Source | None,
+    vary: Sequence[str],
+    **options: str | None,
 ) -> tuple[pd.DataFrame, list[Note]]:
     """The picked candidates in order, each with its reason and the columns of `predict`."""
     if saved.axis != "cases":
@@ -53,11 +57,11 @@ def suggest(
         raise InputError(WITHOUT_ROWS)
     if (source is None) == (not vary):
         raise InputError("give either --candidates FILE, or --vary for each input that you set.")
-    if not 1 <= wish.count <= MOST_TESTS:
-        raise InputError(f"--count: found {wish.count}. Give 1 to {MOST_TESTS}.")
-    limits = limits_of(saved, wish.limits)
-    wish = replace(wish, goal=wish.goal or ("limit" if limits else "learn"))
-    targets = _targets(saved, wish, limits)
+    if not 1 <= request.count <= MOST_TESTS:
+        raise InputError(f"--count: found {request.count}. Give 1 to {MOST_TESTS}.")
+    limits = limits_of(saved, request.limits)
+    request = replace(request, goal=request.goal or ("limit" if limits else "learn"))
+    targets = _targets(saved, request, limits)
     given = read_given(
         saved, _random_candidates(saved, vary) if source is None else source, **options
     )
@@ -73,7 +77,7 @@ def suggest(
             "wider ranges."
         )
     picks, notes = _picks(
-        saved, wish, limits, dict(zip(targets, tests, strict=True)), cells.iloc[fresh]
+        saved, request, limits, dict(zip(targets, tests, strict=True)), cells.iloc[fresh]
     )
     if source is not None and len(fresh) < len(cells):
         left_out = Note(
@@ -81,7 +85,7 @@ def suggest(
             count=len(cells) - len(fresh),
         )
         notes.append(left_out)
-    if len(picks) < wish.count:
+    if len(picks) < request.count:
         notes.append(Note("Only {count} untested candidates are left.", count=len(picks)))
     new = given.new.take(fresh[list(picks)])
     given = as_given(saved, new.frame, new)
@@ -106,23 +110,23 @@ def unlearned_results(saved: SavedModel, file: Path | None) -> int:
     return 0
 
 
-def _targets(saved: SavedModel, wish: Wish, limits: dict[str, Limit]) -> list[str]:
+def _targets(saved: SavedModel, request: TestRequest, limits: dict[str, Limit]) -> list[str]:
     """The targets that the goal is about, and then any others that have limits."""
-    if wish.goal not in get_args(Goal):
-        raise InputError(f"--goal: {suggestion(str(wish.goal), get_args(Goal))}")
-    if wish.goal == "limit" and not limits:
+    if request.goal not in get_args(Goal):
+        raise InputError(f"--goal: {suggestion(str(request.goal), get_args(Goal))}")
+    if request.goal == "limit" and not limits:
         raise InputError("--goal limit needs a --limit, as in --limit 1000: for at least 1000.")
-    if wish.goal == "learn" and limits:
+    if request.goal == "learn" and limits:
         raise InputError("--goal learn takes no --limit. Leave out one of the two.")
-    named = [match_column(wish.target, saved.targets)] if wish.target else [*saved.targets]
-    if wish.goal in ("learn", "limit"):
+    named = [match_column(request.target, saved.targets)] if request.target else [*saved.targets]
+    if request.goal in ("learn", "limit"):
         return [*limits] or named
     free = [name for name in named if name not in limits] or named
     if len(free) > 1:
-        raise InputError(f"say with --target which of {listing(free)} is to be {wish.goal}.")
+        raise InputError(f"say with --target which of {listing(free)} is to be {request.goal}.")
     if saved.targets[free[0]].model.classes and not saved.ordered:
         raise InputError(
-            f"--goal {wish.goal} needs classes in order: list them in dataset.classes."
+            f"--goal {request.goal} needs classes in order: list them in dataset.classes."
         )
     return list(dict.fromkeys([*free, *limits]))
 
@@ -140,7 +144,7 @@ def _tests(saved: SavedModel, targets: Sequence[str]) -> list[pd.DataFrame]:
 
 def _picks(
     saved: SavedModel,
-    wish: Wish,
+    request: TestRequest,
     limits: dict[str, Limit],
     tests: dict[str, pd.DataFrame],
     cells: pd.DataFrame,
@@ -148,14 +152,14 @@ def _picks(
     """Choose the tests. Return each one's position in `cells` with its reason, and any warning."""
     from geoml.models.table.next_tests import Belief, most_informative, most_promising
 
-    count, beliefs = min(wish.count, len(cells)), {}
+    count, beliefs = min(request.count, len(cells)), {}
     for name, own in tests.items():
         inputs = as_inputs(pd.concat([own[list(cells)], cells]))
         X, candidates = np.split(Encoder.fit(inputs)(inputs), [len(own)])
         y, classes = own.index.to_numpy(), saved.targets[name].model.classes
         Y = class_columns(y, len(classes)) if classes and not saved.ordered else y[:, None]
         beliefs[name] = Belief.of(X, Y, candidates)
-    if wish.goal == "learn":
+    if request.goal == "learn":
         return {
             pick: Note(
                 "Teaches the most: it removes about {share:.1%} of the variance that is left "
@@ -170,8 +174,8 @@ def _picks(
         notes.append(Note("No candidate is likely to meet the limits. Try other inputs."))
     reasons = [Note("Among the likeliest to meet the limits, and unlike the tests above it")]
     reasons *= len(cells)
-    if wish.goal != "limit":
-        name, sign = next(iter(tests)), 1 if wish.goal == "highest" else -1
+    if request.goal != "limit":
+        name, sign = next(iter(tests)), 1 if request.goal == "highest" else -1
         best = _best_result(saved, name, limits, sign)
         promise = promise * beliefs[name].improvement(best, sign)
         classes = saved.targets[name].model.classes

@@ -9,7 +9,7 @@ import pandas as pd
 
 from geoml.apply.checks import alarm_notes, views, worse_than_promised
 from geoml.apply.events import command
-from geoml.apply.given import Given, Source, read_measurements, registered
+from geoml.apply.new_data import NewData, Source, read_measurements, registered
 from geoml.data.rows import Rows
 from geoml.data.series import show_time
 from geoml.messages import InputError, Note, listing
@@ -66,22 +66,22 @@ def update(run: Path, source: Source, **options: str | None) -> tuple[SavedModel
 def undo(run: Path) -> tuple[SavedModel, list[Note]]:
     """Take the last update or event back."""
     with updates.updating(run):
-        standing = updates.updates(run)
-        saved = updates.previous_model(run) or _model_before(run, len(standing))
+        in_force = updates.updates(run)
+        saved = updates.previous_model(run) or _model_before(run, len(in_force))
         updates.take_back(run, saved)
         notes = updates.write_views(run, views(saved))
-    time = standing[-1].time.replace("T", " ")
+    time = in_force[-1].time.replace("T", " ")
     return saved, [Note("The update or event of {time} is taken back.", time=time), *notes]
 
 
 def _model_before(run: Path, number: int) -> SavedModel:
     """Rebuild the model as it was before an update, since only the last two are stored.
 
-    The model that the run trained learns the earlier ledger. A forecaster depends on its readings
-    alone, so the latest one can simply drop the last of them.
+    The model that the run trained learns the earlier ledger, unless the latest one can unlearn.
     """
     latest = updates.load_model(run)
-    trained = {} if latest.forecasts else updates.load_model(run, as_trained=True).targets
+    unlearns = all(tracker.model.unlearns for tracker in latest.targets.values())
+    trained = {} if unlearns else updates.load_model(run, as_trained=True).targets
     trackers = {
         name: trained.get(name, tracker).caught_up(ledger)[0]
         for name, tracker in latest.targets.items()
@@ -95,7 +95,7 @@ def _ledgers(saved: SavedModel) -> list[Ledger]:
 
 
 def apply_update(
-    run: Path, saved: SavedModel, given: Given, number: int, stores: bool = True
+    run: Path, saved: SavedModel, given: NewData, number: int, stores: bool = True
 ) -> tuple[SavedModel, dict[str, TargetUpdate]]:
     """Give new rows to every target. Return the new model, and each target's result."""
     saved = saved.with_instruments(given.instruments)
@@ -106,7 +106,7 @@ def apply_update(
 
 
 def _update_target(
-    run: Path, saved: SavedModel, target: str, given: Given, number: int, stores: bool
+    run: Path, saved: SavedModel, target: str, given: NewData, number: int, stores: bool
 ) -> TargetUpdate:
     """Screen the rows, enter them in the ledger as update `number`, and learn from them.
 
@@ -174,7 +174,7 @@ def _corrections(tracker: Tracker, corrected: pd.DataFrame, before: pd.Series) -
 def _held(
     run: Path, saved: SavedModel, target: str, tracker: Tracker, number: int, stores: bool
 ) -> Iterator[Note]:
-    held = tracker.ledger.standing.query(f"state == '{HELD}' and added == {number}")
+    held = tracker.ledger.in_force.query(f"state == '{HELD}' and added == {number}")
     for reason, own in held.groupby("reason"):
         rows = listing(_where(tracker, own), MOST_NAMED)
         yield Note(
@@ -245,7 +245,7 @@ def _vanished(
 
     A file that repeats most of a point's readings is its workbook, and should have them all.
     """
-    stored = tracker.ledger.standing.dropna(subset="given")
+    stored = tracker.ledger.in_force.dropna(subset="given")
     if tracker.ledger.axis != "time" or not entering.known:
         return
     in_file = stored["case"].isin(entering.cases)

@@ -242,9 +242,9 @@ def suggest(
     from geoml.apply import suggest as suggesting
     from geoml.store.files import write_table
 
-    saved, wish = geoml.load(run).saved, suggesting.Wish(count, goal, limit or (), target)
+    saved, request = geoml.load(run).saved, suggesting.TestRequest(count, goal, limit or (), target)
     reading = {"sheet": sheet, "encoding": encoding, "decimal": decimal}
-    table, notes = suggesting.suggest(saved, wish, candidates, vary or (), **reading)
+    table, notes = suggesting.suggest(saved, request, candidates, vary or (), **reading)
     # Results that came along with the candidates are not lost with the old batch.
     typed = suggesting.unlearned_results(saved, out)
     if typed and typed > suggesting.unlearned_results(saved, candidates):

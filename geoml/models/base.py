@@ -68,7 +68,8 @@ class Model(Saveable, ABC):
     """A model of one target. It never changes: `learn` gives a new one."""
 
     axis: ClassVar[Axis]
-    forecasts: ClassVar[bool] = False  # it needs no row of inputs, only a point and a time
+    # Given a shorter record, `learn` leaves no trace of the rest, which makes an undo quick.
+    unlearns: ClassVar[bool] = False
 
     classes: tuple[str, ...] = ()  # empty for a numeric target
     possible: tuple[float, float] = (-math.inf, math.inf)  # the values that the target can take
@@ -92,6 +93,10 @@ class Model(Saveable, ABC):
     @abstractmethod
     def fit_band(self, checks: Predictions, level: float) -> Calibration:
         """Fit the distribution of errors, from past predictions in order of time."""
+
+    def row_inputs(self) -> list[str]:
+        """The inputs that every row must carry. Any others have a record of their own in time."""
+        return list(self.inputs())
 
     def calibrated(self, held_out: pd.DataFrame, level: float) -> tuple[Self, pd.DataFrame]:
         """Take in predictions of training rows by fits that did not see them.

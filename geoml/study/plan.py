@@ -16,9 +16,8 @@ from geoml.data.sample import FEWEST_ROWS, Sample
 from geoml.data.site import as_site, of_target
 from geoml.data.time_order import columns_as_points
 from geoml.evaluation.partition import shuffled_ranks
-from geoml.evaluation.splits import BlockSplit, KFoldSplit
+from geoml.evaluation.splits import BlockSplit
 from geoml.evaluation.splits.base import Fold, Split, joined
-from geoml.evaluation.splits.file import FileSplit
 from geoml.features.base import Features
 from geoml.features.hst import Hst
 from geoml.features.lags import Lags
@@ -38,6 +37,7 @@ from geoml.study.recipes import gives_a_saved_model, not_saved, recipes
 from geoml.study.trial import Purpose, Trial
 
 MOST_TRIALS = 100_000
+TargetPlan = tuple[list[Method], list[Trial], list[Note]]
 
 NO_TARGET, NO_INPUT, NO_PAST = "no target", "missing input", "incomplete history"
 UNSCORED = Note(
@@ -73,42 +73,24 @@ class Plan:
 def make_plan(config: Config) -> Plan:
     """Read the data, build the models and list the trials."""
     config = config.model_copy(update={"dataset": with_catalog(config.dataset)})
-    if not _is_series(config) and (config.step or config.horizon > 1):
-        raise InputError("step and horizon are for a series: add `features: lags`, or remove them.")
     data = read_data(config)
-    if config.ahead > 1 and not data.along:
-        raise InputError("ahead is for a drive: name dataset.along. A series has `horizon`.")
     models = recipes(config, data.task)
-    notes = [*data.notes, *input_warnings(data)]
-    samples, dropped, schemes, methods = {}, {}, {}, {}
+    samples, dropped, schemes = {}, {}, {}
     for target in data.targets:
         samples[target], dropped[target] = sample_of(config, of_target(data, target), target)
         schemes[target] = design.natural_scheme(samples[target], samples[target].usable)
     split = config.split or design.default_split(data, list(schemes.values()))
     config = config.model_copy(update={"split": split})
-    trials: list[Trial] = []
-    if (scored := _with_test_rows(config, data)) is not data:
-        notes += scored.notes
+    tested = _with_test_rows(config, data)
+    notes = [*data.notes, *input_warnings(data), *(tested.notes if tested else ())]
+    methods, trials = {}, list[Trial]()
     for target, sample in samples.items():
-        if _is_series(config) and _has_too_few_readings(sample):
-            own = methods[target] = [_stand_in(config, recipe, sample) for recipe in models]
-            final = Training(sample.usable, "forward", config.seeds[0], final=True)
-            trials.append(Trial(own[0], final, sample.usable[:0], 0, 0, "final", config.interval))
-            is_other = models[0].learner != own[0].recipe.learner or bool(models[0].reducers)
-            told = [UNSCORED, NOT_FITTED] if is_other else [UNSCORED]
-            notes += [note.about(target) for note in told]
-            continue
-        if isinstance(split, KFoldSplit) and split.sort:
-            sample = sample.with_folds_by_value()
-        methods[target] = [_method(config, recipe, sample) for recipe in models]
-        rivals, left_out = methods[target], dropped[target]
-        if scored is not data:
-            sample, left_out = sample_of(config, scored, target)
-            rivals = [_method(config, recipe, sample) for recipe in models]
-        trials += _trials(config, rivals, schemes[target], methods[target][0])
-        notes += sample_notes(sample, left_out)
-        notes += [note for method in methods[target] for note in method.warnings()]
-        notes += design.split_notes(sample, split.cut(sample, config.seeds[0]))
+        methods[target], own, told = (
+            _unscored_target(config, models, sample)
+            if _is_series(config) and _has_too_few_readings(sample)
+            else _scored_target(config, models, sample, dropped[target], schemes[target], tested)
+        )
+        trials, notes = trials + own, notes + told
     if "blocks" in schemes.values():
         notes += _neighbour_notes(split)
     if not gives_a_saved_model(models[0], data.task, len(data.inputs)):
@@ -121,21 +103,54 @@ def make_plan(config: Config) -> Plan:
     numbered = [replace(trial, number=number) for number, trial in enumerate(trials)]
     independent = {*schemes.values()} == {"shuffled"} and split.design in ("resampled", "fixed")
     notes = list(dict.fromkeys(notes))
-    checksum = None if scored is data else scored.checksum
+    checksum = tested.checksum if tested else None
     return Plan(config, data, models, methods, dropped, numbered, notes, independent, checksum)
+
+
+def _scored_target(
+    config: Config,
+    models: list[Recipe],
+    sample: Sample,
+    dropped: dict[str, int],
+    scheme: Scheme,
+    with_test_file: Dataset | None,
+) -> TargetPlan:
+    sample = config.split.prepared(sample)
+    rivals = methods = [_method(config, recipe, sample) for recipe in models]
+    if with_test_file:
+        sample, dropped = sample_of(config, with_test_file, sample.target)
+        rivals = [_method(config, recipe, sample) for recipe in models]
+    trials = list(_trials(config, rivals, scheme, methods[0]))
+    notes = [
+        *sample_notes(sample, dropped),
+        *(note for method in methods for note in method.warnings()),
+        *design.split_notes(sample, config.split.cut(sample, config.seeds[0])),
+    ]
+    return methods, trials, notes
+
+
+def _unscored_target(config: Config, models: list[Recipe], sample: Sample) -> TargetPlan:
+    """A record that is too short to test on gets only a final model."""
+    methods = [_stand_in(config, recipe, sample) for recipe in models]
+    final = Training(sample.usable, "forward", config.seeds[0], final=True)
+    trial = Trial(methods[0], final, sample.usable[:0], 0, 0, "final", config.interval)
+    is_other = models[0].learner != methods[0].recipe.learner or bool(models[0].reducers)
+    notes = [UNSCORED, NOT_FITTED] if is_other else [UNSCORED]
+    return methods, [trial], [note.about(sample.target) for note in notes]
 
 
 def _is_series(config: Config) -> bool:
     return is_series(config.features, config.learner)
 
 
-def _with_test_rows(config: Config, data: Dataset) -> Dataset:
-    """Add the rows of a separate test file, if there is one and the models can use it."""
+def _with_test_rows(config: Config, data: Dataset) -> Dataset | None:
+    """The data with the rows of a separate test file; None if the split has none."""
+    if not config.split.has_own_rows:
+        return None
     features = [config.features_of(model) for model in (config, *config.compare_with)]
     windows = any(isinstance(each, Features) and each.uses_neighbours for each in features)
     dam = any(isinstance(each, Hst) for each in features)
-    series = _is_series(config)
-    if isinstance(config.split, FileSplit) and (windows or dam or series or data.along):
+    if windows or dam or _is_series(config) or data.along:
         raise InputError(
             "split: 'file' is for rows that are each predicted from their own inputs, but this "
             "model draws on the rows before. Give both files as one pattern in dataset.path, with "
@@ -272,6 +287,8 @@ def read_data(config: Config) -> Dataset:
     curves = [model.learner for model in models if isinstance(model.learner, Forecaster)]
     named = [name for part in (*features, *curves, config.split) if part for name in part.columns()]
     series = _is_series(config)
+    if not series and (config.step or config.horizon > 1):
+        raise InputError("step and horizon are for a series: add `features: lags`, or remove them.")
     with_inputs = not series and not all(part and part.exclusive for part in features)
     marks = config.split.columns() if config.split else ()
     settings = config.dataset.model_copy(
@@ -279,6 +296,8 @@ def read_data(config: Config) -> Dataset:
     )
     contiguous = config.split is None or config.split.design == "blocks"
     data = load_dataset(settings, tuple(dict.fromkeys(named)), with_inputs, contiguous)
+    if config.ahead > 1 and not data.along:
+        raise InputError("ahead is for a drive: name dataset.along. A series has `horizon`.")
     if series and data.along:
         raise InputError("lags and settlement curves are for readings in time, not dataset.along.")
     if series and data.time is None:

@@ -113,7 +113,8 @@ def run_tables(plan: Plan, results: Results) -> dict[str, pd.DataFrame]:
         seeds, data = len(plan.config.seeds), plan.data
         tables["summary"] = summarise(tables["predictions"], seeds, data.classes, data.ordered)
     for name in tables.keys() & {"blocked", "learning_curve"}:
-        tables[name] = _overall_scores(plan, tables[name])
+        apart = ["history"] if name == "learning_curve" else []
+        tables[name] = _overall_scores(plan, tables[name], apart)
     for table in tables.values():
         if "horizon" in table:
             table["horizon"] = table["horizon"].astype("Int64")
@@ -149,15 +150,14 @@ def _trials_table(results: Results) -> pd.DataFrame:
     return table.astype({"evaluations": "Int64"})
 
 
-def _overall_scores(plan: Plan, predictions: pd.DataFrame) -> pd.DataFrame:
+def _overall_scores(plan: Plan, predictions: pd.DataFrame, apart: list[str]) -> pd.DataFrame:
     """Scores over all folds together, for trials whose predictions the run does not keep."""
-    apart = ["history"] if "history" in predictions else []
     scores = seed_scores(predictions, plan.data.classes, plan.data.ordered, apart)
     columns = [*KEYS, *apart, "horizon", "metric", "value"]
     scores = scores[scores["class"] == ""].reindex(columns=columns)
     if "loads_alone" not in predictions:
         return scores
-    alone = _overall_scores(plan, on_loads_alone(predictions))
+    alone = _overall_scores(plan, on_loads_alone(predictions), apart)
     return scores.merge(alone.rename(columns={"value": "loads_alone"}), how="left")
 
 

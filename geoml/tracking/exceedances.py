@@ -32,7 +32,7 @@ NOISE, NOISE_READINGS = 6, 30
 DIGITS = 4  # of a point's range, to which its readings are quoted
 
 
-class Ground(NamedTuple):
+class Finding(NamedTuple):
     """A status and a reason for it. With `green`, it is a remark that changes nothing."""
 
     status: str
@@ -173,23 +173,23 @@ class PointRecord:
             found |= is_near & (before - after > np.maximum(SUSPECT_STEP * abs(end), NOISE * noise))
         return found
 
-    def doubts(self, red: Limit | None) -> Iterator[Ground]:
+    def doubts(self, red: Limit | None) -> Iterator[Finding]:
         """The reasons why its latest reading may not be its true state."""
         own = {k: cells[self.accepted] for k, cells in self.columns.items()}
         if not (self.accepted.any() or self.held):
-            yield Ground(UNKNOWN, Note("it has no readings"))
+            yield Finding(UNKNOWN, Note("it has no readings"))
         for reason, day in self.held:
             time = show_time(day, self.ledger.dated)
             note = Note("the reading at {time} is held: {why}", time=time, why=REASONS[reason])
             note = Note("a reading without a date is held") if reason == UNDATED else note
             resumes = reason == STRAY and day > own["place"].max(initial=-np.inf)
-            yield Ground(UNKNOWN, note, (VOID, ACKNOWLEDGE) if resumes else (VOID,), day)
+            yield Finding(UNKNOWN, note, (VOID, ACKNOWLEDGE) if resumes else (VOID,), day)
         if self.ledger.axis == "position":  # a ring is measured once, and that is its state
             return
         # A model with a baseline has none for a reading whose loads are missing.
         lacks_loads = np.isnan(own["baseline"][-1:]) & np.isfinite(own["baseline"]).any()
         if ((own["update"][-1:] > 0) & (np.isnan(own["upper"][-1:]) | lacks_loads)).any():
-            yield Ground(UNKNOWN, Note("its latest reading could not be checked"))
+            yield Finding(UNKNOWN, Note("its latest reading could not be checked"))
         for k in np.flatnonzero(self.steps_to_safety(red) & ~own["answered"])[:1] if red else ():
             note = Note(
                 "it stepped from {old:g} to {new:g} at {time}, as a new zero would, and nobody has "
@@ -198,13 +198,13 @@ class PointRecord:
                 new=float(own["measured"][k]),
                 time=show_time(own["place"][k], self.ledger.dated),
             )
-            yield Ground(UNKNOWN, note, (REZERO, ACKNOWLEDGE), own["place"][k])
+            yield Finding(UNKNOWN, note, (REZERO, ACKNOWLEDGE), own["place"][k])
 
 
 def point_records(ledger: Ledger) -> dict[tuple[str, float], PointRecord]:
     """The records, keyed by (point, 0). On a drive, each ring has its own: (drive, position)."""
-    standing, waiting = ledger.standing, ledger.waiting
-    read = standing.dropna(subset="measured").sort_values("place", kind="stable")
+    in_force, waiting = ledger.in_force, ledger.waiting
+    read = in_force.dropna(subset="measured").sort_values("place", kind="stable")
     names = ["place", "measured", "update", "outcome", "predicted", "upper", "baseline", "alarm"]
     columns = {name: read[name].to_numpy() for name in names} | {
         "accepted": (read["state"] == ACCEPTED).to_numpy(),

@@ -154,7 +154,7 @@ class Ledger(Saveable, saved_as="Ledger"):
         return self.entries.filter(regex=needed).take(self._checked)
 
     @cached_property
-    def standing(self) -> pd.DataFrame:
+    def in_force(self) -> pd.DataFrame:
         """The entries that are neither replaced nor void."""
         return self.entries[self.entries["state"].isin([ACCEPTED, HELD])]
 
@@ -166,7 +166,7 @@ class Ledger(Saveable, saved_as="Ledger"):
         On a drive each ring is a point of its own, so it always waits. The run's own rows without a
         date do not wait, since a workbook often has working figures under its readings.
         """
-        held = self.standing[self.standing["state"] == HELD]
+        held = self.in_force[self.in_force["state"] == HELD]
         held = held[has_reading(held) & ~held["reason"].isin([REPEAT, OUTDATED])]
         held = held[(held["reason"] != UNDATED) | (held["update"] > 0)]
         if not len(held) or self.axis != "time":
@@ -233,20 +233,20 @@ class Ledger(Saveable, saved_as="Ledger"):
         wanted &= ~pd.Series(prints).where(wanted).duplicated()
 
         # An entry stays if the file repeats it. The other entries of a changed case are replaced.
-        standing = self.standing[self.standing["case"].isin(cases)]
-        stored = _values(standing, self.inputs.loc[standing.index])
+        in_force = self.in_force[self.in_force["case"].isin(cases)]
+        stored = _values(in_force, self.inputs.loc[in_force.index])
         # An entry that screening held is released when the same row comes again and passes.
-        is_released = ~standing["flag"].isin(["", STRAY]) & np.isin(stored, prints[wanted & passes])
+        is_released = ~in_force["flag"].isin(["", STRAY]) & np.isin(stored, prints[wanted & passes])
         stays = np.isin(stored, prints[wanted]) & ~is_released
         is_known = np.isin(prints, stored[stays])
         is_new = wanted & ~is_known
-        ends = standing["case"].isin(measured_cases) | standing.index.isin(current[is_new & passes])
+        ends = in_force["case"].isin(measured_cases) | in_force.index.isin(current[is_new & passes])
 
         new, is_same = _with_corrections_marked(new, cells, old, old_cells)
         # A second value beside one that stays corrects nothing.
-        new["corrected"] &= ~np.isin(current, standing.index[stays])
+        new["corrected"] &= ~np.isin(current, in_force.index[stays])
         repeated = is_read & ~new["corrected"] & (is_known | is_same)
-        ended = standing.index[ends & ~stays].union(self._now_dated(new[is_new & passes]))
+        ended = in_force.index[ends & ~stays].union(self._now_dated(new[is_new & passes]))
         ledger = self._changed(new[is_new], cells[is_new], ended, update)
         return Entering(ledger, int(repeated.sum()), cases[is_read])
 
@@ -256,7 +256,7 @@ class Ledger(Saveable, saved_as="Ledger"):
         voided = [event["entry"] for event in events if "entry" in event]
         added = pd.DataFrame([EVENT | event for event in events], columns=list(EVENT))
         is_voided = entries.index.isin(voided)
-        others = self.standing["case"].drop(voided)
+        others = self.in_force["case"].drop(voided)
         is_counted = entries.index.isin(self.counted.index)
         inputs_only = entries[is_voided & is_counted & ~entries["case"].isin(others)]
         blank = {"given": np.nan, "coded": False, "corrected": False, "added": update}
@@ -318,7 +318,7 @@ class Ledger(Saveable, saved_as="Ledger"):
 
     def _now_dated(self, new: pd.DataFrame) -> pd.Index:
         """The entries without a date whose point and value have come again with one."""
-        undated = self.standing[self.standing["reason"] == UNDATED]
+        undated = self.in_force[self.in_force["reason"] == UNDATED]
         old, dated = (fingerprints(own[["point", "given"]]) for own in (undated, new))
         return undated.index[np.isin(old, dated)]
 

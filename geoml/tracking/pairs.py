@@ -30,7 +30,7 @@ def with_pairs(saved: SavedModel, update: int) -> SavedModel:
         ledger = ledgers.get(pair.target, tracker.ledger)
         cases = replace(tracker, ledger=ledger).cases_of(rows, origins)
         ledger = ledger.entered(rows, cases, np.full(len(rows), "", object), origins, update).ledger
-        own = ledger.standing[ledger.standing["point"] == name]
+        own = ledger.in_force[ledger.in_force["point"] == name]
         ledgers[pair.target] = ledger.withdrawn(own.index[~own["case"].isin(cases)], update)
     for target, ledger in ledgers.items():
         if ledger is not trackers[target].ledger:

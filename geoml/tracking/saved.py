@@ -34,9 +34,14 @@ class SavedModel(Saveable, saved_as="SavedModel"):
         return cls(targets, data.layout, data.time, data.point, data.ordered, data.synthetic, dated)
 
     @property
-    def forecasts(self) -> bool:
-        """Whether its models forecast from each point's past readings, and not from inputs."""
-        return all(tracker.model.forecasts for tracker in self.targets.values())
+    def needs_only_times(self) -> bool:
+        """Whether a point and a time are enough for a prediction."""
+        return self.axis == "time" and not self.row_inputs
+
+    @property
+    def places_are_dates(self) -> bool:
+        """A drive may have a column of dates too, but its places are positions."""
+        return self.dated and self.axis == "time"
 
     @property
     def axis(self) -> Axis:
@@ -46,6 +51,12 @@ class SavedModel(Saveable, saved_as="SavedModel"):
     def inputs(self) -> tuple[str, ...]:
         """The user's columns that any target's model reads."""
         every = (tracker.model.inputs() for tracker in self.targets.values())
+        return tuple(dict.fromkeys(name for own in every for name in own))
+
+    @property
+    def row_inputs(self) -> tuple[str, ...]:
+        """Those of the inputs that every row must carry."""
+        every = (tracker.model.row_inputs() for tracker in self.targets.values())
         return tuple(dict.fromkeys(name for own in every for name in own))
 
     @property

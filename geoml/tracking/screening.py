@@ -54,7 +54,7 @@ def screen(
     is_read, none = np.isfinite(rows.measured), np.zeros(len(rows), bool)
     later = after_today(rows.places) if dated and rows.places is not None else none
     # A forecaster's drivers may be plans, such as the next lift of fill. Loads are records.
-    has_loads = model.axis == "time" and not model.forecasts
+    has_loads = model.axis == "time" and bool(model.row_inputs())
     # A result needs no inputs if its test was given before. A ring's may come with a later log.
     is_new_test = ~np.isin(cases, known.frame.index) & (model.axis == "cases")
     is_empty = rows.frame.filter(list(model.inputs())).isna().all(axis=1).to_numpy()
@@ -85,7 +85,7 @@ def other_units(rows: Rows, known: Rows, model: Model) -> Iterator[tuple[str, Ma
     """
     columns = {
         name: (rows.frame[name].to_numpy(float), known.frame[name].to_numpy(float))
-        for name in ([] if model.forecasts else model.inputs())
+        for name in model.row_inputs()
         if name in rows.frame and name in known.frame and known.frame[name].dtype.kind == "f"
     }
     if model.axis != "time" and not model.classes:

@@ -62,7 +62,7 @@ def shapley_values(tracker: Tracker, rows: Rows, budget: int = BUDGET) -> Shaple
 def shapley_summary(tracker: Tracker) -> dict[str, pd.DataFrame]:
     """The table behind the report's summary plot, for some of a final model's own rows."""
     model, known = tracker.model, tracker.known
-    if model.forecasts or not 0 < len(model.inputs()) <= MOST_SUMMARY_INPUTS:
+    if not 0 < len(model.row_inputs()) <= MOST_SUMMARY_INPUTS:
         return {}
     rows = model.detached(known)
     rows = rows.take(_evenly(np.flatnonzero(np.isfinite(rows.measured)), SUMMARY_ROWS))

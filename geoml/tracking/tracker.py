@@ -149,7 +149,7 @@ class Tracker(BandedModel, Saveable, saved_as="Tracker"):
         inputs = known.frame.filter(list(self.model.inputs())).select_dtypes(float)
         columns = {name: cells.to_numpy() for name, cells in inputs.items()}
         by_point = known.by_point()
-        for point in dict.fromkeys([*by_point, *self.ledger.standing["point"].unique()]):
+        for point in dict.fromkeys([*by_point, *self.ledger.in_force["point"].unique()]):
             own = by_point.get(point, np.arange(0))
             days = known.places[own]
             outside = {name: Series.of(name, days, cells[own]) for name, cells in columns.items()}
@@ -196,15 +196,15 @@ class Tracker(BandedModel, Saveable, saved_as="Tracker"):
         if ids:
             old = ledger.inputs[list(ids)].set_axis(ledger.entries["case"])
             return identity.by_keys(old, rows.frame[list(ids)])
-        standing, names = ledger.standing, list(self.model.inputs())
+        in_force, names = ledger.in_force, list(self.model.inputs())
 
         def cells(labels: pd.DataFrame, inputs: pd.DataFrame, measured: Floats) -> pd.DataFrame:
             columns = [labels[name].to_numpy() for name in new]
             columns += [*(inputs[name].to_numpy() for name in names), measured]
             return pd.DataFrame(dict(enumerate(columns)))
 
-        old = cells(standing, ledger.inputs.loc[standing.index], standing["given"].to_numpy())
-        old, free = old.set_axis(standing["case"]), ledger.entries["case"].max() + 1
+        old = cells(in_force, ledger.inputs.loc[in_force.index], in_force["given"].to_numpy())
+        old, free = old.set_axis(in_force["case"]), ledger.entries["case"].max() + 1
         given = cells(new, rows.frame, rows.measured)
         return identity.by_content(
             old[~old.index.duplicated()], given, origins["row"].to_numpy(), free

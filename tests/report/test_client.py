@@ -13,8 +13,8 @@ import pytest
 import geoml
 from geoml import InputError
 from geoml.apply.status.period import exceedances
+from geoml.apply.status.point_state import PointState
 from geoml.apply.status.site import site_status
-from geoml.apply.status.standing import Standing
 from geoml.apply.status.triggers import Options
 from geoml.data.instruments import Instrument
 from geoml.data.series import Series
@@ -25,7 +25,7 @@ from geoml.report.status.blocks import Figures, Grid, Paragraph
 from geoml.report.status.cells import Cells
 from geoml.report.status.document import document
 from geoml.report.status.outputs import write_status
-from geoml.tracking.exceedances import Ground
+from geoml.tracking.exceedances import Finding
 from tests.browser import browser_tab
 from tests.support import invoke, study
 
@@ -72,8 +72,8 @@ def site(run):
 @pytest.fixture(scope="module")
 def full_site(site):
     """The same points with places. One is given a profile, and one a time of failure."""
-    standings = []
-    for k, own in enumerate(site.standings):
+    states = []
+    for k, own in enumerate(site.states):
         place = Instrument("", "mm", 100.0, 500_000 + 10.0 * k, 5.0 * k**2, 20.0 * k, "East wall")
         own = replace(own, instrument=place)
         if own.point == "P2":
@@ -85,8 +85,8 @@ def full_site(site):
             times = own.day + np.array([5, 3, 9])
             failure = Failure(*times, days, times[0] - days, own.day, -0.2)
             own = replace(own, course=replace(own.course, failure=failure))
-        standings.append(own)
-    return replace(site, standings=standings)
+        states.append(own)
+    return replace(site, states=states)
 
 
 def tables(blocks, heading):
@@ -109,7 +109,7 @@ def test_the_period_has_each_points_change_and_maximum(run):
 
 
 def test_every_spell_beyond_a_trigger_is_an_exceedance(site):
-    back = next(own for own in site.standings if own.point == "back")
+    back = next(own for own in site.states if own.point == "back")
     start = back.readings.days[0]
     spells = [(e.level, e.first - start, e.readings, round(e.value)) for e in exceedances(back, 0)]
     assert spells == [("amber", 52, 1, -25), ("red", 55, 2, -33)]
@@ -121,7 +121,7 @@ def test_only_a_near_date_of_reaching_red_is_given(run, site):
     assert list(actions) == ["back", "P10"]
     assert actions["back"]["By when"] == "Now"
     assert re.search("expected 2024-03-1[5-9]", actions["P10"]["By when"])
-    assert next(own for own in site.standings if own.point == ODD).reaches_red_earliest > site.today
+    assert next(own for own in site.states if own.point == ODD).reaches_red_earliest > site.today
 
 
 def test_a_kinds_table_is_in_order_of_name_and_retired_points_are_not_printed(run, site):
@@ -148,7 +148,7 @@ def test_places_profiles_and_failures_get_their_charts(run, full_site):
 
 def test_a_long_record_is_thinned_without_losing_a_peak(run, site):
     values = np.where(np.arange(5000) == 1234, -77.0, 0)
-    long = replace(site.standings[0], readings=Series("", np.arange(5000.0), values))
+    long = replace(site.states[0], readings=Series("", np.arange(5000.0), values))
     line = charts.whole_record(Cells.of(run, site, None, None, "en"), long).lines[0]
     assert len(line.x) <= charts.MOST_DRAWN + 2
     assert (line.x[line.y.argmin()], line.y.min(), line.x[-1]) == (1234, -77, 4999)
@@ -173,13 +173,13 @@ def test_word_and_excel_hold_the_same_report_and_text_stays_text(run, full_site,
 
 @pytest.mark.parametrize("readings", [0, 1])
 def test_a_site_with_hardly_a_reading_gets_its_report(readings, run, site, tmp_path):
-    own = site.standings[0]
-    young = Standing(own.target, "new", own.readings.take(slice(readings)), {})
-    young = replace(young, instrument=Instrument(x=1, y=2)).with_grounds(
-        Ground("unknown", Note("?"))
+    own = site.states[0]
+    young = PointState(own.target, "new", own.readings.take(slice(readings)), {})
+    young = replace(young, instrument=Instrument(x=1, y=2)).with_findings(
+        Finding("unknown", Note("?"))
     )
     files = [tmp_path / f"report.{kind}" for kind in ("html", "xlsx", "docx")]
-    write_status(Cells.of(run, replace(site, standings=[young]), None, "2024-02-01", "en"), files)
+    write_status(Cells.of(run, replace(site, states=[young]), None, "2024-02-01", "en"), files)
     assert len(docx.Document(files[2]).inline_shapes) == 1 + readings  # the plan, and a history
 
 
@@ -250,7 +250,7 @@ def test_any_point_is_found_by_name_with_its_history(tab, run, site, tmp_path):
     assert look_for(tab, "ｐ 2").startswith("P2 Green")
     path = tab.evaluate("found.querySelector('path.solid').getAttribute('d')")
     heights = np.array(re.findall(r" ([\d.]+)", path), float)
-    readings = next(own.readings.values for own in site.standings if own.point == "P2")
+    readings = next(own.readings.values for own in site.states if own.point == "P2")
     assert np.corrcoef(heights, readings)[0, 1] < -0.9999
     assert look_for(tab, "done").startswith("done Retired")
     assert look_for(tab, "</script").startswith(ODD)
@@ -276,19 +276,19 @@ def test_the_page_fits_the_screen_and_no_label_is_lost(lang, width, tab, run, fu
 
 def test_values_are_called_cumulative_only_if_every_point_starts_near_zero(run, site):
     assert tables(document(Cells.of(run, site, None, None, "en")), "Cumulative value (mm)")
-    first, *others = site.standings
+    first, *others = site.states
     loaded = replace(first, readings=replace(first.readings, values=first.readings.values + 1000))
-    cells = Cells.of(run, replace(site, standings=[loaded, *others]), None, None, "en")
+    cells = Cells.of(run, replace(site, states=[loaded, *others]), None, None, "en")
     assert tables(document(cells), "Latest (mm)")
 
 
 def test_reasons_have_units_and_a_chainage_says_where(run, site):
     cells = Cells.of(run, site, None, None, "en")
-    own = next(own for own in site.standings if own.point == "P10")
+    own = next(own for own in site.states if own.point == "P10")
     step = Note("a lasting step of {size:+.3g} since {since}", size=12.44, since="May")
-    reason = cells.reason(own.with_grounds(Ground("green", step)))
+    reason = cells.reason(own.with_findings(Finding("green", step)))
     assert "amber (20 mm either way)" in reason and "step of +12.4 mm since" in reason
-    back = next(own for own in site.standings if own.point == "back")
+    back = next(own for own in site.states if own.point == "back")
     assert re.search(r"-3[23][.\d]* mm \(2024-02-25\)", cells.reason(back))
     placed = replace(own, instrument=replace(own.instrument, chainage=1110.0))
     assert cells.where(placed) == "Chainage 1110"

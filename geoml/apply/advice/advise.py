@@ -13,7 +13,6 @@ from geoml.apply.advice.evidence import Effect, TrainingRegion, effects_of
 from geoml.apply.advice.search import Control, best_settings, read_controls, working_range
 from geoml.apply.assessment import Assessment, assess
 from geoml.apply.broken_band import band_is_broken
-from geoml.apply.given import Source, read_given
 from geoml.apply.judge import (
     BAND_BROKEN,
     BREACHES,
@@ -24,6 +23,7 @@ from geoml.apply.judge import (
 )
 from geoml.apply.latest_ring import LatestRings, latest_rings
 from geoml.apply.limits import limits_of
+from geoml.apply.new_data import Source, read_given
 from geoml.apply.predict import ADVICE_ENDINGS, beside_the_input, doubts_of_file, prediction_columns
 from geoml.apply.status.triggers import with_triggers
 from geoml.arrays import Floats, Ints, Mask
@@ -288,8 +288,8 @@ def _as_advised(rows: Rows, advice: pd.DataFrame, names: list[str]) -> Rows:
 
 
 def _checked_limits(saved: SavedModel, request: Request) -> dict[str, Limit]:
-    if saved.forecasts:
-        raise InputError("this is a model of a series, which has no settings to advise on.")
+    if not saved.row_inputs:
+        raise InputError("this model goes by earlier readings, so it has no settings to advise on.")
     if not request.limits:
         raise InputError("--limit: say what the target must stay within, as in --limit 30.")
     if not 0.5 <= request.confidence < 1:

@@ -152,13 +152,13 @@ def courses(assessed: list[Assessment], records: dict[str, Series]) -> dict[str,
     """For each point that has a forecast, the mean of its scenarios, and their widest band."""
     said = np.array([each.predictions[["predicted", "lower", "upper"]] for each in assessed], float)
     mean, lower, upper = said[..., 0].mean(0), said[..., 1].min(0), said[..., 2].max(0)
-    rows, forecasts = assessed[0].rows, assessed[0].tracker.model.forecasts
+    rows, by_readings = assessed[0].rows, not assessed[0].tracker.model.row_inputs()
     assert rows.places is not None
     # What follows its loads, as a dam does, speeds up every year.
-    ends = dict(zip(records, failures([*records.values()]), strict=True)) if forecasts else {}
+    ends = dict(zip(records, failures([*records.values()]), strict=True)) if by_readings else {}
     return {
         point: Course(
-            rows.places[made], mean[made], lower[made], upper[made], forecasts, ends.get(point)
+            rows.places[made], mean[made], lower[made], upper[made], by_readings, ends.get(point)
         )
         for point, own in rows.by_point().items()
         if len(made := own[np.isfinite(mean[own])])

@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from geoml.apply.status.point_state import PointState
 from geoml.apply.status.site import Site
-from geoml.apply.status.standing import Standing
 from geoml.arrays import Floats
 from geoml.data.dataset import read_moment
 from geoml.messages import InputError
@@ -30,7 +30,7 @@ def period_start(site: Site, since: object) -> float | None:
     """Read `--since`."""
     if since is None:
         return None
-    start = read_moment(str(since), site.saved.dated and site.saved.axis == "time", "--since")
+    start = read_moment(str(since), site.saved.places_are_dates, "--since")
     if math.floor(start) > site.today:
         raise InputError(f"--since {since} is after the day of the report. Give an earlier one.")
     return start
@@ -41,32 +41,32 @@ def with_period(table: pd.DataFrame, site: Site, since: float | None) -> pd.Data
     if since is None:
         return table
     return table.assign(
-        period_change=[period_change(standing, since) for standing in site.standings],
-        period_max=[period_max(standing, since) for standing in site.standings],
+        period_change=[period_change(state, since) for state in site.states],
+        period_max=[period_max(state, since) for state in site.states],
     )
 
 
-def period_change(standing: Standing, since: float) -> float:
+def period_change(state: PointState, since: float) -> float:
     """From the last reading by the start of the period, or else from the first one within it."""
-    readings = standing.readings
+    readings = state.readings
     start = max(int(readings.latest(np.array(since))), 0)
     is_read_again = start < len(readings) - 1
-    return round(standing.latest - readings.values[start], 9) if is_read_again else math.nan
+    return round(state.latest - readings.values[start], 9) if is_read_again else math.nan
 
 
-def period_max(standing: Standing, since: float) -> float:
+def period_max(state: PointState, since: float) -> float:
     """The accepted reading farthest from zero, with its sign; of a profile, at any depth."""
-    every = standing.profile.values() or [standing.readings]
+    every = state.profile.values() or [state.readings]
     return _farthest(np.concatenate([own.values[own.days >= since] for own in every]))
 
 
-def exceedances(standing: Standing, since: float) -> Iterator[Exceedance]:
+def exceedances(state: PointState, since: float) -> Iterator[Exceedance]:
     """Held readings count, and so do those that a person has answered for."""
-    if not standing.records:
+    if not state.records:
         return
     columns = []
-    for record in standing.records:
-        tripped = [record.tripped(conditions_of(standing.triggers, own)) for own in COLOURS]
+    for record in state.records:
+        tripped = [record.tripped(conditions_of(state.triggers, own)) for own in COLOURS]
         level = np.select(tripped, range(len(COLOURS)), len(COLOURS))
         columns.append(np.array([record.days, level, record.values, record.rates]))
     days, level, values, rates = np.hstack(columns)

@@ -14,10 +14,10 @@ import pandas as pd
 from geoml.apply.assessment import assess
 from geoml.apply.broken_band import WARY_READINGS
 from geoml.apply.events import command
-from geoml.apply.given import registered
+from geoml.apply.new_data import registered
 from geoml.apply.status.evidence import judged, next_rings, with_runaway
 from geoml.apply.status.look_ahead import courses, scenarios
-from geoml.apply.status.standing import Standing, from_record, in_time, of_profile
+from geoml.apply.status.point_state import PointState, from_record, in_time, of_profile
 from geoml.apply.status.triggers import Options, triggers_of
 from geoml.config.components import build
 from geoml.config.load import stored_setting
@@ -25,9 +25,9 @@ from geoml.data.dataset import read_moment
 from geoml.data.series import Series, as_times
 from geoml.data.times import now
 from geoml.messages import InputError, Note, listing
-from geoml.models.curves.curve import Curve
+from geoml.models.curves.curve import Curve, curve_of
 from geoml.store.results import Run
-from geoml.tracking.exceedances import RETIRED, UNKNOWN, Ground, Triggers
+from geoml.tracking.exceedances import RETIRED, UNKNOWN, Finding, Triggers
 from geoml.tracking.ledger import RETIRE, VOID
 from geoml.tracking.saved import SavedModel
 from geoml.tracking.tracker import Tracker
@@ -41,7 +41,7 @@ class Site:
     name: str
     saved: SavedModel  # as of `today`
     today: float
-    standings: list[Standing]  # the worst first
+    states: list[PointState]  # the worst first
     assumptions: list[Note]  # that a reader of the report must know
     notes: list[Note]  # for whoever ran the command
     curve: Curve | None  # the settlement curve, if that is the run's model
@@ -57,31 +57,31 @@ def site_status(path: Path, saved: SavedModel, options: Options, as_of: str | No
         )
     saved, today = _as_of(registered(path, saved), as_of)
     triggers, notes = triggers_of(path, saved, options)
-    standings, assumed = [], list[str]()
+    states, assumed = [], list[str]()
     for (target, point), own in triggers.items():
         if target not in saved.targets or point not in saved.targets[target].histories:
-            standings.append(from_record(Standing(target, point, Series(point), own), None))
+            states.append(from_record(PointState(target, point, Series(point), own), None))
     for target, tracker in saved.targets.items():
         own_triggers = {point: triggers[target, point] for point in tracker.histories}
         if saved.axis == "position":
-            standings += _rings(saved, target, own_triggers)
+            states += _rings(saved, target, own_triggers)
         else:
             found, names = _points(saved, target, own_triggers, today)
-            standings, assumed = standings + found, assumed + names
-    standings = sorted(_by_instrument(saved, standings), key=Standing.urgency)
+            states, assumed = states + found, assumed + names
+    states = sorted(_by_instrument(saved, states), key=PointState.urgency)
     notes += [note for tracker in saved.targets.values() for note in tracker.cautions()]
-    notes += _hints(path, saved, standings, as_of)
-    return Site(run.info["name"], saved, today, standings, _assumed(assumed), notes, _curve(run))
+    notes += _hints(path, saved, states, as_of)
+    return Site(run.info["name"], saved, today, states, _assumed(assumed), notes, _curve(run))
 
 
 def status_table(site: Site, say: Callable[[Note], str] = str) -> pd.DataFrame:
     """A row for each point and target."""
 
     def column(name: str) -> list:
-        return [getattr(standing, name) for standing in site.standings]
+        return [getattr(state, name) for state in site.states]
 
     def times(name: str) -> np.ndarray:
-        return as_times(np.array(column(name)), site.saved.dated and site.saved.axis == "time")
+        return as_times(np.array(column(name)), site.saved.places_are_dates)
 
     return pd.DataFrame(
         {
@@ -104,7 +104,7 @@ def status_table(site: Site, say: Callable[[Note], str] = str) -> pd.DataFrame:
 def _as_of(saved: SavedModel, as_of: str | None) -> tuple[SavedModel, float]:
     """Hide the readings after the report's day. Return that model and that day."""
     days = pd.concat(tracker.ledger.readings["place"] for tracker in saved.targets.values())
-    dated = saved.dated and saved.axis == "time"
+    dated = saved.places_are_dates
     if as_of == "today" and not dated:
         raise InputError("--as-of today: this run's times are not dates. Give a number.")
     if as_of == "latest" or (as_of is None and not dated):
@@ -121,31 +121,31 @@ def _as_of(saved: SavedModel, as_of: str | None) -> tuple[SavedModel, float]:
 
 def _points(
     saved: SavedModel, target: str, triggers: dict[str, Triggers], today: float
-) -> tuple[list[Standing], list[str]]:
+) -> tuple[list[PointState], list[str]]:
     """One target's monitoring points, and the inputs whose future had to be assumed."""
-    tracker, standings = saved.targets[target], {}
+    tracker, states = saved.targets[target], {}
     recent = tracker.ledger.readings.groupby("point").tail(WARY_READINGS)
     alarms, ended = _latest_alarms(recent), _ended_pairs(saved, target)
     for point, readings in tracker.histories.items():
-        bare = Standing(target, point, readings, triggers[point])
-        standing = from_record(bare, tracker.records.get((point, 0)), point in ended)
-        standings[point] = in_time(standing, alarms.get(point), today)
-    live = {p: s for p, s in standings.items() if len(s.readings) and s.status != RETIRED}
+        bare = PointState(target, point, readings, triggers[point])
+        state = from_record(bare, tracker.records.get((point, 0)), point in ended)
+        states[point] = in_time(state, alarms.get(point), today)
+    live = {p: s for p, s in states.items() if len(s.readings) and s.status != RETIRED}
     if not live:
-        return list(standings.values()), []
-    records = {point: standing.readings for point, standing in live.items()}
+        return list(states.values()), []
+    records = {point: state.readings for point, state in live.items()}
     rows, assumed = scenarios(saved, tracker.model, records)
     try:
         assessed = [assess(tracker, each) for each in rows]
     except InputError as error:  # the readings still show whether a trigger is exceeded
-        why = Ground(UNKNOWN, Note("there is no forecast: {why}", why=str(error)))
-        return list((standings | {p: s.with_grounds(why) for p, s in live.items()}).values()), []
-    ahead, grounds = courses(assessed, records), judged(assessed, live, recent, today)
+        why = Finding(UNKNOWN, Note("there is no forecast: {why}", why=str(error)))
+        return list((states | {p: s.with_findings(why) for p, s in live.items()}).values()), []
+    ahead, findings = courses(assessed, records), judged(assessed, live, recent, today)
     for point, each in live.items():
         course = None if math.isnan(each.rate) else ahead.get(point)
-        whole = replace(each, course=course).with_grounds(*grounds[point])
-        standings[point] = with_runaway(whole, today)
-    return list(standings.values()), assumed
+        whole = replace(each, course=course).with_findings(*findings[point])
+        states[point] = with_runaway(whole, today)
+    return list(states.values()), assumed
 
 
 def _ended_pairs(saved: SavedModel, target: str) -> set[str]:
@@ -160,14 +160,14 @@ def _ended_pairs(saved: SavedModel, target: str) -> set[str]:
     }
 
 
-def _by_instrument(saved: SavedModel, standings: list[Standing]) -> Iterator[Standing]:
+def _by_instrument(saved: SavedModel, states: list[PointState]) -> Iterator[PointState]:
     """Attach each point's instrument, and merge the depths of a profile into one status."""
     together = defaultdict(list)
-    for standing in standings:
-        name, depth = saved.layout.instrument_at(standing.point)
-        known = saved.instruments.get(saved.column_of(standing.target), {})
-        own = known.get(name) or known.get(standing.readings.name, standing.instrument)
-        together[standing.target, name].append(replace(standing, instrument=own, depth=depth))
+    for state in states:
+        name, depth = saved.layout.instrument_at(state.point)
+        known = saved.instruments.get(saved.column_of(state.target), {})
+        own = known.get(name) or known.get(state.readings.name, state.instrument)
+        together[state.target, name].append(replace(state, instrument=own, depth=depth))
     for (_, name), depths in together.items():
         yield depths[0] if math.isnan(depths[0].depth) else of_profile(name, depths)
 
@@ -179,7 +179,7 @@ def _latest_alarms(recent: pd.DataFrame) -> dict[str, dict[Any, Any]]:
     return {row["point"]: row for row in raised.to_dict("records")}
 
 
-def _rings(saved: SavedModel, target: str, triggers: dict[str, Triggers]) -> Iterator[Standing]:
+def _rings(saved: SavedModel, target: str, triggers: dict[str, Triggers]) -> Iterator[PointState]:
     """The status of each measured ring, and of the rings that come next."""
     tracker: Tracker = saved.targets[target]
 
@@ -189,37 +189,37 @@ def _rings(saved: SavedModel, target: str, triggers: dict[str, Triggers]) -> Ite
     for (drive, place), record in tracker.records.items():
         name, own = named(drive, place), record.accepted
         readings = Series(drive, record.days[own], record.values[own])
-        yield from_record(Standing(target, name, readings, triggers[drive]), record)
-    for drive, course, grounds in next_rings(saved, target, triggers):
-        bare = Standing(target, named(drive, course.days[0]), Series(drive), triggers[drive])
-        yield replace(bare, grounds=grounds, course=course)
+        yield from_record(PointState(target, name, readings, triggers[drive]), record)
+    for drive, course, findings in next_rings(saved, target, triggers):
+        bare = PointState(target, named(drive, course.days[0]), Series(drive), triggers[drive])
+        yield replace(bare, findings=findings, course=course)
 
 
 def _hints(
-    run: Path, saved: SavedModel, standings: list[Standing], as_of: str | None
+    run: Path, saved: SavedModel, states: list[PointState], as_of: str | None
 ) -> Iterator[Note]:
-    if not any(standing.triggers for standing in standings):
+    if not any(state.triggers for state in states):
         yield Note("Give triggers with --amber and --red, or as `triggers` in the config.")
-    waiting = [(standing, ground) for standing in standings for ground in standing.waiting]
+    waiting = [(state, finding) for state in states for finding in state.waiting]
     shown = set[str]()
-    for standing, ground in waiting[:MOST_COMMANDS]:
+    for state, finding in waiting[:MOST_COMMANDS]:
         # A profile is acknowledged and zeroed as a whole, but a void must spare its other depths.
-        whole, depth = standing.readings.name, {VOID: ground.point}
+        whole, depth = state.readings.name, {VOID: finding.point}
         commands = [
-            command(run, saved, event, standing.target, depth.get(event) or whole, ground.place)
-            for event in ground.remedies
+            command(run, saved, event, state.target, depth.get(event) or whole, finding.place)
+            for event in finding.remedies
         ]
         for k, own in enumerate(own for own in commands if own not in shown):
             first = Note("To settle it: {command}", command=own)
-            yield (Note("Or: {command}", command=own) if k else first).about(standing.name)
+            yield (Note("Or: {command}", command=own) if k else first).about(state.name)
         shown.update(commands)
     if len(waiting) > MOST_COMMANDS:
         yield Note(
             "{count} more wait for a person. `geoml event RUN --file events.xlsx` takes many.",
             count=len(waiting) - MOST_COMMANDS,
         )
-    overdue = [(s, g.place) for s in standings for g in s.grounds if g.is_overdue]
-    if len(overdue) == len(standings) and as_of is None:
+    overdue = [(s, g.place) for s in states for g in s.findings if g.is_overdue]
+    if len(overdue) == len(states) and as_of is None:
         yield Note("Every point is overdue. For the day of the last reading, give --as-of latest.")
     elif overdue:
         finished, day = overdue[0]
@@ -240,5 +240,4 @@ def _assumed(inputs: list[str]) -> list[Note]:
 def _curve(run: Run) -> Curve | None:
     if "final_settlement.csv" not in run.files:
         return None
-    learner = stored_setting(run.path, "learner", partial(build, "learner"))
-    return learner if isinstance(learner, Curve) else None
+    return curve_of(stored_setting(run.path, "learner", partial(build, "learner")))

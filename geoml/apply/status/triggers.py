@@ -9,8 +9,8 @@ from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
-from geoml.apply.given import registered, stored_register
 from geoml.apply.limits import limit_of_column, subjects_of
+from geoml.apply.new_data import registered, stored_register
 from geoml.config.load import stored_setting
 from geoml.config.triggers import read_conditions, trigger_settings, trigger_texts
 from geoml.data.instruments import Instrument

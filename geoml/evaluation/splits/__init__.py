@@ -32,6 +32,9 @@ class KFoldSplit(TimelessSplit):
         bool, "Sort the rows first, so that their order changes nothing. The default split does"
     ] = False
 
+    def prepared(self, sample: Sample) -> Sample:
+        return sample.with_folds_by_value() if self.sort else sample
+
     def cut(self, sample: Sample, seed: int) -> list[Fold]:
         rows = sample.usable
         ranks = _shuffled_groups(sample, seed)

@@ -34,6 +34,7 @@ class Split(ABC):
     design: ClassVar[Literal["resampled", "blocks", "fixed", "forward"]]
     # Set where its folds test every row once, so that their errors can calibrate intervals.
     folds_are: ClassVar[Literal["shuffled", "blocks"] | None] = None
+    has_own_rows: ClassVar[bool] = False  # `with_test_rows` adds some
     tests_new_drives: ClassVar[bool] = False  # no training row lies on the drive that is tested
 
     @abstractmethod
@@ -43,6 +44,10 @@ class Split(ABC):
     def with_test_rows(self, data: Dataset) -> Dataset:
         """The data to cut. A split may add rows of its own, which the saved model never sees."""
         return data
+
+    def prepared(self, sample: Sample) -> Sample:
+        """The sample as the models are to see it, for their own inner folds too."""
+        return sample
 
     def columns(self) -> tuple[str, ...]:
         """The columns of the data that the split reads. They are then no inputs."""

@@ -24,6 +24,7 @@ class FileSplit(Split):
 
     name = "file"
     design = "fixed"
+    has_own_rows = True
 
     path: Annotated[str, "The file of test rows, relative to the config"]
     sheet: Annotated[str | None, "Its sheet, if several would do"] = None

@@ -239,3 +239,8 @@ def has_left(load: Series, then: float) -> bool:
 def differs(load: Series, values: Floats, then: float) -> Mask:
     """The values of a load that differ from an earlier one by more than a survey can."""
     return np.abs(values - then) > WIDEST * np.abs(load.values).max(initial=abs(then))
+
+
+def curve_of(learner: object) -> Curve | None:
+    """The learner, if it is a settlement curve, and so has a final settlement."""
+    return learner if isinstance(learner, Curve) else None

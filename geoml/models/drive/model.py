@@ -16,7 +16,7 @@ from geoml.features.base import Features
 from geoml.messages import Note
 from geoml.models.base import Doubt, InputRanges, Lesson, Model, RowFunction
 from geoml.models.drive.fitting import DriveFitter
-from geoml.models.drive.rules import DISTANCES, RingRule
+from geoml.models.drive.rules import DISTANCES, DriveFunctions, RingRule
 from geoml.models.encoding import Encoder, Inputs, as_inputs, take
 from geoml.models.table.fitting import Refit
 from geoml.models.table.model import read_outputs
@@ -80,6 +80,15 @@ class DriveModel(Model, saved_as="DriveModel"):
 
     def inputs(self, point: str | None = None) -> InputRanges:
         return self.ranges.columns
+
+    def encoder(self) -> Encoder:
+        assert self.rule
+        return self.rule.encoder
+
+    def by_drive(self) -> dict[str | None, DriveFunctions]:
+        """The fitted functions of each measured drive, and under None those of any new one."""
+        assert self.rule
+        return {name: self.rule.functions(name) for name in (*self.rule.surveys.names, None)}
 
     def fit_band(self, checks: Predictions, level: float) -> Calibration:
         if self.classes:

@@ -5,7 +5,7 @@ Each takes a ring's encoded inputs, with its place in one more column.
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, replace
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 import pandas as pd
@@ -77,6 +77,15 @@ class Surveys(Saveable, saved_as="Surveys"):
         return Piecewise((np.insert(peaks, between, places),), (np.insert(heights, between, 0),))
 
 
+class DriveFunctions(NamedTuple):
+    """All that is needed to predict the rings of one drive."""
+
+    predictor: Predictor
+    widening: Predictor
+    distance: Predictor
+    ends: list[float]  # the places of its first and last measurements
+
+
 @dataclass(frozen=True, kw_only=True)
 class RingRule(Saveable, ABC):
     encoder: Encoder
@@ -94,6 +103,14 @@ class RingRule(Saveable, ABC):
     def widening(self, drive: str | None) -> Predictor:
         """Predicts how much the distance from the nearest measurement widens an interval."""
         return self._by_distance(drive, self.growth)
+
+    def functions(self, drive: str | None) -> DriveFunctions:
+        surveys = self.surveys
+        places = surveys.places[surveys.drives == surveys.number(drive)].tolist()
+        ends = places[:1] + places[-1:]
+        return DriveFunctions(
+            self.predictor(drive), self.widening(drive), surveys.distance(drive), ends
+        )
 
     def _by_distance(self, drive: str | None, levels: Floats) -> Predictor:
         line = Piecewise((DISTANCES,), (levels,))

@@ -17,7 +17,7 @@ from geoml.features.base import measured_column
 from geoml.features.lags import Lags
 from geoml.messages import InputError, Note, listing
 from geoml.models.base import Lesson, Model
-from geoml.models.curves.curve import Curve
+from geoml.models.curves.curve import curve_of
 from geoml.models.curves.final_settlement import settlement_tables
 from geoml.models.forecaster import FittedRule, Forecaster, NotApplicable
 from geoml.models.method import Fit, Method, Training, stacked
@@ -162,8 +162,7 @@ class SeriesMethod(Method):
         return model.learn(Lesson(self.record(training.rows), training.rows))[1]
 
     def findings(self) -> dict[str, pd.DataFrame]:
-        curve = self.forecaster
-        if not isinstance(curve, Curve):
+        if not (curve := curve_of(self.forecaster)):
             return {}
         findings = (
             (point, settlement_tables(curve, self._without_spikes(readings)[0].series))

@@ -34,7 +34,7 @@ class SeriesModel(Model, saved_as="SeriesModel"):
     """
 
     axis = "time"
-    forecasts = True
+    unlearns = True
 
     points: dict[str, PointModel]
     # The inputs of the mix, which forecasts each point that has no fitted rule. None: no mix.
@@ -99,6 +99,9 @@ class SeriesModel(Model, saved_as="SeriesModel"):
     def inputs(self, point: str | None = None) -> InputRanges:
         models = self.points.values() if point is None else [self._point(point)]
         return {s.name: m.range_of(s) for m in models for s in m.history.outside.values()}
+
+    def row_inputs(self) -> list[str]:
+        return []
 
     def fit_band(self, checks: Predictions, level: float) -> Band:
         """The scale already suits the level, so the errors give only the distribution's shape."""

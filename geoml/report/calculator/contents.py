@@ -25,7 +25,6 @@ from geoml.evaluation import bands
 from geoml.evaluation.probabilities import SMALLEST_SHARE
 from geoml.features import rockburst
 from geoml.messages import LANGUAGES, InputError, Note
-from geoml.models.drive.model import DriveModel
 from geoml.models.drive.rules import DISTANCES
 from geoml.models.encoding import CategoryColumn, as_inputs
 from geoml.predictors import Predictor
@@ -46,7 +45,7 @@ _MODEL = "classes possible uses_neighbours"
 EXPORTED = {
     "Tracker": "model level band repeated_settings",
     "TableModel": f"{_MODEL} points features logged distance",
-    "DriveModel": f"{_MODEL} features ranges",
+    "DriveModel": f"{_MODEL} features ranges encoder by_drive",
     "RowModel": "encoder predictor deviation measured balance",
     "Encoder": "columns",
     "NumberColumn": "median low high deciles gap accepted",
@@ -90,6 +89,8 @@ class Export:
                 return {"array": self._number_of(item)}
             case np.ndarray():
                 return self(item.tolist())
+            case tuple() if hasattr(item, "_fields"):
+                return self(Record(zip(item._fields, item, strict=True)))
             case tuple() | list():
                 return [self(each) for each in item]
             case Record():
@@ -117,8 +118,6 @@ class Export:
     def _parts(self, item: Saveable) -> Record:
         values = ((name, getattr(item, name)) for name in _exported_names(item))
         parts = Record({name: value() if ismethod(value) else value for name, value in values})
-        if isinstance(item, DriveModel):
-            parts |= _drives(item)
         if (rows := parts.get(TRAINING_ROWS.get(item.saved_as, ""))) is not None:
             self.training_rows = max(self.training_rows, len(rows))
         self.training_values |= item.saved_as in TRAINING_VALUES
@@ -137,25 +136,9 @@ def _exported_names(item: Saveable) -> list[str]:
     if name not in EXPORTED:
         raise InputError(
             f"this model ({name}) goes on from a record of earlier readings, and a calculator "
-            "keeps none. Use `geoml predict` with it."
+            "keeps none. Use `geoml forecast` or `geoml predict` with it."
         )
     return EXPORTED[name].split()
-
-
-def _drives(model: DriveModel) -> dict[str, Any]:
-    """The predictors of each measured drive, and under None those of any new one."""
-    rule = model.rule
-    assert rule
-    surveys, drives = rule.surveys, {}
-    for name in (*surveys.names, None):
-        places = surveys.places[surveys.drives == surveys.number(name)].tolist()
-        drives[name] = Record(
-            predictor=rule.predictor(name),
-            widening=rule.widening(name),
-            distance=surveys.distance(name),
-            ends=places[:1] + places[-1:],
-        )
-    return {"encoder": rule.encoder, "drives": drives, "tooFar": DISTANCES[-1]}
 
 
 def _rows(frame: pd.DataFrame) -> list[dict[str, Any]]:
@@ -270,6 +253,7 @@ def _rules(saved: SavedModel) -> dict[str, Any]:
     inputs = max(len(tracker.model.inputs()) for tracker in saved.targets.values())
     return {
         "hypercube": assessment.spread_out(inputs).tolist(),
+        "tooFar": DISTANCES[-1],
         "stressColumns": rockburst.stress_columns(saved.inputs),
         "ratioRounding": rockburst.ROUNDING,
         "limitForms": FORMS,

@@ -36,11 +36,6 @@ def write_calculator(
     if out.suffix.lower() not in (".html", ".htm"):
         raise InputError(f"cannot write {out}: end its name in .html.")
     saved, stored, export = load_model(run), Run.open(run), Export()
-    if saved.forecasts:
-        raise InputError(
-            "this is a model of a series, which goes on from each point's latest readings, and a "
-            "calculator keeps none. Use `geoml forecast` with it."
-        )
     catalogs, labels = (
         {each: catalog(each) for each in LANGUAGES},
         Labels.of(run, saved.layout.units),

@@ -46,7 +46,7 @@ class Boxes(NamedTuple):
 class Row(NamedTuple):
     cells: list[str]
     status: str = ""  # that its second cell names
-    point: int | None = None  # the place among the site's standings of the point in its first
+    point: int | None = None  # the place among the site's states of the point in its first
 
 
 class Grid(NamedTuple):

@@ -12,8 +12,8 @@ import numpy as np
 
 from geoml.apply.status.evidence import SOON_DAYS
 from geoml.apply.status.period import period_start
+from geoml.apply.status.point_state import PointState
 from geoml.apply.status.site import Site
-from geoml.apply.status.standing import Standing
 from geoml.config.load import stored_setting
 from geoml.config.schema import report_fields
 from geoml.data.limit import Limit
@@ -57,7 +57,7 @@ class Kind:
     name: str
     unit: str
     drive: str  # where a run has several
-    points: list[int]  # their places among the site's standings, the worst first
+    points: list[int]  # their places among the site's states, the worst first
     decimals: int
     rate_decimals: int
     spacing: float  # the days between readings of the one that is read most often
@@ -110,42 +110,42 @@ class Cells:
 
     @property
     def dated(self) -> bool:
-        return self.site.saved.dated and not self.is_drive
+        return self.site.saved.places_are_dates
 
     @cached_property
     def kinds(self) -> list[Kind]:
         """In order of name, so that each keeps its place from one report to the next."""
         places: dict[tuple[str, str, str], list[int]] = {}
-        for place, standing in enumerate(self.site.standings):
-            key = *self._kind_and_unit(standing), self._drive(standing.readings.name)
+        for place, state in enumerate(self.site.states):
+            key = *self._kind_and_unit(state), self._drive(state.readings.name)
             places.setdefault(key, []).append(place)
         return [
-            Kind(*key, own, *_precision([self.site.standings[k] for k in own]))
+            Kind(*key, own, *_precision([self.site.states[k] for k in own]))
             for key, own in sorted(places.items())
         ]
 
-    def kind(self, standing: Standing) -> Kind:
-        return self._kind_of[standing.target, standing.point]
+    def kind(self, state: PointState) -> Kind:
+        return self._kind_of[state.target, state.point]
 
     def label(self, heading: str) -> str:
         return self.say(self.labels.name(heading))
 
-    def name(self, standing: Standing) -> str:
+    def name(self, state: PointState) -> str:
         """With its drive, and with what was measured if the point has several rows."""
-        parts = [self._drive(standing.readings.name), self.short_name(standing)]
-        if standing.point and self._targets_at[standing.point] > 1:
-            parts.append(self.label(self.site.saved.column_of(standing.target)))
+        parts = [self._drive(state.readings.name), self.short_name(state)]
+        if state.point and self._targets_at[state.point] > 1:
+            parts.append(self.label(self.site.saved.column_of(state.target)))
         return " · ".join(filter(None, parts))
 
-    def short_name(self, standing: Standing) -> str:
-        if self.is_drive and (standing.course or standing.records):
-            return self.moment(position(standing))
-        is_heading = self.site.saved.column_a_point or not standing.point
-        name = self.label(standing.name)
-        return split_unit(name)[0] if is_heading and standing.instrument.unit else name
+    def short_name(self, state: PointState) -> str:
+        if self.is_drive and (state.course or state.records):
+            return self.moment(position(state))
+        is_heading = self.site.saved.column_a_point or not state.point
+        name = self.label(state.name)
+        return split_unit(name)[0] if is_heading and state.instrument.unit else name
 
-    def where(self, standing: Standing) -> str:
-        own = standing.instrument
+    def where(self, state: PointState) -> str:
+        own = state.instrument
         chainage = Note("Chainage {number:.10g}", number=own.chainage)
         return own.description or ("" if math.isnan(own.chainage) else self.say(chainage))
 
@@ -158,7 +158,7 @@ class Cells:
     def a_day(self, unit: str) -> str:
         return self.say(Note("{unit}/day", unit=unit) if unit else Note("a day"))
 
-    def when(self, day: float, of: Standing | None = None) -> str:
+    def when(self, day: float, of: PointState | None = None) -> str:
         """To the day, or as finely as the kind `of` a point is read."""
         if math.isnan(day):
             return NOTHING
@@ -167,7 +167,7 @@ class Cells:
         spacing = self.kind(of).spacing if of else 1
         return show_time(day, True)[: 10 if spacing > 0.8 else 16 if spacing > 1 / 1500 else 19]
 
-    def moment(self, day: float, of: Standing | None = None) -> str:
+    def moment(self, day: float, of: PointState | None = None) -> str:
         """The same for a sentence, in which a bare number would mean nothing."""
         time = self.when(day, of)
         if self.is_drive:
@@ -183,11 +183,11 @@ class Cells:
         names = ([self._drive(drive), self.moment(place)] for drive, place in latest.items())
         return listing(" · ".join(filter(None, n)) for n in names) or self.moment(self.site.today)
 
-    def reason(self, standing: Standing, most: int | None = None) -> str:
+    def reason(self, state: PointState, most: int | None = None) -> str:
         """Of reasons that differ only in their figures, the first stands for the others."""
         alike: dict[tuple, list[Note]] = {}
-        for bare in standing.reasons:
-            note = self._with_unit(self.labels.within(bare), self.kind(standing).unit)
+        for bare in state.reasons:
+            note = self._with_unit(self.labels.within(bare), self.kind(state).unit)
             words = (own.template for own in note.values.values() if isinstance(own, Note))
             alike.setdefault((note.template, str(note.values.get("column")), *words), []).append(
                 note
@@ -204,27 +204,25 @@ class Cells:
     def joined(self, notes: Sequence[Note | str]) -> str:
         return self.say(joined(notes, SEMICOLON))
 
-    def by_when(self, standing: Standing) -> str:
+    def by_when(self, state: PointState) -> str:
         """When red is or may be reached; nothing if that is too far off to act on."""
-        expected, earliest = standing.reaches_red, standing.reaches_red_earliest
-        if standing.status == "retired":
+        expected, earliest = state.reaches_red, state.reaches_red_earliest
+        if state.status == "retired":
             return ""
-        if standing.has_reached_red and not self.is_drive:
-            return self.say(Note("Now: red since {time}", time=self.moment(expected, standing)))
-        if standing.status == "red":
+        if state.has_reached_red and not self.is_drive:
+            return self.say(Note("Now: red since {time}", time=self.moment(expected, state)))
+        if state.status == "red":
             return self.say(Note("Now"))
-        today, spacing = self.site.today, self.kind(standing).spacing
+        today, spacing = self.site.today, self.kind(state).spacing
         near = today + max(NEAR_DAYS, NEAR_READINGS * spacing)
         # Every band reaches red in the end. At a quiet point that is no news, unless it is soon.
-        if not (standing.needs_attention or expected <= near):
+        if not (state.needs_attention or expected <= near):
             near = today + max(SOON_DAYS, spacing)
         if earliest < today:
-            note = Note(
-                "Read now: red is possible since {time}", time=self.moment(earliest, standing)
-            )
+            note = Note("Read now: red is possible since {time}", time=self.moment(earliest, state))
             return self.say(note)
         dates = [
-            Note(note.template, time=self.moment(day, standing))
+            Note(note.template, time=self.moment(day, state))
             for day, note in (
                 (earliest, Note("Red at the earliest {time}")),
                 (expected, Note("expected {time}")),
@@ -233,15 +231,15 @@ class Cells:
         ]
         return self.joined(dates) if dates else ""
 
-    def failure(self, standing: Standing) -> str:
-        if not (failure := standing.failure):
+    def failure(self, state: PointState) -> str:
+        if not (failure := state.failure):
             return ""
         days = {name: getattr(failure, name) for name in ("earliest", "expected", "latest")}
-        times = {name: self.moment(day, standing) for name, day in days.items()}
+        times = {name: self.moment(day, state) for name, day in days.items()}
         note = Note(
             "{point} is accelerating. If that goes on, it would fail between {earliest} and "
             "{latest}, most likely about {expected}. This holds only if the acceleration goes on.",
-            point=self.name(standing),
+            point=self.name(state),
             **times,
         )
         return self.say(note)
@@ -270,31 +268,31 @@ class Cells:
 
     @cached_property
     def _kind_of(self) -> dict[tuple[str, str], Kind]:
-        every = self.site.standings
+        every = self.site.states
         return {(every[k].target, every[k].point): own for own in self.kinds for k in own.points}
 
     @cached_property
     def _targets_at(self) -> Counter[str]:
-        return Counter(standing.point for standing in self.site.standings)
+        return Counter(state.point for state in self.site.states)
 
     @cached_property
     def _drives(self) -> set[str]:
-        return {standing.readings.name for standing in self.site.standings}
+        return {state.readings.name for state in self.site.states}
 
     def _drive(self, name: str) -> str:
         is_named = self.is_drive and len(self._drives) > 1
         return self.say(Note("Drive {name}", name=name)) if is_named else ""
 
-    def _kind_and_unit(self, standing: Standing) -> tuple[str, str]:
+    def _kind_and_unit(self, state: PointState) -> tuple[str, str]:
         """Without a register, a kind is a column. Points that have a column each share a kind."""
-        saved, instrument = self.site.saved, standing.instrument
+        saved, instrument = self.site.saved, state.instrument
         kind = OWN_KINDS.get(instrument.kind) or self.label(instrument.kind)
-        if not kind and standing.point and not saved.column_a_point:
-            kind = split_unit(self.label(saved.column_of(standing.target)))[0]
+        if not kind and state.point and not saved.column_a_point:
+            kind = split_unit(self.label(saved.column_of(state.target)))[0]
         return self.say(kind), instrument.unit
 
 
-def position(ring: Standing) -> float:
+def position(ring: PointState) -> float:
     """Of a ring that is measured, or of a coming one."""
     if ring.course:
         return ring.course.days[0]
@@ -305,12 +303,12 @@ def titled(name: str, unit: str) -> str:
     return f"{name} ({unit})" if name and unit and f"({unit})" not in name else name or unit
 
 
-def _precision(standings: list[Standing]) -> tuple[int, int, float]:
+def _precision(states: list[PointState]) -> tuple[int, int, float]:
     """The decimals of values and of rates, and the days between readings.
 
     Values keep the decimals that they were written with. Computed ones show their usual range.
     """
-    read = [standing.readings for standing in standings if len(standing.readings)]
+    read = [state.readings for state in states if len(state.readings)]
     if not read:
         return 0, 0, 1.0
     values = np.concatenate([own.values[-20:] for own in read])

@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 from rich.cells import cell_len
 
-from geoml.apply.status.standing import Standing
+from geoml.apply.status.point_state import PointState
 from geoml.arrays import Floats
 from geoml.data.series import Series
 from geoml.messages import Note
@@ -30,38 +30,36 @@ MOST_LABELS = 40
 LETTER, LABEL_HEIGHT = 0.0095, 0.04  # as shares of a chart's width
 
 
-def history(cells: Cells, standing: Standing) -> Chart:
+def history(cells: Cells, state: PointState) -> Chart:
     """A point's recent readings, with its triggers and forecast."""
-    whole, last, course = standing.readings, standing.day, standing.course
+    whole, last, course = state.readings, state.day, state.course
     since = math.inf if cells.since is None else cells.since
     start = max(whole.days[0], min(whole.days[-MOST_READINGS:][0], last - LEAST_DAYS, since))
-    past, usual = last - start, cells.kind(standing).spacing
+    past, usual = last - start, cells.kind(state).spacing
     ahead = max(SHARE_AHEAD * past, FEWEST_AHEAD * usual, min(cells.site.today - last, past))
-    if 0 < standing.reaches_red - last <= past:
-        ahead = max(ahead, 1.1 * (standing.reaches_red - last))
+    if 0 < state.reaches_red - last <= past:
+        ahead = max(ahead, 1.1 * (state.reaches_red - last))
     lines = [_readings(cells, whole.take(whole.days >= start))]
     if course:
         count = min(int(np.searchsorted(course.days, last + ahead)) + 1, len(course.days))
         kept = np.linspace(0, count - 1, min(count, MOST_AHEAD)).round().astype(int)
         days = np.append(last, course.days[kept])
         values = course.predicted, course.lower, course.upper
-        lines += _forecast(cells, days, *(np.append(standing.latest, own[kept]) for own in values))
-    title = cells.at_depth(cells.name(standing), standing.depth)
+        lines += _forecast(cells, days, *(np.append(state.latest, own[kept]) for own in values))
+    title = cells.at_depth(cells.name(state), state.depth)
     span = start - usual / 2, last + ahead * bool(course) + usual / 2
-    return _through_time(cells, standing, title, span, lines)
+    return _through_time(cells, state, title, span, lines)
 
 
-def whole_record(cells: Cells, standing: Standing) -> Chart:
-    title = cells.say(Note("{point}: all readings", point=cells.name(standing)))
-    readings = standing.readings
-    return _through_time(
-        cells, standing, title, span_of(readings.days), [_readings(cells, readings)]
-    )
+def whole_record(cells: Cells, state: PointState) -> Chart:
+    title = cells.say(Note("{point}: all readings", point=cells.name(state)))
+    readings = state.readings
+    return _through_time(cells, state, title, span_of(readings.days), [_readings(cells, readings)])
 
 
-def inverse_velocity(cells: Cells, standing: Standing) -> Chart:
+def inverse_velocity(cells: Cells, state: PointState) -> Chart:
     """Failure is expected where the fitted line reaches zero."""
-    failure, say = standing.failure, cells.say
+    failure, say = state.failure, cells.say
     assert failure
     ends = np.array([failure.days[0], failure.expected])
     last = min(failure.latest, 2 * failure.expected - failure.days[0])  # it may lie years ahead
@@ -72,16 +70,16 @@ def inverse_velocity(cells: Cells, standing: Standing) -> Chart:
         Line(say(Note("If it goes on")), ends, failure.line(ends), BLUE, "dashed"),
         Line(say(READINGS), failure.days, failure.inverse_velocities, INK, "dots"),
     ]
-    title = say(Note("{point}: inverse velocity", point=cells.name(standing)))
-    unit = say(Note("days/{unit}", unit=cells.kind(standing).unit or Note("unit")))
+    title = say(Note("{point}: inverse velocity", point=cells.name(state)))
+    unit = say(Note("days/{unit}", unit=cells.kind(state).unit or Note("unit")))
     spans = span_of(np.append(ends, last)), (0, (1 + MARGIN) * top)
     return Chart(title, time_label(cells), unit, *spans, lines, dated=cells.dated)
 
 
-def profile(cells: Cells, standing: Standing) -> Chart:
+def profile(cells: Cells, state: PointState) -> Chart:
     """Deflection against depth on the last two dates, and on earlier ones through the period."""
-    depths = np.array(sorted(standing.profile))
-    by_depth = [standing.profile[depth] for depth in depths]
+    depths = np.array(sorted(state.profile))
+    by_depth = [state.profile[depth] for depth in depths]
     days = np.unique(np.concatenate([own.days for own in by_depth]))
     start = np.searchsorted(days[:-2], -math.inf if cells.since is None else cells.since)
     earlier = np.linspace(start, max(len(days) - 2, 0), len(FADING) - 1).astype(int)
@@ -91,28 +89,26 @@ def profile(cells: Cells, standing: Standing) -> Chart:
     )
     for day, own, colour in zip(dates, values.T, FADING[-len(dates) :], strict=True):
         is_read = np.isfinite(own)
-        lines.append(Line(cells.moment(day, standing), own[is_read], depths[is_read], colour))
-    kind, latest = cells.kind(standing), lines[-1]
+        lines.append(Line(cells.moment(day, state), own[is_read], depths[is_read], colour))
+    kind, latest = cells.kind(state), lines[-1]
     value, depth = (float(own[np.abs(latest.x).argmax()]) for own in (latest.x, latest.y))
     largest = cells.at_depth(kind.with_unit(value), depth)
-    title = Note("{point}: maximum {value}", point=cells.name(standing), value=largest)
+    title = Note("{point}: maximum {value}", point=cells.name(state), value=largest)
     down = span_of(depths, 0.02)[::-1]
-    levels = [
-        line._replace(x=line.y, y=line.x) for line in _triggers(cells, standing, values, down)
-    ]
+    levels = [line._replace(x=line.y, y=line.x) for line in _triggers(cells, state, values, down)]
     across = span_of(np.concatenate([[0], *(line.x for line in lines + levels)]))
     labels = (
         cells.say(title),
         titled(kind.name, kind.unit),
         titled(cells.say(DEPTH), cells.depth_unit),
     )
-    mark = Mark(value, depth, standing.status, 7, "")
+    mark = Mark(value, depth, state.status, 7, "")
     return Chart(*labels, across, down, lines + levels, [mark], across=3, shape=1.05)
 
 
 def plan(cells: Cells, points: Sequence[int]) -> Chart:
     """Where the points are, to scale, by status and by movement."""
-    instruments = [cells.site.standings[place].instrument for place in points]
+    instruments = [cells.site.states[place].instrument for place in points]
     x, y = np.array([(own.x, own.y) for own in instruments], float).T
     wide, high = (np.ptp(span_of(own, 0.12)) for own in (x, y))
     shape = float(np.clip(high / wide, 0.3, 0.7))
@@ -124,7 +120,7 @@ def plan(cells: Cells, points: Sequence[int]) -> Chart:
 
 def long_section(cells: Cells, kind: Kind, points: Sequence[int]) -> Chart:
     """The latest values of one kind along the works, and a drive's next rings."""
-    shown = [cells.site.standings[place] for place in points]
+    shown = [cells.site.states[place] for place in points]
     x = np.array([own.day if cells.is_drive else own.instrument.chainage for own in shown])
     y, previous = np.array([(own.latest, own.previous) for own in shown]).T
     order = np.argsort(x)
@@ -133,7 +129,7 @@ def long_section(cells: Cells, kind: Kind, points: Sequence[int]) -> Chart:
         for name, values, colour in ((Note("Previous"), previous, FADING[0]), (READINGS, y, INK))
         if len(kept := order[np.isfinite(values[order])])
     ]
-    coming = (cells.site.standings[place].course for place in kind.points if cells.is_drive)
+    coming = (cells.site.states[place].course for place in kind.points if cells.is_drive)
     if rings := sorted((c.days[0], c.predicted[0], c.lower[0], c.upper[0]) for c in coming if c):
         last = np.abs(x - rings[0][0]).argmin()
         lines += _forecast(cells, *np.array(sorted([(x[last], *[y[last]] * 3), *rings])).T)
@@ -157,12 +153,12 @@ def span_of(values: Floats, margin: float = MARGIN) -> tuple[float, float]:
 
 
 def _through_time(
-    cells: Cells, standing: Standing, title: str, span: tuple[float, float], lines: list[Line]
+    cells: Cells, state: PointState, title: str, span: tuple[float, float], lines: list[Line]
 ) -> Chart:
-    kind = cells.kind(standing)
-    lines = [*lines, *_triggers(cells, standing, _values(lines), span)]
+    kind = cells.kind(state)
+    lines = [*lines, *_triggers(cells, state, _values(lines), span)]
     labels = title, time_label(cells), titled(kind.name, kind.unit)
-    mark = Mark(standing.day, standing.latest, standing.status, 6, "")
+    mark = Mark(state.day, state.latest, state.status, 6, "")
     return Chart(*labels, span, _scale(lines), lines, [mark], cells.dated)
 
 
@@ -183,12 +179,12 @@ def _forecast(cells: Cells, x: Floats, centre: Floats, lower: Floats, upper: Flo
 
 
 def _triggers(
-    cells: Cells, standing: Standing, values: Floats, span: tuple[float, float]
+    cells: Cells, state: PointState, values: Floats, span: tuple[float, float]
 ) -> Iterator[Line]:
     """Each trigger on the side that the values are nearer to, and on the other if that is near."""
     low, high = np.nanmin(values), np.nanmax(values)
     for colour in COLOURS[::-1]:
-        if limit := standing.limits.get(colour):
+        if limit := state.limits.get(colour):
             room = {limit.low: low - limit.low, limit.high: limit.high - high}
             near = max(min(room.values()), (high - low) / 4)
             for end in (end for end in room if room[end] <= near and math.isfinite(end)):
@@ -209,9 +205,9 @@ def _scale(lines: Sequence[Line]) -> tuple[float, float]:
 
 def _marked(cells: Cells, chart: Chart, points: Sequence[int], x: Floats, y: Floats) -> Chart:
     """With a mark for each point. The worst come first, and get a label where there is room."""
-    shown = [cells.site.standings[place] for place in points]
+    shown = [cells.site.states[place] for place in points]
     largest = {
-        id(kind): np.nanmax([0, *(abs(cells.site.standings[k].latest) for k in kind.points)]) or 1
+        id(kind): np.nanmax([0, *(abs(cells.site.states[k].latest) for k in kind.points)]) or 1
         for kind in cells.kinds
     }
     places = np.c_[x / np.ptp(chart.x_span), y / np.ptp(chart.y_span) * chart.shape]

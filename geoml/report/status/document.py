@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterator
 from datetime import date
 
-from geoml.apply.status.standing import Standing
+from geoml.apply.status.point_state import PointState
 from geoml.messages import Note, listing
 from geoml.report.status import charts, tables
 from geoml.report.status.blocks import Block, Boxes, Figures, Heading, Paragraph
@@ -41,7 +41,7 @@ MOST_CHARTS, MOST_EVENTS, LATEST_RINGS = 12, 10, 10  # that are printed
 
 
 def document(cells: Cells) -> list[Block]:
-    say, standings = cells.say, cells.site.standings
+    say, states = cells.say, cells.site.states
     fields = {say(k): "\n".join(map(say, text.splitlines())) for k, text in cells.fields.items()}
     own = {_key(name): text for name, text in fields.items()}
     others = [(k, text) for k, text in fields.items() if _key(k) not in HEAD | NOTES | SIGNATURES]
@@ -52,7 +52,7 @@ def document(cells: Cells) -> list[Block]:
         [(say(label), own.get(key, "")) for key, label in part.items()]
         for part in (NOTES, SIGNATURES)
     )
-    urgent = [k for k, s in enumerate(standings) if s.needs_attention or cells.by_when(s)]
+    urgent = [k for k, s in enumerate(states) if s.needs_attention or cells.by_when(s)]
     blocks = [
         Paragraph(say(title(cells))),
         *(Paragraph(say(note), "banner") for note in cells.site.saved.provenance()),
@@ -79,8 +79,8 @@ def title(cells: Cells) -> Note:
     return Note("Monitoring report") if cells.since is None else Note("Period monitoring report")
 
 
-def counts(standings: list[Standing]) -> dict[str, int]:
-    found = Counter(standing.status for standing in standings)
+def counts(states: list[PointState]) -> dict[str, int]:
+    found = Counter(state.status for state in states)
     return {s: found[s] for s in STATUSES if found[s] or s not in ("orange", RETIRED)}
 
 
@@ -98,8 +98,8 @@ def _span(cells: Cells) -> str:
 
 def _actions(cells: Cells, urgent: list[int]) -> Iterator[Block]:
     """The first page: what needs action, and what waits for a person."""
-    say, standings = cells.say, cells.site.standings
-    totals = counts(standings)
+    say, states = cells.say, cells.site.states
+    totals = counts(states)
     entries = [(say(NAMES[status]), str(count)) for status, count in totals.items()]
     yield Boxes(entries, len(entries), statuses=list(totals))
     yield Heading(say(Note("What needs action")))
@@ -113,10 +113,10 @@ def _actions(cells: Cells, urgent: list[int]) -> Iterator[Block]:
     if more := len(urgent[MOST_ACTIONS:]):
         yield Paragraph(say(Note("{count} more are listed further on.", count=more)))
     waiting: dict[str, dict[str, None]] = {}
-    for standing in standings:
-        for ground in standing.waiting:
-            name = cells.name(standing) if cells.is_drive else cells.short_name(standing)
-            task = WAITING.get(ground.remedies[0], WAITING["void"])
+    for state in states:
+        for finding in state.waiting:
+            name = cells.name(state) if cells.is_drive else cells.short_name(state)
+            task = WAITING.get(finding.remedies[0], WAITING["void"])
             waiting.setdefault(task.template, {})[name] = None
     if waiting:
         yield Heading(say(Note("Waiting for a person")))
@@ -125,7 +125,7 @@ def _actions(cells: Cells, urgent: list[int]) -> Iterator[Block]:
 
 
 def _failures(cells: Cells) -> list[Paragraph]:
-    return [Paragraph(cells.failure(own), "banner") for own in cells.site.standings if own.failure]
+    return [Paragraph(cells.failure(own), "banner") for own in cells.site.states if own.failure]
 
 
 def _further_actions(cells: Cells, points: list[int]) -> Iterator[Block]:
@@ -137,7 +137,7 @@ def _further_actions(cells: Cells, points: list[int]) -> Iterator[Block]:
 def _plan(cells: Cells) -> Iterator[Block]:
     placed = [
         place
-        for place, own in enumerate(cells.site.standings)
+        for place, own in enumerate(cells.site.states)
         if math.isfinite(own.instrument.x + own.instrument.y) and own.status != RETIRED
     ]
     if placed:
@@ -149,7 +149,7 @@ def _plan(cells: Cells) -> Iterator[Block]:
 
 def _kind(cells: Cells, kind: Kind) -> Iterator[Block]:
     """The table of one kind of instrument, with its long section and its profiles."""
-    say, every = cells.say, cells.site.standings
+    say, every = cells.say, cells.site.states
     heading = titled(kind.name or say(Note("All points")), kind.unit)
     yield Heading(f"{kind.drive} · {heading}" if kind.drive else heading)
     live = [k for k in kind.points if every[k].status != RETIRED]
@@ -180,7 +180,7 @@ def _kind(cells: Cells, kind: Kind) -> Iterator[Block]:
 
 def _earlier_rings(cells: Cells, kind: Kind, rings: list[int]) -> set[int]:
     """The green rings that lie before the period, or far behind the face."""
-    every = cells.site.standings
+    every = cells.site.states
     face = next((position(every[k]) for k in kind.points if every[k].course), cells.site.today)
     earlier = sorted(rings, key=lambda k: abs(every[k].day - face))[LATEST_RINGS:]
     if cells.since is not None:
@@ -192,7 +192,7 @@ def _in_order(cells: Cells, points: list[int]) -> list[int]:
     """By name, with P2 before P10, so that a point keeps its place from one report to the next."""
 
     def key(place: int) -> list[str | int]:
-        parts = re.split(r"([0-9]{1,18})", cells.site.standings[place].name.casefold())
+        parts = re.split(r"([0-9]{1,18})", cells.site.states[place].name.casefold())
         return [int(part) if k % 2 else part for k, part in enumerate(parts)]
 
     return sorted(points, key=key)
@@ -214,7 +214,7 @@ def _record(cells: Cells) -> Iterator[Block]:
 
 
 def _histories(cells: Cells) -> Iterator[Block]:
-    read = [s for s in cells.site.standings if len(s.readings) and s.status != RETIRED]
+    read = [s for s in cells.site.states if len(s.readings) and s.status != RETIRED]
     if read and not cells.is_drive:
         is_cut = len(read) > MOST_CHARTS
         yield Heading(cells.say(Note("History of the worst points") if is_cut else Note("History")))

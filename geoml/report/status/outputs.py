@@ -63,7 +63,7 @@ def print_status(cells: Cells, console: Console) -> None:
     for heading in POINT, STATUS, LATEST, Note("Rate"):
         table.add_column(say(heading), overflow="fold")
     reasons: dict[tuple[str, str], list[str]] = {}
-    for own in site.standings[:MOST_ROWS]:
+    for own in site.states[:MOST_ROWS]:
         kind, name = cells.kind(own), cells.name(own)
         rate = f"{kind.rate(own.rate)} {cells.a_day(kind.unit)}" * (not math.isnan(own.rate))
         status = Text(say(NAMES[own.status]), STYLES[own.status])
@@ -77,13 +77,13 @@ def print_status(cells: Cells, console: Console) -> None:
         Text.assemble((listing(names), STYLES[status]), f": {reason}")
         for (status, reason), names in reasons.items()
     ]
-    lines += (Text(cells.failure(own), "bold") for own in site.standings[:MOST_ROWS] if own.failure)
-    if more := [cells.name(own) for own in site.standings[MOST_ROWS:] if own.needs_attention]:
+    lines += (Text(cells.failure(own), "bold") for own in site.states[:MOST_ROWS] if own.failure)
+    if more := [cells.name(own) for own in site.states[MOST_ROWS:] if own.needs_attention]:
         note = Note(
             "{count} more need attention: {points}", count=len(more), points=listing(more, 5)
         )
         lines.append(Text(say(note)))
-    totals = ", ".join(f"{say(NAMES[status])} {n}" for status, n in counts(site.standings).items())
+    totals = ", ".join(f"{say(NAMES[status])} {n}" for status, n in counts(site.states).items())
     lines.append(Text(f"{say(Note('As of'))} {cells.as_of()}: {totals}", "bold"))
     lines += (
         Text(say(note)) for note in [*site.saved.provenance(), *site.assumptions, *site.notes]

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from markupsafe import Markup, escape
 
-from geoml.apply.status.standing import Standing
+from geoml.apply.status.point_state import PointState
 from geoml.arrays import Floats
 from geoml.messages import Note
 from geoml.report.rendering import render, scripted
@@ -34,7 +34,7 @@ def status_page(cells: Cells, blocks: Sequence[Block]) -> str:
     contents = {
         "steps": STEPS,
         "printed": [_packed(chart, shared) for chart in printed],
-        "points": [_point(cells, standing, shared) for standing in cells.site.standings],
+        "points": [_point(cells, state, shared) for state in cells.site.states],
         "shared": list(shared),
     }
     script = (files(__package__) / "page.js").read_text("utf-8")
@@ -56,21 +56,21 @@ def _unbroken(text: str) -> Markup:
     return Markup(re.sub(r"\d{4}-\d\d-\d\d", r"<time>\g<0></time>", str(escape(text))))
 
 
-def _point(cells: Cells, standing: Standing, shared: dict[Any, int]) -> dict[str, Any]:
+def _point(cells: Cells, state: PointState, shared: dict[Any, int]) -> dict[str, Any]:
     """What the page shows of a point that is looked for, beside its row of figures."""
     own = []
-    if len(standing.readings) and not cells.is_drive:
-        own.append(charts.history(cells, standing))
-        if standing.readings.days[0] < own[0].x_span[0]:
-            own.append(charts.whole_record(cells, standing))
-        if standing.profile:
-            own.append(charts.profile(cells, standing))
-        if standing.failure:
-            own.append(charts.inverse_velocity(cells, standing))
-    description, failure = cells.where(standing), cells.failure(standing)
-    texts = description, cells.reason(standing), cells.by_when(standing), failure
+    if len(state.readings) and not cells.is_drive:
+        own.append(charts.history(cells, state))
+        if state.readings.days[0] < own[0].x_span[0]:
+            own.append(charts.whole_record(cells, state))
+        if state.profile:
+            own.append(charts.profile(cells, state))
+        if state.failure:
+            own.append(charts.inverse_velocity(cells, state))
+    description, failure = cells.where(state), cells.failure(state)
+    texts = description, cells.reason(state), cells.by_when(state), failure
     return {
-        "name": cells.name(standing),
+        "name": cells.name(state),
         "texts": [shared.setdefault(text, len(shared)) for text in texts if text],
         "charts": [_packed(chart, shared) for chart in own],
     }

@@ -6,7 +6,7 @@ from contextlib import suppress
 import numpy as np
 import pandas as pd
 
-from geoml.apply.status.standing import Standing
+from geoml.apply.status.point_state import PointState
 from geoml.data.dataset import as_days
 from geoml.messages import InputError, Note
 from geoml.models.curves.curve import Curve
@@ -32,7 +32,7 @@ def final_settlement(cells: Cells) -> Iterator[Block]:
     site, say = cells.site, speaker(cells.lang, MODELS)
     for target in site.saved.targets if site.curve else ():
         assert site.curve
-        read = [s for s in site.standings if s.target == target and s.status != "retired"]
+        read = [s for s in site.states if s.target == target and s.status != "retired"]
         if not (tables := _renewed(site.curve, target, read)):
             continue
         label = say(cells.labels.column(target))
@@ -47,13 +47,13 @@ def final_settlement(cells: Cells) -> Iterator[Block]:
         yield Figures([_curves(cells, found, point) for point in found.points()[:MOST_CHARTS]])
 
 
-def _renewed(curve: Curve, target: str, standings: list[Standing]) -> dict[str, pd.DataFrame]:
+def _renewed(curve: Curve, target: str, states: list[PointState]) -> dict[str, pd.DataFrame]:
     """A point whose start is not known has no tables."""
     found = []
-    for standing in (own for own in standings if len(own.readings)):
+    for state in (own for own in states if len(own.readings)):
         with suppress(InputError):
-            curve.check([standing.readings], [own.readings.name for own in standings])
-            found.append((standing.point, settlement_tables(curve, standing.readings)))
+            curve.check([state.readings], [own.readings.name for own in states])
+            found.append((state.point, settlement_tables(curve, state.readings)))
     return stacked("target", [(target, stacked("point", found))])
 
 

@@ -8,7 +8,7 @@ import pandas as pd
 
 from geoml.apply.checks import events_table
 from geoml.apply.status.period import exceedances, period_change, period_max
-from geoml.apply.status.standing import Standing
+from geoml.apply.status.point_state import PointState
 from geoml.data.dataset import as_days
 from geoml.messages import Note, listing
 from geoml.report.status.blocks import Grid, Row
@@ -30,7 +30,7 @@ def actions(cells: Cells, points: Sequence[int]) -> Grid:
     """Why each of some points needs attention, and by when."""
     rows = []
     for place in points:
-        own = cells.site.standings[place]
+        own = cells.site.states[place]
         latest = cells.at_depth(cells.kind(own).with_unit(own.latest), own.depth)
         words = cells.where(own), cells.reason(own), cells.by_when(own), latest
         rows.append(_row(cells, place, own.status, words))
@@ -39,10 +39,10 @@ def actions(cells: Cells, points: Sequence[int]) -> Grid:
 
 def readings(cells: Cells, kind: Kind, points: Sequence[int]) -> Grid:
     """The figures of some instruments of one kind. Columns that none of them has are left out."""
-    shown, since = [cells.site.standings[place] for place in points], cells.since
-    columns: dict[str, Callable[[Standing], str]] = {}
+    shown, since = [cells.site.states[place] for place in points], cells.since
+    columns: dict[str, Callable[[PointState], str]] = {}
 
-    def add(heading: Note | str, unit: str, cell: Callable[[Standing], str]) -> None:
+    def add(heading: Note | str, unit: str, cell: Callable[[PointState], str]) -> None:
         columns[titled(cells.say(heading), unit)] = cell
 
     if not cells.is_drive:
@@ -84,7 +84,7 @@ def readings(cells: Cells, kind: Kind, points: Sequence[int]) -> Grid:
     return _grid(cells, list(columns), rows, words=0)._replace(lists_points=True)
 
 
-def _initial_readings(shown: Sequence[Standing]) -> tuple[Note, str, Callable[[Standing], str]]:
+def _initial_readings(shown: Sequence[PointState]) -> tuple[Note, str, Callable[[PointState], str]]:
     """The column of the register's initial readings, all with as many decimals as the longest."""
     given = [own.instrument for own in shown if not math.isnan(own.instrument.initial)]
     units = {own.reading_unit for own in given}
@@ -98,23 +98,23 @@ def _initial_readings(shown: Sequence[Standing]) -> tuple[Note, str, Callable[[S
 
 def _is_cumulative(cells: Cells, kind: Kind) -> bool:
     """Whether every point's values count from zero. A strut's load or a water level does not."""
-    read = [own for place in kind.points if len((own := cells.site.standings[place]).readings)]
+    read = [own for place in kind.points if len((own := cells.site.states[place]).readings)]
     largest = max((np.abs(own.readings.values).max() for own in read), default=0)
     starts = (abs(_first(own)) for own in read if math.isnan(own.instrument.initial))
     return not cells.is_drive and all(start <= NEAR_ZERO * largest for start in starts)
 
 
-def trigger_colours(standings: Sequence[Standing]) -> list[str]:
+def trigger_colours(states: Sequence[PointState]) -> list[str]:
     """The levels that any of some points has, the mildest first."""
-    return [c for c in COLOURS[::-1] if any(conditions_of(s.triggers, c) for s in standings)]
+    return [c for c in COLOURS[::-1] if any(conditions_of(s.triggers, c) for s in states)]
 
 
-def further_triggers(cells: Cells, standings: Sequence[Standing]) -> Iterator[Note]:
+def further_triggers(cells: Cells, states: Sequence[PointState]) -> Iterator[Note]:
     """The conditions that a table's two columns of triggers cannot show."""
     points: dict[tuple[str, str], list[str]] = {}
-    for standing, colour in ((s, colour) for s in standings for colour in COLOURS):
-        for own in conditions_of(standing.triggers, colour):
-            is_shown = (own.value or own.rate) in standing.limits.values()
+    for state, colour in ((s, colour) for s in states for colour in COLOURS):
+        for own in conditions_of(state.triggers, colour):
+            is_shown = (own.value or own.rate) in state.limits.values()
             if (own.value and own.rate) or own.running > 1 or not is_shown:
                 parts = (
                     own.value and Note("value {limit}", limit=cells.trigger(own.value)),
@@ -122,7 +122,7 @@ def further_triggers(cells: Cells, standings: Sequence[Standing]) -> Iterator[No
                     own.running > 1 and Note("{count} readings running", count=own.running),
                 )
                 said = cells.joined([part for part in parts if part])
-                points.setdefault((colour, said), []).append(cells.name(standing))
+                points.setdefault((colour, said), []).append(cells.name(state))
     for (colour, said), names in points.items():
         yield Note(
             "{level} also when all of these hold: {conditions} ({points}).",
@@ -135,7 +135,7 @@ def further_triggers(cells: Cells, standings: Sequence[Standing]) -> Iterator[No
 def exceeded(cells: Cells, since: float) -> Grid:
     """Every spell in the period in which a point was beyond a trigger."""
     rows = []
-    for place, own in enumerate(cells.site.standings):
+    for place, own in enumerate(cells.site.states):
         kind = cells.kind(own)
         for spell in exceedances(own, since):
             times = [cells.when(day, own) for day in (spell.first, spell.last)]
@@ -195,7 +195,7 @@ def events(cells: Cells) -> Grid:
 
 
 def _row(cells: Cells, place: int, status: str, others: Sequence[str]) -> Row:
-    name = cells.name(cells.site.standings[place])
+    name = cells.name(cells.site.states[place])
     return Row(
         [name, cells.say(NAMES[status]), *(text or NOTHING for text in others)], status, place
     )
@@ -211,16 +211,16 @@ def _grid(
     return Grid([cells.say(header[k]) for k in kept], rows, sum(k < 2 + words for k in kept))
 
 
-def _first(standing: Standing) -> float:
-    return standing.readings.values[0] if len(standing.readings) else math.nan
+def _first(state: PointState) -> float:
+    return state.readings.values[0] if len(state.readings) else math.nan
 
 
-def _triggers(cells: Cells, standing: Standing, levels: list[str]) -> str:
-    limits = [standing.limits.get(level) for level in levels]
+def _triggers(cells: Cells, state: PointState, levels: list[str]) -> str:
+    limits = [state.limits.get(level) for level in levels]
     return " / ".join(map(cells.trigger, limits)) if any(limits) else ""
 
 
-def _predicted(cells: Cells, kind: Kind, ring: Standing) -> str:
+def _predicted(cells: Cells, kind: Kind, ring: PointState) -> str:
     if not (course := ring.course):
         return ""
     low, high = kind.amount(course.lower[0]), kind.amount(course.upper[0])

@@ -3,7 +3,7 @@
 const NEW_DRIVE = "(new)";
 
 forms.DriveModel = (fields) => {
-  const { drives, encoder, ranges, features, tooFar } = fields;
+  const { by_drive: drives, encoder, ranges, features } = fields;
   const base = modelOf(fields);
   const driveOf = (row) => drives.get(row.point) ?? drives.get(null);
   const placeOf = (row) => row.cells.get(contents.along);
@@ -24,7 +24,7 @@ forms.DriveModel = (fields) => {
     doubts: (rows) => [
       [note("blankPosition"), rows.map((row) => Number.isNaN(placeOf(row)))],
       [note("unmeasuredDrive"), rows.map((row) => !drives.has(row.point))],
-      [note("tooFar"), rows.map((row) => driveOf(row).distance([placeOf(row)])[0] >= tooFar)],
+      [note("tooFar"), rows.map((row) => driveOf(row).distance([placeOf(row)])[0] >= rules.tooFar)],
       ...(features?.doubts(rows) ?? []),
     ],
   };

@@ -25,7 +25,7 @@ from geoml.tracking.saved import SavedModel
 
 
 @dataclass(frozen=True)
-class Given:
+class NewData:
     """A file or frame as it was typed, and as each target's model takes it."""
 
     new: NewRows
@@ -71,7 +71,7 @@ def read_given(
     holds: bool = False,
     /,
     **options: str | None,
-) -> Given:
+) -> NewData:
     """Read new rows for a model. The `unset` inputs may be absent; `options` are for reading.
 
     A caller that `holds` readings in a ledger is also given those without a time.
@@ -104,7 +104,7 @@ def read_given(
         form = "dates" if saved.dated else "elapsed days"
         raise InputError(f"'{saved.time}' must hold {form}, as it did in the training data.")
     values = new.frame.filter(set(optional) - {saved.point, *_details(saved.layout)})
-    if saved.forecasts and not (values.count().any() or new.coded.any(axis=None)):
+    if saved.needs_only_times and not (values.count().any() or new.coded.any(axis=None)):
         raise InputError(
             f"the new data has no values under {listing(saved.layout.targets)}. "
             f"Its columns are {listing(new.shown.columns)}."
@@ -113,16 +113,17 @@ def read_given(
     return as_given(saved, new.frame.iloc[order], new)
 
 
-def read_measurements(saved: SavedModel, source: Source, **options: str | None) -> Given:
+def read_measurements(saved: SavedModel, source: Source, **options: str | None) -> NewData:
     """Read rows to learn from. Inputs and measurements may come in separate files."""
     if saved.axis == "position":
         return _read_rings(saved, source, **options)
-    inputs = [*saved.inputs, *filter(None, [saved.point])]
-    apart = inputs if saved.axis == "time" and not saved.forecasts else []
-    given = read_given(saved, source, apart, saved.layout.id, saved.axis == "time", **options)
+    in_time = saved.axis == "time"
+    loads = saved.row_inputs if in_time else ()
+    apart = [*loads, *filter(None, [saved.point])] if loads else []
+    given = read_given(saved, source, apart, saved.layout.id, in_time, **options)
     frame, targets = given.new.frame, saved.layout.targets
-    has_loads = bool(apart) and frame[list(saved.inputs)].count().any()
-    if saved.forecasts or has_loads or any(name in frame for name in targets):
+    has_loads = frame[list(loads)].count().any()
+    if saved.needs_only_times or has_loads or any(name in frame for name in targets):
         return given
     raise InputError(
         f"the new data has no column {listing(targets)}, so there is nothing to learn. "
@@ -130,7 +131,7 @@ def read_measurements(saved: SavedModel, source: Source, **options: str | None) 
     )
 
 
-def _read_rings(saved: SavedModel, source: Source, **options: str | None) -> Given:
+def _read_rings(saved: SavedModel, source: Source, **options: str | None) -> NewData:
     """A drive's rows, joined into rings. A survey may lack the inputs."""
     needed, optional = _columns(saved)
     inputs = saved.inputs
@@ -140,7 +141,7 @@ def _read_rings(saved: SavedModel, source: Source, **options: str | None) -> Giv
     return as_given(saved, rings, replace(new, notes=(*new.notes, *notes)))
 
 
-def as_given(saved: SavedModel, frame: pd.DataFrame, new: NewRows) -> Given:
+def as_given(saved: SavedModel, frame: pd.DataFrame, new: NewRows) -> NewData:
     """Divide parsed columns into the rows of each target."""
     if saved.column_a_point:
         points = [name for name in saved.layout.targets if name in frame]
@@ -162,13 +163,13 @@ def as_given(saved: SavedModel, frame: pd.DataFrame, new: NewRows) -> Given:
             name: replace(every, measured=_measured(frame, name, own.model.classes))
             for name, own in saved.targets.items()
         }
-        return Given(new, rows, {})
+        return NewData(new, rows, {})
     layout = site.with_readings(saved.layout, frame, saved.point)
     rows = {
         name: replace(every, measured=values).take(is_own)
         for name, (is_own, values) in site.movements(layout, frame, saved.point).items()
     }
-    return Given(new, rows, layout.instruments)
+    return NewData(new, rows, layout.instruments)
 
 
 def _details(layout: Layout) -> dict[str, Kind]:
@@ -199,7 +200,7 @@ def _columns(saved: SavedModel) -> tuple[dict[str, Kind], dict[str, Kind]]:
     needed: dict[str, Kind] = {saved.time: "time"} if saved.time else {}
     optional = _details(saved.layout)
     # A series takes its drivers whenever they come, but a table needs its inputs on every row.
-    inputs = optional if saved.forecasts else needed
+    inputs = needed if saved.row_inputs else optional
     if saved.point and not saved.column_a_point:
         inputs[saved.point] = "text"
     if (along := saved.layout.along) and (drives := saved.layout.drives):

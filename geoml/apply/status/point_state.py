@@ -23,7 +23,7 @@ from geoml.tracking.exceedances import (
     STATUSES,
     UNKNOWN,
     Condition,
-    Ground,
+    Finding,
     PointRecord,
     Triggers,
     conditions_of,
@@ -37,8 +37,8 @@ COLOUR_NAMES = {"red": Note("red"), "orange": Note("orange"), "amber": Note("amb
 
 
 @dataclass(frozen=True)
-class Standing:
-    """One point's status, with the readings, triggers and reasons (`grounds`) behind it."""
+class PointState:
+    """One point's status, with the readings, triggers and findings behind it."""
 
     target: str
     point: str
@@ -46,7 +46,7 @@ class Standing:
     triggers: Triggers
     rate: float = math.nan  # a day
     alarm: str = ""
-    grounds: tuple[Ground, ...] = ()
+    findings: tuple[Finding, ...] = ()
     course: Course | None = None
     instrument: Instrument = field(default_factory=Instrument)
     # A profile, such as an inclinometer's, has readings at each depth. The other fields then
@@ -87,18 +87,18 @@ class Standing:
 
     @cached_property
     def status(self) -> str:
-        statuses = [ground.status for ground in self.grounds]
+        statuses = [finding.status for finding in self.findings]
         return min(statuses, key=STATUSES.index, default=GREEN)
 
     @property
     def reasons(self) -> list[Note]:
-        ordered = sorted(self.grounds, key=lambda ground: STATUSES.index(ground.status))
+        ordered = sorted(self.findings, key=lambda finding: STATUSES.index(finding.status))
         return list(dict.fromkeys(own.reason for own in ordered)) or [Note("within its triggers")]
 
     @property
-    def waiting(self) -> list[Ground]:
-        """The grounds that only a person can settle."""
-        return [ground for ground in self.grounds if ground.remedies]
+    def waiting(self) -> list[Finding]:
+        """The findings that only a person can settle."""
+        return [finding for finding in self.findings if finding.remedies]
 
     @property
     def needs_attention(self) -> bool:
@@ -135,8 +135,8 @@ class Standing:
     def failure_earliest(self) -> float:
         return self.failure.earliest if self.failure else math.nan
 
-    def with_grounds(self, *grounds: Ground) -> "Standing":
-        return replace(self, grounds=(*self.grounds, *grounds))
+    def with_findings(self, *findings: Finding) -> "PointState":
+        return replace(self, findings=(*self.findings, *findings))
 
     def urgency(self) -> tuple[float, ...]:
         """A key that sorts the worst first."""
@@ -151,24 +151,26 @@ def is_past(limit: Limit | None, value: float) -> bool:
     return bool(limit and limit.passed(np.array(value), np.array(value)))
 
 
-def from_record(bare: Standing, record: PointRecord | None, has_ended: bool = False) -> Standing:
+def from_record(
+    bare: PointState, record: PointRecord | None, has_ended: bool = False
+) -> PointState:
     """Add the reasons that a point's record gives: tripped triggers, and open questions.
 
     A point that `has_ended` counts as retired, though it has no such event of its own.
     """
     if record is None:
-        return bare.with_grounds(Ground(UNKNOWN, Note("it has no readings")))
+        return bare.with_findings(Finding(UNKNOWN, Note("it has no readings")))
     bare = replace(bare, records=(record,))
-    grounds, is_latest = list[tuple[str, Condition]](), record.is_latest
+    findings, is_latest = list[tuple[str, Condition]](), record.is_latest
     for colour in COLOURS:
         tripped = [
             c for c in conditions_of(bare.triggers, colour) if record.tripped([c])[is_latest].any()
         ]
         # Where a more severe level has tripped, a milder one of the same kind is not mentioned.
-        told = {(bool(c.value), bool(c.rate)) for _, c in grounds}
-        grounds += [(colour, c) for c in tripped if (bool(c.value), bool(c.rate)) not in told]
+        told = {(bool(c.value), bool(c.rate)) for _, c in findings}
+        findings += [(colour, c) for c in tripped if (bool(c.value), bool(c.rate)) not in told]
     found = [
-        Ground(colour, _exceeded(colour, condition, bare.latest)) for colour, condition in grounds
+        Finding(colour, _exceeded(colour, condition, bare.latest)) for colour, condition in findings
     ]
     unanswered = record.unanswered(conditions_of(bare.triggers, RED))
     if unanswered.any():
@@ -176,64 +178,66 @@ def from_record(bare: Standing, record: PointRecord | None, has_ended: bool = Fa
             "nobody has answered for readings that reached red, by value or rate: {readings}",
             readings=record.named(unanswered),
         )
-        found.append(Ground(RED, note, (ACKNOWLEDGE, VOID), record.days[unanswered][-1]))
+        found.append(Finding(RED, note, (ACKNOWLEDGE, VOID), record.days[unanswered][-1]))
     if record.is_retired or has_ended:  # this answers for nothing, so open reds are still reported
-        notes = Note("it is retired"), *(ground.reason for ground in found if ground.remedies)
-        return bare.with_grounds(*(Ground(RETIRED, note) for note in notes))
+        notes = Note("it is retired"), *(finding.reason for finding in found if finding.remedies)
+        return bare.with_findings(*(Finding(RETIRED, note) for note in notes))
     if not bare.triggers:
-        found.append(Ground(UNKNOWN, Note("it has no triggers")))
+        found.append(Finding(UNKNOWN, Note("it has no triggers")))
     rate = np.r_[np.nan, record.rates[record.accepted]][-1]
-    return replace(bare, rate=float(rate)).with_grounds(
+    return replace(bare, rate=float(rate)).with_findings(
         *found, *record.doubts(outermost(bare.triggers))
     )
 
 
-def in_time(standing: Standing, alarm: Mapping[Any, Any] | None, today: float) -> Standing:
+def in_time(state: PointState, alarm: Mapping[Any, Any] | None, today: float) -> PointState:
     """Add a monitoring point's alarm, and whether it is overdue or has too few readings."""
-    if standing.status == RETIRED or not len(standing.readings):
-        return standing
-    grounds, age = [], today - standing.day
-    if age > max((OVERDUE + SLACK) * standing.readings.recent_spacing(), 1):
+    if state.status == RETIRED or not len(state.readings):
+        return state
+    findings, age = [], today - state.day
+    if age > max((OVERDUE + SLACK) * state.readings.recent_spacing(), 1):
         days = round(age, int(age < 2))
         note = Note("overdue: not read for {days:g} days", days=days)
-        grounds.append(Ground(UNKNOWN, note, place=standing.day, is_overdue=True))
-    if math.isnan(standing.rate):
-        grounds.append(Ground(UNKNOWN, Note("this point has too few readings to show its rate")))
+        findings.append(Finding(UNKNOWN, note, place=state.day, is_overdue=True))
+    if math.isnan(state.rate):
+        findings.append(Finding(UNKNOWN, Note("this point has too few readings to show its rate")))
     if alarm:
-        standing = replace(standing, alarm=alarm["alarm"])
-        grounds += _of_alarm(alarm, standing.readings)
-    return standing.with_grounds(*grounds)
+        state = replace(state, alarm=alarm["alarm"])
+        findings += _of_alarm(alarm, state.readings)
+    return state.with_findings(*findings)
 
 
-def of_profile(name: str, depths: list[Standing]) -> Standing:
+def of_profile(name: str, depths: list[PointState]) -> PointState:
     """A profile takes its worst depth's status, and cannot be green while another is in doubt.
 
     A single depth that never moves, such as the toe, is no stuck sensor.
     """
 
-    def severity(own: Standing) -> tuple[float, ...]:
+    def severity(own: PointState) -> tuple[float, ...]:
         colour = COLOURS.index(own.status) if own.status in COLOURS else len(COLOURS)
         is_idle = own.status == RETIRED or not len(own.readings)
         return is_idle, colour, own.urgency()[-1], -abs(own.latest)
 
     worst, *others = sorted(depths, key=severity)
     # The points that move with one of its depths are mostly its other depths.
-    grounds = [
-        g._replace(point=worst.point) for g in worst.grounds if g.reason.template != MOVED_WITH
+    findings = [
+        g._replace(point=worst.point) for g in worst.findings if g.reason.template != MOVED_WITH
     ]
-    told = {ground.reason.template for ground in grounds}
+    told = {finding.reason.template for finding in findings}
     for own in (own for own in others if own.alarm != "stuck"):
-        for ground in own.grounds:
-            if (ground.remedies or ground.status == UNKNOWN) and ground.reason.template not in told:
-                told.add(ground.reason.template)
-                why = Note("at depth {depth:g}, {reason}", depth=own.depth, reason=ground.reason)
-                grounds.append(ground._replace(reason=why, point=own.point))
+        for finding in own.findings:
+            if (
+                finding.remedies or finding.status == UNKNOWN
+            ) and finding.reason.template not in told:
+                told.add(finding.reason.template)
+                why = Note("at depth {depth:g}, {reason}", depth=own.depth, reason=finding.reason)
+                findings.append(finding._replace(reason=why, point=own.point))
     depths = sorted(depths, key=lambda own: own.depth)
     return replace(
         worst,
         point=name,
         readings=replace(worst.readings, name=name),
-        grounds=tuple(grounds),
+        findings=tuple(findings),
         profile={own.depth: own.readings for own in depths},
         records=tuple(record for own in depths for record in own.records),
     )
@@ -258,10 +262,10 @@ def _exceeded(colour: str, condition: Condition, latest: float) -> Note:
     return running if condition.running > 1 else note
 
 
-def _of_alarm(row: Mapping[Any, Any], readings: Series) -> Iterator[Ground]:
+def _of_alarm(row: Mapping[Any, Any], readings: Series) -> Iterator[Finding]:
     if readings.dated and readings.recent_spacing() >= 1:  # the hour would only be in the way
         row = {**row, "since": math.floor(row["since"])}
     is_stuck = row["alarm"] == "stuck"
-    yield Ground(UNKNOWN if is_stuck else GREEN, alarm_note(row, readings.dated))
+    yield Finding(UNKNOWN if is_stuck else GREEN, alarm_note(row, readings.dated))
     if not is_stuck and (others := int(row["together"])) + 1 >= FEWEST_TOGETHER:
-        yield Ground(GREEN, Note("{count} other points moved with it", count=others))
+        yield Finding(GREEN, Note("{count} other points moved with it", count=others))
