@@ -34,6 +34,7 @@ from geoml.evaluation.probabilities import ClassCalibration
 from geoml.learners.base import Learner, class_columns
 from geoml.messages import InputError
 from geoml.models.method import Training
+from geoml.models.recipe import spans_decades
 from geoml.models.table.method import TableMethod
 from geoml.models.validation import FEWEST_TRAINING_ROWS
 from geoml.reading.cells import as_cell, as_text
@@ -56,7 +57,7 @@ class _WholeRecipe(BaseEstimator):
         optimizer: Block = None,
         scale: str | None = None,
         target_scale: str | None = None,
-        log_target: bool = False,
+        log_target: bool | None = None,
         trend: bool = False,
         balance: bool = False,
         plugins: registry.Plugins = (),
@@ -104,7 +105,8 @@ class _WholeRecipe(BaseEstimator):
             task="classification" if classes else "regression",
             classes={target: classes} if classes else {},
         )
-        method = TableMethod(main_recipe(config), Sample.of(data, target, rows >= 0))
+        sample = Sample.of(data, target, rows >= 0)
+        method = TableMethod(main_recipe(config).suited_to(spans_decades(sample, rows)), sample)
         training = Training(rows, "shuffled", seed)
         fit = method.fit(training)
         self.model_, self.settings_, self.tables_ = fit.model, fit.records[""], fit.tables

@@ -115,7 +115,10 @@ class ModelSettings(Strict):
     optimizer: Annotated[
         Any, component("optimizer"), "An optimizer; without one, a small grid is validated"
     ] = None
-    log_target: Annotated[bool, "Learn the logarithm of a positive target"] = False
+    log_target: Annotated[
+        bool | None,
+        "Learn the logarithm of a positive target. Unset, `auto` does if it spans decades",
+    ] = None
     trend: Annotated[bool, "Fit the learner on the residuals of a linear model"] = False
     outliers: Annotated[
         Annotated[float, Gt(0)] | None,

@@ -34,6 +34,7 @@ class Auto(Learner):
         "rumelhart1986",
     )
     follows_drives: ClassVar[bool] = True
+    chooses_logarithm: ClassVar[bool] = True
     honours_monotone: ClassVar[bool] = True
 
     def solve(self, problem: Problem) -> Solution:

@@ -42,6 +42,7 @@ class Learner(ABC):
     name: ClassVar[str]
     mixes_series: ClassVar[bool] = False  # on a series, the online mix is used in its place
     follows_drives: ClassVar[bool] = False  # on a drive, the drive blend is used in its place
+    chooses_logarithm: ClassVar[bool] = False  # it learns one where the target spans decades
     optional_intercept: ClassVar[bool] = False  # on a series' changes, the intercept may be dropped
     reference: ClassVar[tuple[str, ...]] = ()  # its sources, as keys of report/references.bib
     extra: ClassVar[str] = ""  # the optional install that it needs, if any: see geoml.extras

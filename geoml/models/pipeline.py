@@ -98,7 +98,10 @@ def check_pipeline(recipe: Recipe, problem: Problem, classes: tuple[str, ...] = 
             "under compare_with."
         )
     if recipe.log_target and problem.Y.min() <= 0:
-        raise InputError(f"log_target needs values above 0, but one is {problem.Y.min():g}.")
+        raise InputError(
+            f"a logarithm needs values above 0, but one is {problem.Y.min():g}. Correct it, or "
+            "run with `log_target: false`."
+        )
     for reducer in recipe.reducers:
         reducer.check(len(problem.X))
     learner.check(len(problem.X), problem.names, classes)

@@ -28,7 +28,7 @@ from geoml.models.drive.method import DriveMethod, too_close
 from geoml.models.forecaster import Forecaster
 from geoml.models.method import Method, Scheme, Training
 from geoml.models.monotone import check_monotone
-from geoml.models.recipe import Recipe, is_series
+from geoml.models.recipe import Recipe, is_series, spans_decades
 from geoml.models.series.method import SeriesMethod
 from geoml.models.table.method import TableMethod
 from geoml.models.validation import FEWEST_TRAINING_ROWS, wants_fine_folds
@@ -43,6 +43,11 @@ NO_TARGET, NO_INPUT, NO_PAST = "no target", "missing input", "incomplete history
 UNSCORED = Note(
     "There are too few readings to score a model. `update`, `status` and `forecast` work all the "
     "same, and the model learns as readings come. For scores, run the config again later."
+)
+LOGGED = Note("Its values span orders of magnitude, so the model learns their logarithm.")
+NOT_LOGGED = Note(
+    "Its values span orders of magnitude, so the largest decide the fit, and small ones may be "
+    "predicted as 0. Use `learner: auto`, or set `log_target: true`."
 )
 NOT_FITTED = Note("Until then, `auto` forecasts in place of the chosen model.")
 
@@ -91,6 +96,8 @@ def make_plan(config: Config) -> Plan:
             else _scored_target(config, models, sample, dropped[target], schemes[target], tested)
         )
         trials, notes = trials + own, notes + told
+    if all(own[0].recipe.log_target for own in methods.values()):  # reports then say so
+        models = [recipe.suited_to(spans_decades=True) for recipe in models]
     if "blocks" in schemes.values():
         notes += _neighbour_notes(split)
     if not gives_a_saved_model(models[0], data.task, len(data.inputs)):
@@ -116,15 +123,20 @@ def _scored_target(
     with_test_file: Dataset | None,
 ) -> TargetPlan:
     sample = config.split.prepared(sample)
-    rivals = methods = [_method(config, recipe, sample) for recipe in models]
+    scored = sample
     if with_test_file:
-        sample, dropped = sample_of(config, with_test_file, sample.target)
-        rivals = [_method(config, recipe, sample) for recipe in models]
+        scored, dropped = sample_of(config, with_test_file, sample.target)
+    folds = design.checked_folds(config.split, scored, config.seeds[0])
+    is_wide = spans_decades(scored, folds[0].train)
+    models = [recipe.suited_to(is_wide) for recipe in models]
+    methods = [_method(config, recipe, sample) for recipe in models]
+    rivals = [_method(config, recipe, scored) for recipe in models] if with_test_file else methods
     trials = list(_trials(config, rivals, scheme, methods[0]))
     notes = [
-        *sample_notes(sample, dropped),
+        *sample_notes(scored, dropped),
+        *([(LOGGED if models[0].log_target else NOT_LOGGED).about(sample.target)] * is_wide),
         *(note for method in methods for note in method.warnings()),
-        *design.split_notes(sample, config.split.cut(sample, config.seeds[0])),
+        *design.split_notes(scored, folds),
     ]
     return methods, trials, notes
 

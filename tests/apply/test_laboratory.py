@@ -9,7 +9,7 @@ from geoml.evaluation.bands import Band
 from geoml.messages import InputError
 from geoml.models.table.distance import distance_from, held_out_distances
 from geoml.models.table.next_tests import Belief, most_informative
-from tests.support import ROOT, graded, invoke, study, table
+from tests.support import ROOT, graded, invoke, planned, study, table
 
 CEMENT = ROOT / "tests" / "faults" / "lab"
 LIQUID_LIMITS = {"clay": 60, "silt": 35}
@@ -159,13 +159,35 @@ def test_a_result_without_inputs_is_held_unless_its_test_is_known(tmp_path, run)
     assert list(model.update(frame).saved.targets["y"].known.measured) == list(frame.y)
 
 
-def test_the_logarithm_serves_a_target_of_six_decades(tmp_path, run):
-    rng = np.random.default_rng(0)
+def permeabilities():
     frame = pd.DataFrame({"size": np.linspace(-3, 0, 24)})
-    frame["y"] = 10 ** (2 * frame["size"] - 2) * rng.lognormal(0, 0.3, 24)
-    model = geoml.load(run(study(tmp_path, frame, log_target=True, interval=0.9)))
+    noise = np.random.default_rng(0).lognormal(0, 0.3, 24)
+    return frame.assign(y=10 ** (2 * frame["size"] - 2) * noise)
+
+
+@pytest.mark.parametrize("settings", [{"log_target": True}, {"learner": "auto"}])
+def test_the_logarithm_serves_a_target_of_six_decades(tmp_path, run, settings):
+    model = geoml.load(run(study(tmp_path, permeabilities(), interval=0.9, **settings)))
     ends = model.predict(pd.DataFrame({"size": [-2.5]}), quantile=[0.05, 0.95]).iloc[0]
     assert 2e-8 < ends["y_q0.05"] < 1e-7 < ends["y_q0.95"] < 5e-7
+
+
+@pytest.mark.parametrize(
+    ("y", "settings", "logged", "said"),
+    [
+        ("y", {"learner": "auto"}, True, "learns their logarithm"),
+        ("y", {"learner": "auto", "log_target": False}, False, "predicted as 0"),
+        ("y", {"learner": "gp"}, False, "predicted as 0"),
+        ("y - y.min()", {"learner": "auto"}, False, None),
+        ("y ** 0.25", {"learner": "auto"}, False, None),
+    ],
+)
+def test_auto_alone_takes_a_logarithm_unasked(tmp_path, y, settings, logged, said):
+    plan = planned(study(tmp_path, permeabilities().eval(f"y = {y}"), **settings))
+    assert [bool(m.recipe.log_target) for m in plan.methods["y"]] == [logged, False, False]
+    assert bool(plan.recipes[0].log_target) == logged
+    told = [str(note) for note in plan.notes if "orders of magnitude" in str(note)]
+    assert [said in text for text in told] == [True] * bool(said)
 
 
 def test_repeats_of_few_mixes_give_design_values_for_those_alone(tmp_path, run):

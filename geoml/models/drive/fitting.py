@@ -64,7 +64,9 @@ class DriveFitter:
 
         encoder, problem = self.table.problem(training, self.table.seen_in_training(rings))
         earlier = before if isinstance(before, Blend) else None
-        return fit_blend(encoder, surveys, problem, self.recipe.log_target, training.seed, earlier)
+        return fit_blend(
+            encoder, surveys, problem, bool(self.recipe.log_target), training.seed, earlier
+        )
 
     def learn(self, rings: Ints, before: RingRule | None, search: bool) -> RingRule | None:
         """Record the error of the rule `before` on the last of `rings`, then refit on them all.
@@ -78,7 +80,7 @@ class DriveFitter:
             new, classes = rings[-1:], self.sample.classes
             y = self.sample.y[new]
             Y = class_columns(y.astype(int), len(classes)) if classes else y[:, None]
-            target, _ = as_learned(Y, self.recipe.log_target, bool(self.recipe.monotone))
+            target, _ = as_learned(Y, bool(self.recipe.log_target), bool(self.recipe.monotone))
             ring = np.column_stack([before.encoder(take(self.table.inputs, new)), self.places[new]])
             before = before.checked(self.rows.points[new[0]], ring, target)
         return self.fit(rings, before, found)

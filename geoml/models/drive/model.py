@@ -52,7 +52,7 @@ class DriveModel(Model, saved_as="DriveModel"):
             rule=fitter.fit(first),
             ranges=fitter.ranges(rings),
             features=fitter.table.features,
-            logged=fitter.recipe.log_target,
+            logged=bool(fitter.recipe.log_target),
             possible=fitter.table.possible_values(first),
             classes=fitter.sample.classes,
         )

@@ -48,7 +48,7 @@ class TableMethod(Method):
             features=self.fitter.features,
             classes=self.sample.classes,
             possible=self.fitter.possible_values(training.rows),
-            logged=self.recipe.log_target,
+            logged=bool(self.recipe.log_target),
             ordered=self.sample.data.ordered,
             timed=bool(self.sample.data.time),
             refit=self._refit(training),

@@ -306,3 +306,7 @@
   "{level:.0%} 预测区间只覆盖了 {coverage:.0%} 的测试样本，请勿依赖这些区间。"
 "The label for '{key}' is not used: nothing in this run has that name.": "“{key}”的显示名称未被使用：本次运行中没有这个名称。"
 "{level:g}% prediction sets": "{level:g}% 预测类别集合"
+"Its values span orders of magnitude, so the model learns their logarithm.":
+  "其数值跨越多个数量级，因此模型学习其对数。"
+"Its values span orders of magnitude, so the largest decide the fit, and small ones may be predicted as 0. Use `learner: auto`, or set `log_target: true`.":
+  "其数值跨越多个数量级，拟合由最大的几个值决定，较小的值可能被预测为 0。请改用 `learner: auto`，或设置 `log_target: true`。"
