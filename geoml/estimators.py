@@ -34,12 +34,12 @@ from geoml.evaluation.probabilities import ClassCalibration
 from geoml.learners.base import Learner, class_columns
 from geoml.messages import InputError
 from geoml.models.method import Training
-from geoml.models.recipe import spans_decades
 from geoml.models.table.method import TableMethod
 from geoml.models.validation import FEWEST_TRAINING_ROWS
 from geoml.reading.cells import as_cell, as_text
 from geoml.reading.settings import refuse_beyond
 from geoml.reducers.base import Reducer
+from geoml.scaling import spans_decades
 from geoml.study.recipes import main_recipe
 from geoml.tuning.problem import Problem, Validation
 
@@ -105,8 +105,10 @@ class _WholeRecipe(BaseEstimator):
             task="classification" if classes else "regression",
             classes={target: classes} if classes else {},
         )
-        sample = Sample.of(data, target, rows >= 0)
-        method = TableMethod(main_recipe(config).suited_to(spans_decades(sample, rows)), sample)
+        recipe = main_recipe(config)
+        if not classes and y.all() and spans_decades(y):
+            recipe = recipe.for_decades()
+        method = TableMethod(recipe, Sample.of(data, target, rows >= 0))
         training = Training(rows, "shuffled", seed)
         fit = method.fit(training)
         self.model_, self.settings_, self.tables_ = fit.model, fit.records[""], fit.tables

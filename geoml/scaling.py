@@ -11,6 +11,7 @@ Scale = Literal["zscore", "minmax", "rank"]
 TargetScale = Literal["zscore", "minmax"]
 
 ROUNDING = 1e-12  # values that differ by less than this share of their size are taken as equal
+WIDE_SPAN = 100  # the ratio of the 90% quantile to the 10% one
 MAD_TO_SD = 1.4826  # for normal values, the deviation over the median absolute deviation
 
 
@@ -36,3 +37,12 @@ def _ranks(X: Floats) -> Piecewise:
         knots.append(values)
         levels.append((counts.cumsum() - counts / 2) / len(X) * (len(values) > 1))
     return Piecewise(tuple(knots), tuple(levels))
+
+
+def spans_decades(values: Floats) -> bool:
+    """Whether values that are never negative span orders of magnitude, as a permeability does.
+
+    On their own scale the largest would decide a fit, and the small ones would be predicted as 0.
+    """
+    low, high = np.quantile(values, [0.1, 0.9])
+    return bool(values.min() >= 0 and 0 < WIDE_SPAN * low < high)

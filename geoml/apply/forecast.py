@@ -63,8 +63,7 @@ def outlook(
     """Forecast every point. The readings in `data` move the start, but are not stored."""
     if not saved.needs_only_times:
         raise InputError(
-            "this model predicts from inputs, not from earlier readings. Give those inputs to "
-            "`geoml predict`."
+            "this model needs inputs for each prediction. Give them to `geoml predict`."
         )
     saved = registered(run, saved)
     stored, notes, results = saved.targets, saved.provenance(), dict[str, TargetUpdate]()

@@ -21,7 +21,17 @@ from geoml.tracking.identity import WHOLE_WORKBOOK
 from geoml.tracking.ledger import ACCEPTED, HELD, VOID, Entering, Ledger, has_reading
 from geoml.tracking.pairs import with_pairs
 from geoml.tracking.saved import SavedModel
-from geoml.tracking.screening import OUTDATED, REASONS, REPEAT, REWRITE, UNIT, WHAT_IF, other_units
+from geoml.tracking.screening import (
+    MISDATED,
+    OUTDATED,
+    REASONS,
+    REPEAT,
+    REWRITE,
+    UNDATED,
+    UNIT,
+    WHAT_IF,
+    other_units,
+)
 from geoml.tracking.tracker import Tracker
 
 MOST_NAMED = 8  # rows
@@ -159,9 +169,12 @@ def _where(tracker: Tracker, entries: pd.DataFrame) -> list[str]:
 
 
 def _corrections(tracker: Tracker, corrected: pd.DataFrame, before: pd.Series) -> Iterator[Note]:
+    def shown(value: float) -> str:
+        return tracker.model.classes[int(value)] if tracker.model.classes else f"{value:g}"
+
     changes = []
     for where, old, new in zip(_where(tracker, corrected), before, corrected["given"], strict=True):
-        change = "inputs" if pd.isna(old) or old == new else f"{old:g} → {new:g}"
+        change = "inputs" if pd.isna(old) or old == new else f"{shown(old)} → {shown(new)}"
         changes.append(f"{where} ({change})")
     if changes:
         yield Note(
@@ -250,9 +263,8 @@ def _vanished(
         return
     in_file = stored["case"].isin(entering.cases)
     first = stored["place"].where(in_file).groupby(stored["point"]).transform("min")
-    expected = stored[
-        ((stored["place"] >= first) | (stored["state"] == HELD)) & (stored["update"] < number)
-    ]
+    is_misdated = stored["reason"].isin([*MISDATED, UNDATED])
+    expected = stored[((stored["place"] >= first) | is_misdated) & (stored["update"] < number)]
     is_there = in_file[expected.index]
     is_whole = is_there.groupby(expected["point"]).transform("mean") >= WHOLE_WORKBOOK
     if len(gone := expected[is_whole & ~is_there]):

@@ -70,7 +70,8 @@ class ClassCalibration(Calibration, saved_as="ClassCalibration"):
         floors = np.minimum(floors, 1 - level)
         # With `balance`, the class that is predicted need not be the likeliest.
         named = np.reshape(predictions.get("predicted", -1), (-1, 1)) == np.arange(len(floors))
-        return named | (chances >= floors) | (chances == chances.max(axis=1, keepdims=True))
+        # A probability that is not known rules nothing out.
+        return named | ~(chances < floors) | (chances == chances.max(axis=1, keepdims=True))
 
     def cautions(self, level: float) -> list[Note]:
         own = zip(self.classes, self.chances, strict=True)

@@ -98,6 +98,10 @@ class Model(Saveable, ABC):
         """The inputs that every row must carry. Any others have a record of their own in time."""
         return list(self.inputs())
 
+    @property
+    def learns_logarithms(self) -> bool:
+        return False
+
     def calibrated(self, held_out: pd.DataFrame, level: float) -> tuple[Self, pd.DataFrame]:
         """Take in predictions of training rows by fits that did not see them.
 

@@ -3,11 +3,7 @@
 from dataclasses import dataclass, field, fields, replace
 from typing import Any, Literal, Self
 
-import numpy as np
-
 from geoml import registry
-from geoml.arrays import Ints
-from geoml.data.sample import Sample
 from geoml.features.base import Features
 from geoml.features.lags import Lags
 from geoml.learners.base import Learner
@@ -19,9 +15,6 @@ from geoml.saveable import Saveable
 from geoml.scaling import Scale, TargetScale
 
 Role = Literal["main", "comparator", "baseline"]
-
-
-WIDE_SPAN = 100  # the ratio of a target's 90% quantile to its 10% one
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -36,7 +29,7 @@ class Recipe:
     optimizer: Optimizer | None = None
     scale: Scale | None = None
     target_scale: TargetScale | None = None
-    log_target: bool | None = None  # None leaves it to `suited_to`
+    log_target: bool | None = None  # None leaves it to `for_decades`
     trend: bool = False  # the learner fits the residuals of a linear model
     outliers: float | None = None  # training rows this many robust deviations out are removed
     balance: bool = False  # rare classes count as much as common ones
@@ -45,10 +38,10 @@ class Recipe:
     # For an ablation: the part of the main model that this one leaves out.
     ablates: Literal["reducer", "optimizer", "search", "monotone", "drives"] | None = None
 
-    def suited_to(self, spans_decades: bool) -> Self:
-        """Learn the logarithm of a target that spans decades, if that is left to the learner."""
+    def for_decades(self) -> Self:
+        """The recipe for a target that spans decades: its logarithm, if the learner may choose."""
         is_free = self.log_target is None and getattr(self.learner, "chooses_logarithm", False)
-        return replace(self, log_target=True) if spans_decades and is_free else self
+        return replace(self, log_target=True) if is_free else self
 
     @property
     def is_series(self) -> bool:
@@ -71,19 +64,6 @@ class Recipe:
     def row_features(self) -> Features | None:
         """The features, if they are derived from a row's columns and not from earlier readings."""
         return self.features if isinstance(self.features, Features) else None
-
-
-def spans_decades(sample: Sample, training: Ints) -> bool:
-    """Whether a table's target is positive, and its training values span orders of magnitude.
-
-    Its largest values would then decide the fit, and the small ones would be predicted as 0. A
-    movement in time or along a drive does not count, since it only grows from zero.
-    """
-    data, y = sample.data, sample.y
-    if sample.classes or data.time or data.along or y[sample.usable].min() <= 0:
-        return False
-    low, high = np.quantile(y[training], [0.1, 0.9])
-    return bool(high > WIDE_SPAN * low)
 
 
 def is_series(features: Features | Lags | None, learner: Learner | Forecaster) -> bool:

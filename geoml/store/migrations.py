@@ -61,11 +61,16 @@ def current_model(model: Json, written_in: int, fetch: Fetch) -> Any:
     return decode(format_1.upgraded(model) if written_in == 1 else model, fetch, format_2.build)
 
 
+def is_in_parts(updates: Sequence[Json]) -> bool:
+    """Format 2 kept each update's rows and checks in a file of its own, and not in a ledger."""
+    return any("file" in update for update in updates)
+
+
 def latest_model(
     latest: Any, updates: Sequence[Json], trained: Callable[[], Any], load: Callable[[str], Any]
 ) -> Any:
-    """Format 2 kept each update's rows and checks in a file of its own, and not in a ledger."""
-    if "file" not in updates[-1]:
+    """The stored `latest` model, with a ledger of all these updates."""
+    if not is_in_parts(updates):
         return latest
     from geoml.store import format_2
 

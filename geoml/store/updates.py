@@ -7,7 +7,7 @@ a crash meets the old state or the new. The next change deletes any file that is
 
 import json
 import time
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass
 from datetime import datetime
@@ -23,7 +23,7 @@ from geoml.store.archive import pack_as_one, unpack_one
 from geoml.store.checksums import DamagedFile, read_checked
 from geoml.store.files import write_bytes, write_csv
 from geoml.store.locking import locked
-from geoml.store.migrations import FORMAT, latest_model
+from geoml.store.migrations import FORMAT, is_in_parts, latest_model
 from geoml.store.model import trained_model
 from geoml.store.results import Run
 
@@ -51,14 +51,18 @@ class _Index:
 
 def load_model(run: Path, *, as_trained: bool = False) -> Any:
     """The latest model of a run, or the one that the run itself trained."""
-    trained = partial(trained_model, Run.open(run))
+    if as_trained:
+        return trained_model(Run.open(run))
+    Run.open(run)
+    return _reading(run, lambda index: _model_after(run, index.updates, index.model))
 
-    def latest(index: _Index) -> Any:
-        if not index.updates:
-            return trained()
-        return latest_model(_load(run, index.model), index.updates, trained, partial(_load, run))
 
-    return trained() if as_trained else _reading(run, latest)
+def _model_after(run: Path, listed: Sequence[dict[str, Any]], name: str | None) -> Any:
+    """The model that some updates left. None if it has no file."""
+    trained = partial(load_model, run, as_trained=True)
+    if not listed:
+        return trained()
+    return name and latest_model(_load(run, name), listed, trained, partial(_load, run))
 
 
 def updates(run: Path) -> list[Update]:
@@ -87,10 +91,8 @@ def commit(run: Path, model: Any, source: Path | None = None) -> None:
     with _changing(run) as index:
         time_now = datetime.now().isoformat(timespec="seconds")
         listed = (*updates(run), Update(time_now, str(source.resolve()) if source else None))
-        latest = _Index(
-            tuple(map(asdict, listed)), _save(run, model), _if_self_contained(index, index.model)
-        )
-        _write_index(run, latest)
+        previous = _save(run, load_model(run)) if is_in_parts(index.updates) else index.model
+        _write_index(run, _Index(tuple(map(asdict, listed)), _save(run, model), previous))
 
 
 def previous_model(run: Path) -> Any:
@@ -98,10 +100,7 @@ def previous_model(run: Path) -> Any:
     index = _read_index(run)
     if not index.updates:
         raise InputError(f"{run} has no update to take back.")
-    if len(index.updates) == 1:
-        return load_model(run, as_trained=True)
-    name = _if_self_contained(index, index.previous_model)
-    return name and _load(run, name)
+    return _model_after(run, index.updates[:-1], index.previous_model)
 
 
 def take_back(run: Path, model: Any) -> None:
@@ -129,11 +128,6 @@ def write_views(run: Path, tables: Mapping[str, pd.DataFrame]) -> list[Note]:
             )
             notes.append(stale)
     return notes
-
-
-def _if_self_contained(index: _Index, name: str | None) -> str | None:
-    """The model's file name, or None if format 2 keeps part of its ledger in other files."""
-    return None if any("file" in update for update in index.updates) else name
 
 
 @contextmanager

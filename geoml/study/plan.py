@@ -28,10 +28,11 @@ from geoml.models.drive.method import DriveMethod, too_close
 from geoml.models.forecaster import Forecaster
 from geoml.models.method import Method, Scheme, Training
 from geoml.models.monotone import check_monotone
-from geoml.models.recipe import Recipe, is_series, spans_decades
+from geoml.models.recipe import Recipe, is_series
 from geoml.models.series.method import SeriesMethod
 from geoml.models.table.method import TableMethod
 from geoml.models.validation import FEWEST_TRAINING_ROWS, wants_fine_folds
+from geoml.scaling import spans_decades
 from geoml.study import design
 from geoml.study.recipes import gives_a_saved_model, not_saved, recipes
 from geoml.study.trial import Purpose, Trial
@@ -48,6 +49,10 @@ LOGGED = Note("Its values span orders of magnitude, so the model learns their lo
 NOT_LOGGED = Note(
     "Its values span orders of magnitude, so the largest decide the fit, and small ones may be "
     "predicted as 0. Use `learner: auto`, or set `log_target: true`."
+)
+HAS_ZERO = Note(
+    "Its values span orders of magnitude, but some are not above 0, so no logarithm can be "
+    "learned, and small ones may be predicted as 0. Give the least measurable value in their place."
 )
 NOT_FITTED = Note("Until then, `auto` forecasts in place of the chosen model.")
 
@@ -96,8 +101,6 @@ def make_plan(config: Config) -> Plan:
             else _scored_target(config, models, sample, dropped[target], schemes[target], tested)
         )
         trials, notes = trials + own, notes + told
-    if all(own[0].recipe.log_target for own in methods.values()):  # reports then say so
-        models = [recipe.suited_to(spans_decades=True) for recipe in models]
     if "blocks" in schemes.values():
         notes += _neighbour_notes(split)
     if not gives_a_saved_model(models[0], data.task, len(data.inputs)):
@@ -127,18 +130,31 @@ def _scored_target(
     if with_test_file:
         scored, dropped = sample_of(config, with_test_file, sample.target)
     folds = design.checked_folds(config.split, scored, config.seeds[0])
-    is_wide = spans_decades(scored, folds[0].train)
-    models = [recipe.suited_to(is_wide) for recipe in models]
+    models, of_span = _for_the_span(models, scored, folds[0])
     methods = [_method(config, recipe, sample) for recipe in models]
     rivals = [_method(config, recipe, scored) for recipe in models] if with_test_file else methods
     trials = list(_trials(config, rivals, scheme, methods[0]))
     notes = [
         *sample_notes(scored, dropped),
-        *([(LOGGED if models[0].log_target else NOT_LOGGED).about(sample.target)] * is_wide),
+        *(note.about(sample.target) for note in of_span),
         *(note for method in methods for note in method.warnings()),
         *design.split_notes(scored, folds),
     ]
     return methods, trials, notes
+
+
+def _for_the_span(
+    models: list[Recipe], sample: Sample, first: Fold
+) -> tuple[list[Recipe], list[Note]]:
+    """Take logarithms where a table's target spans decades. A movement only grows from zero."""
+    if sample.classes or sample.data.time or sample.data.along:
+        return models, []
+    if not spans_decades(sample.y[first.train]):
+        return models, []
+    if sample.y[sample.usable].min() <= 0:
+        return models, [HAS_ZERO]
+    models = [recipe.for_decades() for recipe in models]
+    return models, [LOGGED if models[0].log_target else NOT_LOGGED]
 
 
 def _unscored_target(config: Config, models: list[Recipe], sample: Sample) -> TargetPlan:

@@ -88,6 +88,7 @@ def _data(plan: Plan) -> dict[str, Any]:
         "classes": {target: list(classes) for target, classes in data.classes.items()},
         "ordered": data.ordered,
         "targets": list(data.targets),
+        "logged": [t for t, methods in plan.methods.items() if methods[0].recipe.log_target],
         "along": data.along,
         "independent_rows": plan.independent_rows,
         "inputs": list(data.inputs),

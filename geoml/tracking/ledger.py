@@ -304,7 +304,8 @@ class Ledger(Saveable, saved_as="Ledger"):
     @cached_property
     def _checked(self) -> Ints:
         rows = self.counted.index[self.counted["measured"].notna()].to_numpy()
-        rows = rows[np.isfinite(self.entries["predicted"].to_numpy()[rows])]
+        # A prediction without an order is only shown: its scale and scores were not kept.
+        rows = rows[np.isfinite(self.entries[["predicted", "order"]].to_numpy()[rows]).all(axis=1)]
         return rows[np.argsort(self.entries["order"].to_numpy()[rows], kind="stable")]
 
     @cached_property

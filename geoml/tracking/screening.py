@@ -19,7 +19,7 @@ from geoml.models.base import Model
 
 FUTURE, STRAY, GAP_CODE, CUT = "future", "out of sequence", "gap code", "cut line"
 UNIT, REWRITE, WHAT_IF, REPEAT = "other unit", "rewrite", "what-if", "second value"
-NO_INPUTS = "no inputs"
+NO_INPUTS, NO_LOGARITHM = "no inputs", "no logarithm"
 UNDATED, OUTDATED = "no date", "outdated"
 REASONS = {
     UNDATED: Note("it has no date"),
@@ -29,6 +29,7 @@ REASONS = {
     CUT: Note("its line was cut short"),
     UNIT: Note("a value is many times larger or smaller than all before it"),
     NO_INPUTS: Note("every input is blank"),
+    NO_LOGARITHM: Note("the model learns logarithms, and it is not above 0"),
     REWRITE: Note("the file changes most of that point's record, as another unit or zero would"),
     WHAT_IF: Note("it has no reading, and a date that is still to come or has several values"),
     REPEAT: Note("the file has a larger value for the same time, which counts"),
@@ -63,6 +64,7 @@ def screen(
         CUT: none if rows.cut is None else rows.cut,
         FUTURE: later & is_read,
         NO_INPUTS: is_read & is_new_test & is_empty,
+        NO_LOGARITHM: (rows.measured <= 0) & model.learns_logarithms,
         OUTDATED: outdated,
         REWRITE: rewrites(rows, stored, known) if model.axis == "time" else none,
         WHAT_IF: ~is_read & (later | _disagree(rows)) if has_loads else none,

@@ -9,6 +9,7 @@ from geoml.evaluation.bands import Band
 from geoml.messages import InputError
 from geoml.models.table.distance import distance_from, held_out_distances
 from geoml.models.table.next_tests import Belief, most_informative
+from geoml.study.records import manifest
 from tests.support import ROOT, graded, invoke, planned, study, table
 
 CEMENT = ROOT / "tests" / "faults" / "lab"
@@ -178,16 +179,31 @@ def test_the_logarithm_serves_a_target_of_six_decades(tmp_path, run, settings):
         ("y", {"learner": "auto"}, True, "learns their logarithm"),
         ("y", {"learner": "auto", "log_target": False}, False, "predicted as 0"),
         ("y", {"learner": "gp"}, False, "predicted as 0"),
-        ("y - y.min()", {"learner": "auto"}, False, None),
+        ("y - y.min()", {"learner": "auto"}, False, "not above 0"),
         ("y ** 0.25", {"learner": "auto"}, False, None),
     ],
 )
 def test_auto_alone_takes_a_logarithm_unasked(tmp_path, y, settings, logged, said):
     plan = planned(study(tmp_path, permeabilities().eval(f"y = {y}"), **settings))
     assert [bool(m.recipe.log_target) for m in plan.methods["y"]] == [logged, False, False]
-    assert bool(plan.recipes[0].log_target) == logged
+    assert manifest(plan)["data"]["logged"] == ["y"] * logged
     told = [str(note) for note in plan.notes if "orders of magnitude" in str(note)]
     assert [said in text for text in told] == [True] * bool(said)
+
+
+def test_a_result_of_zero_is_held_where_logarithms_are_learned(tmp_path, run):
+    model = geoml.load(run(study(tmp_path, permeabilities(), learner="auto")))
+    model = model.update(pd.DataFrame({"size": [-2.91, -1.01], "y": [0, 1e-4]}))
+    assert "it is not above 0" in " ".join(model.notes)
+    assert len(model.saved.targets["y"].known) == 25
+
+
+def test_suggestions_tell_the_smallest_decades_apart(tmp_path, run):
+    frame = permeabilities().query("not -2.7 < size < -2.2")
+    model = geoml.load(run(study(tmp_path, frame, learner="auto")))
+    candidates = pd.DataFrame({"size": [-1.51, -2.01, -2.61, -2.99]})
+    assert model.suggest(1, candidates, "lowest")["size"].tolist() == [-2.99]
+    assert model.suggest(1, candidates, limits="3e-8:2e-7")["size"].tolist() == [-2.61]
 
 
 def test_repeats_of_few_mixes_give_design_values_for_those_alone(tmp_path, run):

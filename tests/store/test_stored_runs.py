@@ -84,6 +84,22 @@ def test_stored_checks_are_kept_through_a_later_change(updated, tmp_path):
     assert 0 < len(pd.read_csv(copy / "checks.csv")) < len(before)
 
 
+def test_an_undo_restores_the_very_model_that_format_2_stored(tmp_path):
+    copy = shutil.copytree(FIXTURES / "format-2/drive", tmp_path / "run")
+    new = pd.read_csv(FIXTURES / "format-2/drive-new.csv")
+    model = geoml.load(copy)
+    before = model.predict(new)
+    after = model.update(new.assign(**{"Settlement (mm)": [-3.0, -4.0]})).undo().predict(new)
+    assert_frame_equal(after, before)
+
+
+def test_a_check_that_lacks_its_scale_does_not_enter_the_band():
+    tracker = geoml.load(FIXTURES / "format-2/table").saved.targets["Settlement (mm)"]
+    first = tracker.ledger.checks.index[:1]
+    ledger = tracker.ledger.with_columns(pd.DataFrame(np.nan, first, ["scale", "order"]))
+    assert list(ledger.errors.index) == list(tracker.ledger.errors.index[1:])
+
+
 def test_the_saved_classes_are_those_of_the_current_format():
     listed = FIXTURES / f"format-{FORMAT}" / "forms.yaml"
     found = {name: [field.name for field in fields(cls)] for name, cls in saved_classes().items()}

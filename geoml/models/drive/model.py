@@ -90,6 +90,10 @@ class DriveModel(Model, saved_as="DriveModel"):
         assert self.rule
         return {name: self.rule.functions(name) for name in (*self.rule.surveys.names, None)}
 
+    @property
+    def learns_logarithms(self) -> bool:
+        return self.logged
+
     def fit_band(self, checks: Predictions, level: float) -> Calibration:
         if self.classes:
             return ClassCalibration.fit(checks, self.classes, self.refit.data.ordered)

@@ -85,6 +85,10 @@ class TableModel(Model, saved_as="TableModel"):
         remarks = self.features.definitions() if self.features else ()
         return {p: RowFunction(m.encoder, m.deciding, remarks) for p, m in self.points.items()}
 
+    @property
+    def learns_logarithms(self) -> bool:
+        return self.logged
+
     def fit_band(self, checks: Predictions, level: float) -> Calibration:
         if self.classes:
             return ClassCalibration.fit(checks, self.classes, self.ordered)

@@ -18,7 +18,7 @@ from geoml.learners.gaussian_process import Posterior, Process
 from geoml.learners.portfolio.processes import MOST_EXACT_ROWS, LearnedProcess
 from geoml.learners.portfolio.transforms import unskewed, unskewed_target
 from geoml.predictors import Chain, Predictor
-from geoml.scaling import fit_scaler
+from geoml.scaling import fit_scaler, spans_decades
 from geoml.tuning.problem import Problem, Validation
 
 MOST_COMPARED = 500  # what a test would teach is summed over so many of the candidates
@@ -37,11 +37,14 @@ class Belief:
     size: float  # the process's deviations are multiples of this
     scale: Predictor  # from the target's own units
     slope: Floats  # at each candidate, the target's units for one step on that scale
+    logged: bool  # `scale` takes the logarithms of the values
 
     @classmethod
     def of(cls, X: Floats, Y: Floats, candidates: Floats) -> Self:
         """From the tests' encoded inputs X and results Y. Classes may have a column each."""
         rows = landmark_rows(len(X), MOST_EXACT_ROWS, seed=0)
+        if logged := spans_decades(Y):
+            Y = np.log(Y.clip(Y[Y > 0].min()))  # a result of 0 was too small to measure
         every, standard = np.vstack([X[rows], candidates]), fit_scaler(Y, "zscore")
         every, Y = fit_scaler(every, "zscore")(every), standard(Y[rows])
         problem = Problem(every, Y, Validation(()))
@@ -59,7 +62,7 @@ class Belief:
         step = size * variance[:, None] ** 0.5
         slope = ((back(mean + step) - back(mean - step)) / step)[:, 0] + TINY
         scale = Chain((standard, forward))
-        return cls(process, candidates, known, variance, mean[:, 0], size, scale, slope)
+        return cls(process, candidates, known, variance, mean[:, 0], size, scale, slope, logged)
 
     def covariance(self, some: Ints) -> Floats:
         """Between some candidates and all, as (some, candidates)."""
@@ -86,6 +89,8 @@ class Belief:
         return deviation * (z * ndtr(z) + np.exp(-(z**2) / 2) / np.sqrt(2 * np.pi))
 
     def _scaled(self, value: float) -> float:
+        if self.logged:
+            value = np.log(value) if value > 0 else -np.inf
         return value if np.isinf(value) else self.scale(np.array([[value]])).item()
 
 

@@ -135,8 +135,8 @@ def _exported_names(item: Saveable) -> list[str]:
         return [each.name for each in fields(item)]  # type: ignore[arg-type]
     if name not in EXPORTED:
         raise InputError(
-            f"this model ({name}) goes on from a record of earlier readings, and a calculator "
-            "keeps none. Use `geoml forecast` or `geoml predict` with it."
+            "this model goes on from a record of earlier readings, and a calculator keeps none. "
+            "Use `geoml forecast` for a series, and `geoml predict` for a dam."
         )
     return EXPORTED[name].split()
 

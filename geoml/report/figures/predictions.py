@@ -14,6 +14,7 @@ from geoml.report.figures.style import BLUE, DOTS, GUIDE, INK, PALE_BLUE, Style
 from geoml.report.formatting import METRICS, POOLED, Text, score
 from geoml.report.score_tables import fewer_rows
 from geoml.report.target_results import TargetResults, in_sets, prediction_column, thin, where
+from geoml.scaling import spans_decades
 
 MOST_DOTS = 600  # of one set on the page
 MOST_VECTOR_DOTS = 2000  # more are printed as a picture, or the files would be slow to open
@@ -168,6 +169,9 @@ def _square_scale(axes: Axes, values: np.ndarray) -> None:
     low, high = np.nanmin(values), np.nanmax(values)
     margin = 0.05 * ((high - low) or 1)
     ends = low - margin, high + margin
+    if low > 0 and spans_decades(values[:, 0]):
+        axes.set(xscale="log", yscale="log")
+        ends = low / 2, high * 2
     axes.plot(ends, ends, **GUIDE)
     axes.set(xlim=ends, ylim=ends)
 

@@ -126,6 +126,9 @@ class _Writer:
         yield from self._described(model.parts["learner"])
         if "log_target" in rest:
             yield Note("The logarithm of the target was learned.")
+        else:
+            for name in map(self.labels.name, self.run.info["data"].get("logged", ())):
+                yield Note("The logarithm of {target} was learned.", target=name)
         if "target_scale" in rest:
             yield Note("The target was {scaled}.", scaled=in_words("scale", rest["target_scale"]))
         if "balance" in rest and rest.get("monotone"):

@@ -310,3 +310,6 @@
   "其数值跨越多个数量级，因此模型学习其对数。"
 "Its values span orders of magnitude, so the largest decide the fit, and small ones may be predicted as 0. Use `learner: auto`, or set `log_target: true`.":
   "其数值跨越多个数量级，拟合由最大的几个值决定，较小的值可能被预测为 0。请改用 `learner: auto`，或设置 `log_target: true`。"
+"Its values span orders of magnitude, but some are not above 0, so no logarithm can be learned, and small ones may be predicted as 0. Give the least measurable value in their place.":
+  "其数值跨越多个数量级，但有的不大于 0，无法学习对数，较小的值可能被预测为 0。请用可测的最小值代替它们。"
+"the model learns logarithms, and it is not above 0": "模型学习的是对数，而该值不大于 0"

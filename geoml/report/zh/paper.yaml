@@ -207,3 +207,4 @@
 "The small panel enlarges the models that crowd together.": "小图放大显示位置相近的模型。"
 "Some figures show boxes, since no installed font has all their characters. For Chinese, install one such as Noto Sans CJK.":
   "已安装的字体缺少部分字符，图中以方框显示。如需显示中文，请安装 Noto Sans CJK 等字体。"
+"The logarithm of {target} was learned.": "以{target}的对数为学习对象。"
