@@ -27,6 +27,7 @@ from geoml.messages import InputError, Note, listing
 from geoml.models.base import Doubt, Model
 from geoml.reading.units import split_unit
 from geoml.store.updates import updates
+from geoml.tracking.pairs import doubted_pairs
 from geoml.tracking.saved import SavedModel
 from geoml.tracking.tracker import Tracker
 
@@ -83,7 +84,8 @@ def outlook(
             new_checks = result.predictions
             told = [*result.notes, *_points_without_new_readings(tracker, new_checks), *told]
         for column, own in _by_column(saved, target, rows).items():
-            futures[column], more = _future(assess(tracker, own), parsed.get(column), today)
+            doubts = [(why, own.points == p) for p, why in doubted_pairs(saved, target).items()]
+            futures[column], more = _future(assess(tracker, own), parsed.get(column), today, doubts)
             if len(checked := new_checks[new_checks["point"].isin(own.points)]):
                 checks[column], found = _checked(stored[target], checked, column, saved.dated)
                 more += found
@@ -168,7 +170,7 @@ def _points_without_new_readings(tracker: Tracker, new_checks: pd.DataFrame) -> 
 
 
 def _future(
-    assessment: Assessment, limit: Limit | None, today: float
+    assessment: Assessment, limit: Limit | None, today: float, doubts: list[Doubt]
 ) -> tuple[pd.DataFrame, list[Note]]:
     tracker, rows, predictions = assessment.tracker, assessment.rows, assessment.predictions
     table = predictions[["point", "place", "horizon", "predicted", "lower", "upper"]]
@@ -179,7 +181,11 @@ def _future(
         if of.any()
     ]
     if limit:
-        doubts = [*_alarm_doubts(tracker, rows), *_overdue_doubts(tracker, rows, limit, today)]
+        doubts = [
+            *doubts,
+            *_alarm_doubts(tracker, rows),
+            *_overdue_doubts(tracker, rows, limit, today),
+        ]
         judgement, checks = judge(assessment, limit, doubts), tracker.ledger.checks
         table = table.join(judgement.columns())
         notes += [note for note, _ in unanswered(tracker, rows, limit)[0]]
@@ -197,8 +203,8 @@ def _alarm_doubts(tracker: Tracker, rows: Rows) -> list[Doubt]:
     case does it show that the point will stay clear.
     """
     latest = tracker.ledger.readings.groupby("point").tail(1)
-    in_force = latest[latest["alarm"].isin(["drift", "accelerating", "stuck"])].to_dict("records")
-    return [(alarm_note(r, tracker.ledger.dated), rows.points == r["point"]) for r in in_force]
+    ongoing = latest[latest["alarm"].isin(["drift", "accelerating", "stuck"])].to_dict("records")
+    return [(alarm_note(r, tracker.ledger.dated), rows.points == r["point"]) for r in ongoing]
 
 
 def _overdue_doubts(tracker: Tracker, rows: Rows, limit: Limit, today: float) -> list[Doubt]:

@@ -21,6 +21,7 @@ from geoml.messages import InputError, Note, listing
 from geoml.models.encoding import CategoryColumn
 from geoml.reading.column import Kind
 from geoml.reading.names import closest_columns
+from geoml.reading.units import split_unit
 from geoml.tracking.saved import SavedModel
 
 
@@ -115,8 +116,22 @@ def read_given(
 
 def read_measurements(saved: SavedModel, source: Source, **options: str | None) -> NewData:
     """Read rows to learn from. Inputs and measurements may come in separate files."""
-    if saved.axis == "position":
-        return _read_rings(saved, source, **options)
+    read = _read_rings if saved.axis == "position" else _read_results
+    given = read(saved, source, **options)
+    new = given.new
+    if saved.column_a_point or not (saved.layout.columns and new.unknown):
+        return given
+    for target in (name for name in saved.layout.targets if name not in new.frame):
+        if like := [n for n in new.unknown if split_unit(target)[0].casefold() in n.casefold()]:
+            raise InputError(
+                f"the new data has no column '{target}', but it has '{like[0]}'. If that is the "
+                "same measurement, give it the old name. If not, name it unlike that one."
+            )
+    note = Note("The new columns {columns} are left out.", columns=listing(new.unknown))
+    return replace(given, new=replace(new, notes=(*new.notes, note)))
+
+
+def _read_results(saved: SavedModel, source: Source, **options: str | None) -> NewData:
     in_time = saved.axis == "time"
     loads = saved.row_inputs if in_time else ()
     apart = [*loads, *filter(None, [saved.point])] if loads else []

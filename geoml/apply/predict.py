@@ -26,6 +26,7 @@ from geoml.features.rockburst import contradicted_ratios, contradiction_notes
 from geoml.messages import InputError, Note, listing
 from geoml.models.base import Doubt
 from geoml.models.table.model import class_labels
+from geoml.tracking.pairs import doubted_pairs
 from geoml.tracking.saved import SavedModel
 from geoml.tracking.shapley import shapley_values
 
@@ -110,6 +111,7 @@ def doubts_of_file(saved: SavedModel, given: NewData, target: str) -> list[Doubt
         read = read.take(np.isfinite(np.asarray(read.places)))
         ledger = tracker.entered(read, given.origins(read), update=1).ledger
         doubts = doubts_of_drives(tracker, ledger, rows)
+    doubts += [(why, rows.points == pair) for pair, why in doubted_pairs(saved, target).items()]
     contradicted = contradicted_ratios(given.new.shown)
     return doubts + [(why, marks[rows.frame.index]) for why, marks in contradicted]
 

@@ -23,6 +23,7 @@ from geoml.tracking.pairs import with_pairs
 from geoml.tracking.saved import SavedModel
 from geoml.tracking.screening import (
     MISDATED,
+    OTHER_RING,
     OUTDATED,
     REASONS,
     REPEAT,
@@ -76,11 +77,11 @@ def update(run: Path, source: Source, **options: str | None) -> tuple[SavedModel
 def undo(run: Path) -> tuple[SavedModel, list[Note]]:
     """Take the last update or event back."""
     with updates.updating(run):
-        in_force = updates.updates(run)
-        saved = updates.previous_model(run) or _model_before(run, len(in_force))
+        listed = updates.updates(run)
+        saved = updates.previous_model(run) or _model_before(run, len(listed))
         updates.take_back(run, saved)
         notes = updates.write_views(run, views(saved))
-    time = in_force[-1].time.replace("T", " ")
+    time = listed[-1].time.replace("T", " ")
     return saved, [Note("The update or event of {time} is taken back.", time=time), *notes]
 
 
@@ -203,6 +204,8 @@ def _held(
                 "If this file is an old one, give the current one again. If its values are right, "
                 "take this update back, void their corrections, and give it again."
             )
+        elif reason == OTHER_RING:
+            yield Note("Correct its number. If the stored ring is the wrong one, void that first.")
         elif reason in (UNIT, REWRITE) or saved.axis == "cases":
             yield Note("Correct them and give them again. If they are true, run the config again.")
         elif stores and reason != REPEAT:

@@ -48,11 +48,11 @@ class ClassCalibration(Calibration, saved_as="ClassCalibration"):
     def columns(self, predictions: Predictions, level: float) -> dict[str, Floats]:
         """Each class's probability; for ordered ones, the mildest and severest not ruled out."""
         names = [f"p_{name}" for name in self.classes]
-        found = dict(zip(names, self.probabilities(predictions).T, strict=True))
+        chances = self.probabilities(predictions)
         possible = self.possible(predictions, level)
         ends = np.array([possible.argmax(axis=1), (possible * np.arange(len(names))).max(axis=1)])
-        lower, upper = ends * (1.0 if self.ordered else np.nan)
-        return found | {"lower": lower, "upper": upper}
+        lower, upper = np.where(self.ordered & np.isfinite(chances[:, 0]), ends, np.nan)
+        return dict(zip(names, chances.T, strict=True)) | {"lower": lower, "upper": upper}
 
     def chance_below(self, predictions: Predictions, value: float) -> Floats:
         return self.probabilities(predictions) @ (np.arange(len(self.classes)) < value)
@@ -70,8 +70,7 @@ class ClassCalibration(Calibration, saved_as="ClassCalibration"):
         floors = np.minimum(floors, 1 - level)
         # With `balance`, the class that is predicted need not be the likeliest.
         named = np.reshape(predictions.get("predicted", -1), (-1, 1)) == np.arange(len(floors))
-        # A probability that is not known rules nothing out.
-        return named | ~(chances < floors) | (chances == chances.max(axis=1, keepdims=True))
+        return named | (chances >= floors) | (chances == chances.max(axis=1, keepdims=True))
 
     def cautions(self, level: float) -> list[Note]:
         own = zip(self.classes, self.chances, strict=True)

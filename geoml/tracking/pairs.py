@@ -10,7 +10,9 @@ import pandas as pd
 
 from geoml.data.instruments import Instrument
 from geoml.data.rows import Rows
+from geoml.data.series import Series
 from geoml.data.site import moved
+from geoml.messages import Note
 from geoml.tracking.ledger import Ledger
 from geoml.tracking.saved import SavedModel
 from geoml.tracking.tracker import Tracker
@@ -36,6 +38,26 @@ def with_pairs(saved: SavedModel, update: int) -> SavedModel:
         if ledger is not trackers[target].ledger:
             trackers[target] = trackers[target].caught_up(ledger)[0]
     return replace(saved, targets=trackers)
+
+
+def doubted_pairs(saved: SavedModel, target: str) -> dict[str, Note]:
+    """A target's pairs whose latest value may be out of date, each with the reason."""
+    known, doubts = saved.instruments.get(saved.column_of(target), {}), {}
+    for name, pair in known.items():
+        if pair.target != target or not pair.ends:
+            continue
+        ends = {end: saved.targets[known[end].target] for end in pair.ends}
+        own, *days = (
+            tracker.histories.get(point, Series(point)).days
+            for point, tracker in {name: saved.targets[target], **ends}.items()
+        )
+        reach = SAME_SURVEY * np.median(np.diff(own)) if len(own) > 1 else np.inf
+        if all(each.max(initial=-np.inf) > own.max(initial=0) + reach for each in days):
+            doubts[name] = Note("its ends were last read too far apart to compare")
+        for end, tracker in ends.items():
+            if (tracker.ledger.waiting["point"] == end).any():
+                doubts[name] = Note("a reading of {point} is held", point=end)
+    return doubts
 
 
 def _readings(name: str, pair: Instrument, first: Tracker, second: Tracker) -> Rows:

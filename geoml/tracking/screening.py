@@ -20,7 +20,7 @@ from geoml.models.base import Model
 FUTURE, STRAY, GAP_CODE, CUT = "future", "out of sequence", "gap code", "cut line"
 UNIT, REWRITE, WHAT_IF, REPEAT = "other unit", "rewrite", "what-if", "second value"
 NO_INPUTS, NO_LOGARITHM = "no inputs", "no logarithm"
-UNDATED, OUTDATED = "no date", "outdated"
+UNDATED, OUTDATED, OTHER_RING = "no date", "outdated", "other ring"
 REASONS = {
     UNDATED: Note("it has no date"),
     FUTURE: Note("its date is after today"),
@@ -31,6 +31,7 @@ REASONS = {
     NO_INPUTS: Note("every input is blank"),
     NO_LOGARITHM: Note("the model learns logarithms, and it is not above 0"),
     REWRITE: Note("the file changes most of that point's record, as another unit or zero would"),
+    OTHER_RING: Note("that ring is known with other inputs and another result"),
     WHAT_IF: Note("it has no reading, and a date that is still to come or has several values"),
     REPEAT: Note("the file has a larger value for the same time, which counts"),
     OUTDATED: Note("that value has been corrected since, and the correction counts"),
@@ -38,7 +39,7 @@ REASONS = {
 MISDATED = (FUTURE, STRAY)
 
 LEAST_FACTOR = 8  # no value is held unless it is this many times off, as one in another unit is
-LARGE_CHANGE = 0.2  # of a point's largest reading
+LARGE_CHANGE = 0.2  # of a reading, or of its point's median one if that is larger
 FEWEST_REWRITTEN = 4  # readings; fewer are taken for corrections
 FEWEST_SHIFTED = 3  # rings; fewer are each tested on their own
 USUAL_SIZES = (0.05, 0.95)  # the quantiles between which a column's values are usual
@@ -59,6 +60,7 @@ def screen(
     # A result needs no inputs if its test was given before. A ring's may come with a later log.
     is_new_test = ~np.isin(cases, known.frame.index) & (model.axis == "cases")
     is_empty = rows.frame.filter(list(model.inputs())).isna().all(axis=1).to_numpy()
+    repeated, on_drive = (rows, stored, known, cases), model.axis == "position"
     failed = {
         UNDATED: np.isnan(np.asarray(rows.places)) if model.axis == "time" else none,
         CUT: none if rows.cut is None else rows.cut,
@@ -66,7 +68,8 @@ def screen(
         NO_INPUTS: is_read & is_new_test & is_empty,
         NO_LOGARITHM: (rows.measured <= 0) & model.learns_logarithms,
         OUTDATED: outdated,
-        REWRITE: rewrites(rows, stored, known) if model.axis == "time" else none,
+        REWRITE: none if model.axis == "cases" or model.classes else rewrites(*repeated),
+        OTHER_RING: other_rings(*repeated, model.row_inputs()) if on_drive else none,
         WHAT_IF: ~is_read & (later | _disagree(rows)) if has_loads else none,
         UNIT: np.any([none, *(marks for _, marks, _ in other_units(rows, known, model))], axis=0),
     }
@@ -107,6 +110,8 @@ def other_units(rows: Rows, known: Rows, model: Model) -> Iterator[tuple[str, Ma
         far = new > max(high + reach, old.max())
         if np.nanmin(seen) <= 0 <= np.nanmax(seen):
             small &= small.sum() > max(unseen.sum() / 2, 1)
+            tiny = unseen & (new < min(low, np.median(old) - np.log10(LEAST_FACTOR)))
+            small |= tiny & (not name and tiny.sum() >= max(FEWEST_SHIFTED, 0.8 * unseen.sum()))
         elif model.axis == "position" and beyond.sum() >= max(FEWEST_SHIFTED, 0.8 * unseen.sum()):
             far |= beyond & (abs(np.median(new[beyond]) - np.median(old)) > reach)
         far |= small
@@ -114,13 +119,33 @@ def other_units(rows: Rows, known: Rows, model: Model) -> Iterator[tuple[str, Ma
             yield name, far, 10.0 ** round(np.median(new[far]) - np.median(old))
 
 
-def rewrites(rows: Rows, stored: Floats, known: Rows) -> Mask:
-    """Mark a point's changed readings, if the file makes large changes to most of its record."""
-    sizes = pd.Series(np.abs(known.measured)).groupby(known.points).agg(["max", "count"])
-    largest, count = sizes.reindex(rows.points).to_numpy().T
-    change = np.abs(rows.measured - stored)
-    large = pd.Series(change > LARGE_CHANGE * largest).groupby(rows.points).transform("sum")
-    return (large.to_numpy() >= np.maximum(count / 2, FEWEST_REWRITTEN)) & (change > 0)
+def rewrites(rows: Rows, stored: Floats, known: Rows, cases: Ints) -> Mask:
+    """Mark all that is new of a point or drive, if the file seems to have another unit or zero.
+
+    It does if it changes most of the record, or if it makes several readings many times smaller.
+    Readings that were many times larger than all the others may well be put right that way.
+    """
+    sizes = pd.Series(np.abs(known.measured))
+    usual, count = (
+        sizes.groupby(known.points).agg(["median", "count"]).reindex(rows.points).T.values
+    )
+    old, change = np.abs(stored), np.abs(rows.measured - stored)
+    large = change > LARGE_CHANGE * np.maximum(old, usual)
+    others = sizes.mask(known.frame.index.isin(cases[large])).groupby(known.points).max()
+    was_absurd = old > LEAST_FACTOR * others.reindex(rows.points).to_numpy()
+    shrunk = large & (LEAST_FACTOR * np.abs(rows.measured) < old) & ~was_absurd
+    counts = pd.DataFrame({"large": large, "shrunk": shrunk}).groupby(rows.points).transform("sum")
+    is_most = counts["large"] >= np.maximum(count / 2, FEWEST_REWRITTEN)
+    is_rewritten = is_most | (counts["shrunk"] >= FEWEST_REWRITTEN)
+    return is_rewritten.to_numpy() & np.isfinite(rows.measured) & (change != 0)
+
+
+def other_rings(rows: Rows, stored: Floats, known: Rows, cases: Ints, inputs: list[str]) -> Mask:
+    """Mark the rows that differ from a measured ring in their result and in most of its inputs."""
+    new, old = rows.frame.filter(inputs), known.frame.reindex(cases).set_axis(rows.frame.index)
+    differs = new.ne(old[new.columns]) & new.notna() & old[new.columns].notna()
+    is_other = differs.sum(axis=1).to_numpy() > max(len(inputs) / 2, 1)
+    return is_other & (np.abs(rows.measured - stored) > 0)
 
 
 def out_of_sequence(readings: pd.DataFrame, trusted: Mask) -> Mask:

@@ -127,6 +127,24 @@ def test_a_pair_follows_the_corrections_and_voids_of_its_ends(site):
     assert status(site)["status"]["lean"] == "red"
 
 
+@pytest.mark.parametrize(
+    "change",
+    [
+        {"Date": pd.Timestamp("2062-03-16")},
+        {"Date": pd.NaT},
+        {"Value": -9999},
+        {"Date": pd.Timestamp("2026-03-16 09:00")},
+    ],
+)
+def test_a_pair_is_not_green_while_an_end_is_in_doubt(site, change):
+    day = mixed(slice(15, 16))
+    is_end = day["Point"] == "L1"
+    model = geoml.load(site).update(pd.concat([day[is_end].assign(**change), day[~is_end]]))
+    assert status(site)["status"][["gap", "lean"]].tolist() == ["unknown"] * 2
+    ahead = model.forecast(1, limits="tilt=2").set_index("Point")
+    assert ahead.filter(like="_beyond_limit").loc["lean"].iloc[0]
+
+
 def test_a_level_that_is_set_again_carries_its_movement_over(site):
     again = mixed(slice(15, 17))
     again.loc[again["Point"] == "L1", "Value"] += 0.4

@@ -89,7 +89,7 @@ def test_an_undo_restores_the_very_model_that_format_2_stored(tmp_path):
     new = pd.read_csv(FIXTURES / "format-2/drive-new.csv")
     model = geoml.load(copy)
     before = model.predict(new)
-    after = model.update(new.assign(**{"Settlement (mm)": [-3.0, -4.0]})).undo().predict(new)
+    after = model.update(new.assign(**{"Settlement (mm)": -3.0})).undo().predict(new)
     assert_frame_equal(after, before)
 
 

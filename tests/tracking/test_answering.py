@@ -102,6 +102,31 @@ def test_a_whole_workbook_in_another_unit_corrects_nothing(after, factor):
     assert status(model.update(workbook)).status["DB-01"] == "green"
 
 
+@pytest.mark.parametrize("factor", [0.1, 0.001, 0])
+@pytest.mark.parametrize("sent", [slice(None), slice(-8, None)], ids=["all", "the last sheet"])
+def test_a_record_that_was_quiet_and_then_grew_is_not_shrunk(tmp_path, factor, sent):
+    days, values = pd.date_range("2026-03-01", periods=48), -np.r_[np.full(36, 2), 3:37:3] * 1.0
+    record = pd.DataFrame({"Date": days, "Point": "S1", Y: values + np.arange(48) % 3 / 10})
+    record[:40].to_csv(tmp_path / "site.csv", index=False)
+    model = geoml.load(train(tmp_path, "site.csv", POINTS, triggers={"red": 30}, **SERIES))
+    model = model.update(record).update(record.assign(**{Y: factor * record[Y]})[sent])
+    assert status(model).loc["S1", ["status", "latest"]].tolist() == ["red", -35.8]
+
+
+def test_readings_that_were_far_too_large_can_be_corrected_alone(after):
+    sound = pd.read_csv(ALARMS / "metres.csv").query("Point == 'DB-01'")
+    model = after("alarms", *(sound.assign(**{Y: factor * sound[Y]}) for factor in (1e6, 1e3)))
+    assert status(model).latest["DB-01"] == pytest.approx(1000 * sound[Y].iloc[-1])
+
+
+def test_a_retired_red_still_waits_for_a_person(after):
+    model = after("site", SITE / "holiday.csv").event("retire", "S2", by="Site engineer")
+    assert status(model).status["S2"] == "retired"
+    assert 'acknowledge --point "S2"' in " ".join(status(model).attrs["notes"])
+    model = model.event("acknowledge", "S2", by="Site engineer")
+    assert 'acknowledge --point "S2"' not in " ".join(status(model).attrs["notes"])
+
+
 def test_a_red_rate_inside_a_batch_stays_red_until_it_is_acknowledged(after):
     model = after("site", SITE / "holiday.csv")
     assert status(model).status["S2"] == "red" and not is_clear(model, "S2", limit=100)
@@ -247,6 +272,41 @@ def test_rings_in_another_unit_are_held_and_nothing_after_them_is_clear(after, f
     assert said[f"{Y}_predicted"].item() == before.predict(ring)[f"{Y}_predicted"].item()
     assert "held" in said[f"{Y}_limit_reason"].item()
     assert model.advise(ring, "Pressure", 100).advice.item() == "none"
+
+
+@pytest.fixture
+def heaving(tmp_path):
+    """Forty rings whose results pass through zero, a model of them, and twelve more."""
+    rng = np.random.default_rng(0)
+    rings = pd.DataFrame(rng.normal(10, 1, (52, 3)).round(2), columns=["a", "b", "c"])
+    rings = rings.assign(Ring=range(1, 53), **{Y: rng.normal(3, 4, 52).round(2)})
+    rings.loc[[5, 6], Y] = 0.01, 0.3
+    rings[:40].to_csv(tmp_path / "drive.csv", index=False)
+    run = train(tmp_path, "drive.csv", {"target": Y, "along": "Ring"}, learner="ridge")
+    return rings[:40], geoml.load(run), rings[40:]
+
+
+def test_rings_in_metres_are_held_where_results_pass_through_zero(heaving):
+    old, model, new = heaving
+    assert set(checks(model.update(new.assign(**{Y: np.arange(21, 33) / 1000}))).state) == {"held"}
+    workbook = pd.concat([old, new])
+    model = model.undo().update(workbook.assign(**{Y: workbook[Y] / 10}))
+    assert set(checks(model).state) == {"held"}
+    assert len(model.update(workbook).saved.targets[Y].ledger.readings) == 52
+
+
+def test_a_ring_number_that_is_used_twice_corrects_nothing(heaving):
+    _, model, new = heaving
+    model = model.update(new[:1].assign(**{Y: 35})).update(new[1:2].assign(Ring=41))
+    assert checks(model).state.tolist() == ["accepted", "held"]
+    assert model.saved.targets[Y].known.measured[-1] == 35
+
+
+def test_a_renamed_target_is_refused_and_another_new_column_is_named(heaving):
+    _, model, new = heaving
+    with pytest.raises(InputError, match="give it the old name"):
+        model.update(new.rename(columns={Y: "Settlement again (mm)"}))
+    assert "Torque are left out" in " ".join(model.update(new.assign(Torque=1.5)).notes)
 
 
 @pytest.mark.parametrize(

@@ -180,8 +180,8 @@ def from_record(
         )
         found.append(Finding(RED, note, (ACKNOWLEDGE, VOID), record.days[unanswered][-1]))
     if record.is_retired or has_ended:  # this answers for nothing, so open reds are still reported
-        notes = Note("it is retired"), *(finding.reason for finding in found if finding.remedies)
-        return bare.with_findings(*(Finding(RETIRED, note) for note in notes))
+        still_open = (own._replace(status=RETIRED) for own in found if own.remedies)
+        return bare.with_findings(Finding(RETIRED, Note("it is retired")), *still_open)
     if not bare.triggers:
         found.append(Finding(UNKNOWN, Note("it has no triggers")))
     rate = np.r_[np.nan, record.rates[record.accepted]][-1]

@@ -29,6 +29,7 @@ from geoml.models.curves.curve import Curve, curve_of
 from geoml.store.results import Run
 from geoml.tracking.exceedances import RETIRED, UNKNOWN, Finding, Triggers
 from geoml.tracking.ledger import RETIRE, VOID
+from geoml.tracking.pairs import doubted_pairs
 from geoml.tracking.saved import SavedModel
 from geoml.tracking.tracker import Tracker
 
@@ -126,9 +127,12 @@ def _points(
     tracker, states = saved.targets[target], {}
     recent = tracker.ledger.readings.groupby("point").tail(WARY_READINGS)
     alarms, ended = _latest_alarms(recent), _ended_pairs(saved, target)
+    doubted = doubted_pairs(saved, target)
     for point, readings in tracker.histories.items():
         bare = PointState(target, point, readings, triggers[point])
         state = from_record(bare, tracker.records.get((point, 0)), point in ended)
+        if point in doubted and state.status != RETIRED:
+            state = state.with_findings(Finding(UNKNOWN, doubted[point]))
         states[point] = in_time(state, alarms.get(point), today)
     live = {p: s for p, s in states.items() if len(s.readings) and s.status != RETIRED}
     if not live:

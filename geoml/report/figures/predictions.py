@@ -171,6 +171,8 @@ def _square_scale(axes: Axes, values: np.ndarray) -> None:
     ends = low - margin, high + margin
     if low > 0 and spans_decades(values[:, 0]):
         axes.set(xscale="log", yscale="log")
+        for axis in (axes.xaxis, axes.yaxis):
+            axis.set_major_formatter(lambda value, _: f"{value:g}".replace("-", "−"))
         ends = low / 2, high * 2
     axes.plot(ends, ends, **GUIDE)
     axes.set(xlim=ends, ylim=ends)

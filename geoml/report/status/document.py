@@ -106,6 +106,8 @@ def _actions(cells: Cells, urgent: list[int]) -> Iterator[Block]:
     yield from _failures(cells)[:MOST_FAILURES]
     if urgent:
         yield tables.actions(cells, urgent[:MOST_ACTIONS])
+    elif any(state.waiting for state in states):
+        yield Paragraph(say(Note("A retired point has a red that nobody has answered for.")))
     elif totals["green"]:
         yield Paragraph(say(Note("Every point is within its triggers, and none has an alarm.")))
     else:
