@@ -104,11 +104,11 @@ def other_units(rows: Rows, known: Rows, model: Model) -> Iterator[tuple[str, Ma
         small = new < min(low - reach, old.min())
         if not name and model.axis == "cases":
             small &= ~model.any_outside_range(rows) | (new < low - 2 * np.log10(LEAST_FACTOR))
-        # Where a column reaches zero, a value near zero is natural, unless most new ones are.
         unseen = np.isfinite(new) & ~np.isin(values, seen)
         beyond = (new < old.min()) | (new > old.max())
         far = new > max(high + reach, old.max())
         if np.nanmin(seen) <= 0 <= np.nanmax(seen):
+            # Where a column reaches zero, a value near zero is natural, unless most new ones are.
             small &= small.sum() > max(unseen.sum() / 2, 1)
             tiny = unseen & (new < min(low, np.median(old) - np.log10(LEAST_FACTOR)))
             small |= tiny & (not name and tiny.sum() >= max(FEWEST_SHIFTED, 0.8 * unseen.sum()))
@@ -126,18 +126,19 @@ def rewrites(rows: Rows, stored: Floats, known: Rows, cases: Ints) -> Mask:
     Readings that were many times larger than all the others may well be put right that way.
     """
     sizes = pd.Series(np.abs(known.measured))
-    usual, count = (
-        sizes.groupby(known.points).agg(["median", "count"]).reindex(rows.points).T.values
-    )
+    record = sizes.groupby(known.points).agg(["median", "max", "count"]).reindex(rows.points)
+    usual, largest, count = record.to_numpy().T
     old, change = np.abs(stored), np.abs(rows.measured - stored)
     large = change > LARGE_CHANGE * np.maximum(old, usual)
     others = sizes.mask(known.frame.index.isin(cases[large])).groupby(known.points).max()
     was_absurd = old > LEAST_FACTOR * others.reindex(rows.points).to_numpy()
     shrunk = large & (LEAST_FACTOR * np.abs(rows.measured) < old) & ~was_absurd
-    counts = pd.DataFrame({"large": large, "shrunk": shrunk}).groupby(rows.points).transform("sum")
-    is_most = counts["large"] >= np.maximum(count / 2, FEWEST_REWRITTEN)
-    is_rewritten = is_most | (counts["shrunk"] >= FEWEST_REWRITTEN)
-    return is_rewritten.to_numpy() & np.isfinite(rows.measured) & (change != 0)
+    matters = change > LARGE_CHANGE * largest  # rounding changes a quiet point's readings too
+    marks = pd.DataFrame(np.c_[large, shrunk, matters])
+    changed, shrinking, mattering = marks.groupby(rows.points).transform("sum").to_numpy().T
+    is_most = changed >= np.maximum(count / 2, FEWEST_REWRITTEN)
+    is_rewritten = (is_most | (shrinking >= FEWEST_REWRITTEN)) & (mattering > 0)
+    return is_rewritten & np.isfinite(rows.measured) & (change != 0)
 
 
 def other_rings(rows: Rows, stored: Floats, known: Rows, cases: Ints, inputs: list[str]) -> Mask:

@@ -113,6 +113,16 @@ def test_a_record_that_was_quiet_and_then_grew_is_not_shrunk(tmp_path, factor, s
     assert status(model).loc["S1", ["status", "latest"]].tolist() == ["red", -35.8]
 
 
+def test_rounding_a_quiet_record_is_no_rewrite(tmp_path):
+    values = np.resize([0.04, -0.13, 0.03, 0.16, -0.04, 0.4], 31)
+    record = pd.DataFrame(
+        {"Date": pd.date_range("2026-03-01", periods=31), "Point": "S1", Y: values}
+    )
+    record[:30].to_csv(tmp_path / "site.csv", index=False)
+    model = geoml.load(train(tmp_path, "site.csv", POINTS, **SERIES))
+    assert set(checks(model.update(record.round({Y: 1}))).state) == {"accepted"}
+
+
 def test_readings_that_were_far_too_large_can_be_corrected_alone(after):
     sound = pd.read_csv(ALARMS / "metres.csv").query("Point == 'DB-01'")
     model = after("alarms", *(sound.assign(**{Y: factor * sound[Y]}) for factor in (1e6, 1e3)))
