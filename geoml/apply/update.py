@@ -206,7 +206,13 @@ def _held(
             )
         elif reason == OTHER_RING:
             yield Note("Correct its number. If the stored ring is the wrong one, void that first.")
-        elif reason in (UNIT, REWRITE) or saved.axis == "cases":
+        elif reason == REWRITE:
+            yield Note(
+                "If they are true, take back or void the old values, and give these again. If the "
+                "whole record has changed, run the config again: a new run starts without "
+                "unanswered alarms."
+            )
+        elif reason == UNIT or saved.axis == "cases":
             yield Note("Correct them and give them again. If they are true, run the config again.")
         elif stores and reason != REPEAT:
             point, place = own[["point", "place"]].iloc[0]

@@ -30,7 +30,7 @@ REASONS = {
     UNIT: Note("a value is many times larger or smaller than all before it"),
     NO_INPUTS: Note("every input is blank"),
     NO_LOGARITHM: Note("the model learns logarithms, and it is not above 0"),
-    REWRITE: Note("the file changes most of that point's record, as another unit or zero would"),
+    REWRITE: Note("the file changes that point's record as another unit or zero would"),
     OTHER_RING: Note("that ring is known with other inputs and another result"),
     WHAT_IF: Note("it has no reading, and a date that is still to come or has several values"),
     REPEAT: Note("the file has a larger value for the same time, which counts"),
@@ -41,7 +41,7 @@ MISDATED = (FUTURE, STRAY)
 LEAST_FACTOR = 8  # no value is held unless it is this many times off, as one in another unit is
 LARGE_CHANGE = 0.2  # of a reading, or of its point's median one if that is larger
 FEWEST_REWRITTEN = 4  # readings; fewer are taken for corrections
-FEWEST_SHIFTED = 3  # rings; fewer are each tested on their own
+FEWEST_SHIFTED = 3  # readings that are many times off together; fewer are tested one by one
 USUAL_SIZES = (0.05, 0.95)  # the quantiles between which a column's values are usual
 
 
@@ -120,25 +120,27 @@ def other_units(rows: Rows, known: Rows, model: Model) -> Iterator[tuple[str, Ma
 
 
 def rewrites(rows: Rows, stored: Floats, known: Rows, cases: Ints) -> Mask:
-    """Mark all that is new of a point or drive, if the file seems to have another unit or zero.
+    """Mark the changes to a point's or drive's record that look like another unit or zero.
 
-    It does if it changes most of the record, or if it makes several readings many times smaller.
-    Readings that were many times larger than all the others may well be put right that way.
+    If most of the record changes, its new readings are suspect too. Several readings that become
+    many times smaller are suspect if that takes them clearly further from the size of the others.
     """
+
+    def several(marks: Mask) -> Floats:
+        return pd.Series(marks).groupby(rows.points).transform("sum").to_numpy()
+
     sizes = pd.Series(np.abs(known.measured))
     record = sizes.groupby(known.points).agg(["median", "max", "count"]).reindex(rows.points)
     usual, largest, count = record.to_numpy().T
-    old, change = np.abs(stored), np.abs(rows.measured - stored)
+    old, new, change = np.abs(stored), np.abs(rows.measured), np.abs(rows.measured - stored)
     large = change > LARGE_CHANGE * np.maximum(old, usual)
-    others = sizes.mask(known.frame.index.isin(cases[large])).groupby(known.points).max()
-    was_absurd = old > LEAST_FACTOR * others.reindex(rows.points).to_numpy()
-    shrunk = large & (LEAST_FACTOR * np.abs(rows.measured) < old) & ~was_absurd
-    matters = change > LARGE_CHANGE * largest  # rounding changes a quiet point's readings too
-    marks = pd.DataFrame(np.c_[large, shrunk, matters])
-    changed, shrinking, mattering = marks.groupby(rows.points).transform("sum").to_numpy().T
-    is_most = changed >= np.maximum(count / 2, FEWEST_REWRITTEN)
-    is_rewritten = (is_most | (shrinking >= FEWEST_REWRITTEN)) & (mattering > 0)
-    return is_rewritten & np.isfinite(rows.measured) & (change != 0)
+    matters = several(change > LARGE_CHANGE * largest) > 0  # more than a quiet point's rounding
+    is_most = several(large) >= np.maximum(count / 2, FEWEST_REWRITTEN)
+    others = sizes.mask(known.frame.index.isin(cases[large])).groupby(known.points).median()
+    shrunk = LEAST_FACTOR * new < old
+    astray = shrunk & (2 * np.sqrt(old * new) < others.reindex(rows.points).to_numpy())
+    is_shrunk = several(astray) >= np.maximum(several(shrunk) / 2, FEWEST_SHIFTED)
+    return matters & np.isfinite(new) & (change != 0) & (is_most | (is_shrunk & shrunk))
 
 
 def other_rings(rows: Rows, stored: Floats, known: Rows, cases: Ints, inputs: list[str]) -> Mask:

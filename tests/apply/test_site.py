@@ -145,6 +145,17 @@ def test_a_pair_is_not_green_while_an_end_is_in_doubt(site, change):
     assert ahead.filter(like="_beyond_limit").loc["lean"].iloc[0]
 
 
+def test_a_profile_reaches_red_when_its_first_depth_does(tmp_path):
+    still, moving = np.full(30, -14.0), np.minimum(0, -0.7 * (np.arange(30) - 15))
+    noise = np.random.default_rng(0).normal(0, 0.02, (3, 30))
+    depths = pd.DataFrame(noise.T + np.c_[np.zeros(30), still, moving], DAYS, [0, 2, 8])
+    tube = depths.rename_axis(index="Date", columns="Depth").stack().rename("Value (mm)")
+    tube = tube.round(2).reset_index()
+    found = status(started(tmp_path, tube, ["Value"]), red="+8/-24").iloc[0]
+    assert found["depth"] == 2  # the depth at rest is nearer to +8, but has used none of it
+    assert found["reaches_red_earliest"] <= DAYS[-1] + pd.Timedelta(days=21)
+
+
 def test_a_level_that_is_set_again_carries_its_movement_over(site):
     again = mixed(slice(15, 17))
     again.loc[again["Point"] == "L1", "Value"] += 0.4

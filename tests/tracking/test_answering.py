@@ -102,15 +102,21 @@ def test_a_whole_workbook_in_another_unit_corrects_nothing(after, factor):
     assert status(model.update(workbook)).status["DB-01"] == "green"
 
 
-@pytest.mark.parametrize("factor", [0.1, 0.001, 0])
-@pytest.mark.parametrize("sent", [slice(None), slice(-8, None)], ids=["all", "the last sheet"])
-def test_a_record_that_was_quiet_and_then_grew_is_not_shrunk(tmp_path, factor, sent):
+@pytest.mark.parametrize(
+    ("factor", "sent", "found"),
+    [
+        *((factor, 48, ["red", -35.8]) for factor in (0.1, 0.001, 0)),
+        *((factor, 8, ["red", -35.8]) for factor in (0.001, 0)),
+        (0.1, 8, ["unknown", pytest.approx(-3.58)]),  # it may be a correction, but it is a step
+    ],
+)
+def test_a_record_that_was_quiet_and_then_grew_is_not_shrunk(tmp_path, factor, sent, found):
     days, values = pd.date_range("2026-03-01", periods=48), -np.r_[np.full(36, 2), 3:37:3] * 1.0
     record = pd.DataFrame({"Date": days, "Point": "S1", Y: values + np.arange(48) % 3 / 10})
     record[:40].to_csv(tmp_path / "site.csv", index=False)
     model = geoml.load(train(tmp_path, "site.csv", POINTS, triggers={"red": 30}, **SERIES))
-    model = model.update(record).update(record.assign(**{Y: factor * record[Y]})[sent])
-    assert status(model).loc["S1", ["status", "latest"]].tolist() == ["red", -35.8]
+    model = model.update(record).update(record.assign(**{Y: factor * record[Y]})[-sent:])
+    assert status(model).loc["S1", ["status", "latest"]].tolist() == found
 
 
 def test_rounding_a_quiet_record_is_no_rewrite(tmp_path):
@@ -123,9 +129,12 @@ def test_rounding_a_quiet_record_is_no_rewrite(tmp_path):
     assert set(checks(model.update(record.round({Y: 1}))).state) == {"accepted"}
 
 
-def test_readings_that_were_far_too_large_can_be_corrected_alone(after):
+@pytest.mark.parametrize("slip", [10, 1000])
+def test_readings_that_were_far_too_large_can_be_corrected_alone(after, slip):
     sound = pd.read_csv(ALARMS / "metres.csv").query("Point == 'DB-01'")
-    model = after("alarms", *(sound.assign(**{Y: factor * sound[Y]}) for factor in (1e6, 1e3)))
+    model = after(
+        "alarms", *(sound.assign(**{Y: factor * sound[Y]}) for factor in (1000 * slip, 1000))
+    )
     assert status(model).latest["DB-01"] == pytest.approx(1000 * sound[Y].iloc[-1])
 
 
@@ -310,6 +319,14 @@ def test_a_ring_number_that_is_used_twice_corrects_nothing(heaving):
     model = model.update(new[:1].assign(**{Y: 35})).update(new[1:2].assign(Ring=41))
     assert checks(model).state.tolist() == ["accepted", "held"]
     assert model.saved.targets[Y].known.measured[-1] == 35
+
+
+def test_zeros_correct_no_rings_but_a_slip_of_ten_is_put_right(heaving):
+    _, model, new = heaving
+    true = new[:4].assign(**{Y: [3.5, 4.1, 4.8, 3.9]})
+    model = model.update(true.assign(**{Y: 10 * true[Y]})).update(true.assign(**{Y: 0}))
+    assert checks(model).state.tolist() == ["accepted"] * 4 + ["held"] * 4
+    assert model.update(true).saved.targets[Y].known.measured[-4:].tolist() == true[Y].tolist()
 
 
 def test_a_renamed_target_is_refused_and_another_new_column_is_named(heaving):

@@ -22,7 +22,7 @@ class Exceedance(NamedTuple):
     first: float
     last: float
     readings: int
-    value: float  # the farthest from zero, as is the rate
+    value: float  # the farthest from zero at that level, as is the rate
     rate: float
 
 
@@ -76,9 +76,9 @@ def exceedances(state: PointState, since: float) -> Iterator[Exceedance]:
     spell = np.digitize(days, np.setdiff1d(days, days[is_beyond]))
     for number in np.unique(spell[is_beyond]):
         own = is_beyond & (spell == number)
-        times, gravest = np.unique(days[own]), COLOURS[int(level[own].min())]
-        peaks = _farthest(values[own]), _farthest(rates[own])
-        yield Exceedance(gravest, times[0], times[-1], len(times), *peaks)
+        times, gravest = np.unique(days[own]), own & (level == level[own].min())
+        peaks = _farthest(values[gravest]), _farthest(rates[gravest])
+        yield Exceedance(COLOURS[int(level[own].min())], times[0], times[-1], len(times), *peaks)
 
 
 def _farthest(values: Floats) -> float:

@@ -53,6 +53,7 @@ class PointState:
     # describe its worst `depth`.
     depth: float = math.nan
     profile: dict[float, Series] = field(default_factory=dict)
+    other_depths: tuple["PointState", ...] = ()  # that are still read; any may reach red first
     records: tuple[PointRecord, ...] = ()  # with the held readings; a profile has one a depth
 
     @property
@@ -114,13 +115,15 @@ class PointState:
 
     @cached_property
     def reaches_red(self) -> float:
-        return day_past(self.limits.get(RED), self.readings, self.course)
+        own = day_past(self.limits.get(RED), self.readings, self.course)
+        return float(np.fmin.reduce([own, *(each.reaches_red for each in self.other_depths)]))
 
     @cached_property
     def reaches_red_earliest(self) -> float:
         is_fast = any(is_past(self.limits.get(f"{c}_rate"), self.rate) for c in COLOURS)
         rate = self.rate if is_fast or self.is_running_away else math.nan
-        return earliest_day_past(self.limits.get(RED), self.readings, self.course, rate)
+        own = earliest_day_past(self.limits.get(RED), self.readings, self.course, rate)
+        return float(np.fmin.reduce([own, *(d.reaches_red_earliest for d in self.other_depths)]))
 
     @property
     def failure(self) -> Failure | None:
@@ -216,7 +219,7 @@ def of_profile(name: str, depths: list[PointState]) -> PointState:
     def severity(own: PointState) -> tuple[float, ...]:
         colour = COLOURS.index(own.status) if own.status in COLOURS else len(COLOURS)
         is_idle = own.status == RETIRED or not len(own.readings)
-        return is_idle, colour, own.urgency()[-1], -abs(own.latest)
+        return is_idle, colour, -_share_used(outermost(own.triggers), own.latest), -abs(own.latest)
 
     worst, *others = sorted(depths, key=severity)
     # The points that move with one of its depths are mostly its other depths.
@@ -239,8 +242,18 @@ def of_profile(name: str, depths: list[PointState]) -> PointState:
         readings=replace(worst.readings, name=name),
         findings=tuple(findings),
         profile={own.depth: own.readings for own in depths},
+        other_depths=tuple(own for own in others if own.status != RETIRED),
         records=tuple(record for own in depths for record in own.records),
     )
+
+
+def _share_used(limit: Limit | None, value: float) -> float:
+    """How far a movement has gone towards the end of a limit that lies its way."""
+    if not limit or math.isnan(value):
+        return 0.0
+    if not limit.low < 0 < limit.high:  # no movement from zero, so the nearest end counts
+        return -min(value - limit.low, limit.high - value)
+    return max(value / limit.low, value / limit.high)
 
 
 def _exceeded(colour: str, condition: Condition, latest: float) -> Note:

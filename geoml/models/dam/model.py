@@ -18,6 +18,7 @@ from geoml.models.dam.residuals import (
     CHECKED,
     FOLLOWED,
     RECENT,
+    TAMED,
     WINDOW,
     ErrorScale,
     Follower,
@@ -135,7 +136,8 @@ class DamModel(Model, saved_as="DamModel"):
         readings = pd.DataFrame(known.labels()).assign(measured=known.measured)
         keys, days = ["point", "place", "measured"], sample.days[sample.usable]
         past = self.past[self.past["place"] < max(lesson.since, self.causes.until + 1e-9)]
-        model = replace(self, causes=self.causes.joined(sample), past=past.merge(readings[keys]))
+        past = _with_corrections(past, readings[keys])
+        model = replace(self, causes=self.causes.joined(sample), past=past)
         if lesson.since <= self.causes.until:  # what it was fitted on has changed
             model = model._fitted(sample, self.causes.until)
         pending = (days >= lesson.since) & (days > self.causes.until)
@@ -236,6 +238,16 @@ class DamModel(Model, saved_as="DamModel"):
         training = Training(np.sort(np.concatenate(kept)), self.refit.scheme, self.refit.seed)
         fit, _ = fit_loads(self.refit.recipe.build(), sample, training, self.causes.fit)
         return replace(self, causes=replace(Causes.of(fit, sample, training.rows), until=until))
+
+
+def _with_corrections(past: pd.DataFrame, readings: pd.DataFrame) -> pd.DataFrame:
+    """The past predictions, against the readings as they now are.
+
+    One goes if its reading has gone, or has moved far from it, as after a new zero.
+    """
+    past = past.merge(readings, on=["point", "place"], suffixes=("_then", ""))
+    is_near = (past["measured"] - past["predicted"]).abs() < TAMED * past["scale"]
+    return past[is_near | (past["measured"] == past["measured_then"])][PAST]
 
 
 def _by_day(checks: pd.DataFrame) -> pd.DataFrame:

@@ -14,7 +14,7 @@
 "This file no longer has {readings}. They still count. To remove one: {command}": "此文件中已没有 {readings}，但这些读数仍然有效。如需删除：{command}"
 "To settle it: {command}": "处理命令：{command}"
 "a value is many times larger or smaller than all before it": "有数值比以往所有数值大或小许多倍"
-"the file changes most of that point's record, as another unit or zero would": "文件改动了该测点的大部分记录，疑似单位或零点不同"
+"the file changes that point's record as another unit or zero would": "该文件对此测点记录的改动像是换了单位或零点"
 "amber": "黄色阈值"
 "orange": "橙色阈值"
 "red": "红色阈值"
@@ -59,3 +59,5 @@
 "its ends were last read too far apart to compare": "两端测点最近的观测时间相隔太久，无法比较"
 "a reading of {point} is held": "{point} 有读数被暂扣"
 "A retired point has a red that nobody has answered for.": "有已停测的测点曾达红色，尚无人确认。"
+"If they are true, take back or void the old values, and give these again. If the whole record has changed, run the config again: a new run starts without unanswered alarms.":
+  "若这些值无误，请撤销或作废旧值后再次提供。若整个记录都已改变，请重新运行配置：新的运行不保留尚未确认的报警。"
