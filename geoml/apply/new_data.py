@@ -1,5 +1,6 @@
 """The rows that a user gives to a saved model, for any command."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -110,6 +111,9 @@ def read_given(
             f"the new data has no values under {listing(saved.layout.targets)}. "
             f"Its columns are {listing(new.shown.columns)}."
         )
+    if saved.layout.along:  # the rings that are measured so far bear on those after them
+        blank = new.shown.filter(new.unknown).replace("", np.nan).isna().any()
+        _refuse_renamed(saved.layout, replace(new, unknown=tuple(blank.index[blank])))
     new, order = with_drives(saved, new) if saved.layout.along else (new, np.arange(len(new.rows)))
     return as_given(saved, new.frame.iloc[order], new)
 
@@ -121,14 +125,25 @@ def read_measurements(saved: SavedModel, source: Source, **options: str | None) 
     new = given.new
     if saved.column_a_point or not (saved.layout.columns and new.unknown):
         return given
-    for target in (name for name in saved.layout.targets if name not in new.frame):
-        if like := [n for n in new.unknown if split_unit(target)[0].casefold() in n.casefold()]:
-            raise InputError(
-                f"the new data has no column '{target}', but it has '{like[0]}'. If that is the "
-                "same measurement, give it the old name. If not, name it unlike that one."
-            )
+    _refuse_renamed(saved.layout, new)
     note = Note("The new columns {columns} are left out.", columns=listing(new.unknown))
     return replace(given, new=replace(new, notes=(*new.notes, note)))
+
+
+def _refuse_renamed(layout: Layout, new: NewRows) -> None:
+    """Refuse a new column with the name or unit of an absent target, as it would be passed over."""
+    for target in (name for name in layout.targets if name not in new.frame and layout.columns):
+        name, unit = split_unit(target)
+        for other in new.unknown:
+            is_output = re.match(f"{re.escape(target)}_[a-z]|.*_(advised|from|to)$", other)
+            is_alike = name.casefold() in other.casefold() or (
+                unit and split_unit(other)[1] == unit
+            )
+            if is_alike and not is_output:
+                raise InputError(
+                    f"the new data has no column '{target}', but it has '{other}'. If that is the "
+                    f"same measurement, give it the old name. If not, add an empty '{target}'."
+                )
 
 
 def _read_results(saved: SavedModel, source: Source, **options: str | None) -> NewData:

@@ -23,7 +23,7 @@ from geoml.tracking.pairs import with_pairs
 from geoml.tracking.saved import SavedModel
 from geoml.tracking.screening import (
     MISDATED,
-    OTHER_RING,
+    OTHER_CASE,
     OUTDATED,
     REASONS,
     REPEAT,
@@ -204,7 +204,7 @@ def _held(
                 "If this file is an old one, give the current one again. If its values are right, "
                 "take this update back, void their corrections, and give it again."
             )
-        elif reason == OTHER_RING:
+        elif reason == OTHER_CASE and saved.axis != "cases":
             yield Note("Correct its number. If the stored ring is the wrong one, void that first.")
         elif reason == REWRITE:
             yield Note(

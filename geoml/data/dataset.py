@@ -128,6 +128,13 @@ class Dataset(Saveable, saved_as="Dataset"):
         """The column that the user means by a name."""
         return match_column(name, self.frame.columns)
 
+    def has_inputs(self, needs_all: bool) -> Mask:
+        """The rows with enough inputs to learn from. A time or a position counts as one."""
+        given = self.frame[list(self.inputs)].notna().to_numpy()
+        if needs_all:
+            return given.all(axis=1)
+        return given.any(axis=1) | bool(self.time or self.along or not self.inputs)
+
     def name_rows(self, which: ArrayLike) -> str:
         return name_rows(self.rows, self.sources, which)
 

@@ -1,5 +1,6 @@
 """New rows for a trained model, from files or a data frame, read as its training data was."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -28,6 +29,7 @@ Source: TypeAlias = Path | str | pd.DataFrame
 # Keys that say what cells mean hold for new rows too. Those that say where the table is hold only
 # while they fit.
 _MEANING = ("date_format", "decimal", "gaps", "hidden", "ignore_sheets", "depth")
+_INSTRUMENT = re.compile(r"([A-Z]{1,5})[-_ ]?(\d{1,3})(?![\d.-])")  # such as IN2 or CX-03
 _PLACE = ("header", "encoding")
 
 
@@ -211,6 +213,13 @@ def _points(table: Table, layout: Layout, shared: bool) -> pd.Series:
     points = points.fillna(sources[sources.isin(known)])
     unnamed = points.isna() & (table.rows_with(layout.targets) | (not shared))
     if len(known) == 1 and sources[unnamed].nunique() < 2:
+        for other in sources[unnamed][:1]:
+            own, named = (_INSTRUMENT.match(name) for name in (known[0], other))
+            if own and named and own[1] == named[1] and int(own[2]) != int(named[2]):
+                raise InputError(
+                    f"{other} is named like another instrument than {known[0]}. Say whose readings "
+                    f"these are in a column '{layout.point}'."
+                )
         return points.fillna(known[0])
     by_source = layout.settings.get("point") in (None, "sheet") and sources[0]
     if unnamed.any() and not by_source:

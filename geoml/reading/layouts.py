@@ -8,7 +8,7 @@ AGS4 is quoted CSV, so no library is needed. python-ags4 cannot be installed bes
 
 import re
 from dataclasses import replace
-from itertools import islice, pairwise
+from itertools import islice, pairwise, takewhile
 
 from geoml.messages import InputError
 from geoml.reading.body import Body
@@ -16,6 +16,7 @@ from geoml.reading.cells import CLOCK, MONTH, Cell, Grid, Row, as_text, is_date,
 from geoml.reading.column import kind_of
 from geoml.reading.header import SAMPLE_ROWS, Header, name_columns
 from geoml.reading.settings import DEPTH
+from geoml.reading.units import as_unit
 
 # A Campbell logger writes these when a sensor is out of range. 7999 is its largest short number.
 TOA5_GAPS = ("INF", "-INF", "7999", "-7999")
@@ -28,6 +29,7 @@ _DATE_IN_TEXT = re.compile(
 )
 _DAY_AS_NAME = re.compile(r"(?:\d{1,4}[-.年])?\d\d?[-.月]\d\d?(?:日|[-.]\d{4})?")
 _DEPTH = re.compile(r"(-?\d+(?:[.,]\d+)?) ?(m|ft|米)?")
+_STATED_UNIT = re.compile(r"(?i)(?:\bunits?|单位) ?: ?([^\s,;)、。]+)")
 FEWEST_DEPTHS = 3
 
 
@@ -65,12 +67,31 @@ def row_of_dates(grid: Grid, fewest: int) -> int | None:
     for place, (i, row) in enumerate(top):
         dated = [j for j, cell in enumerate(row) if is_date(cell)]
         if len(dated) >= fewest and dated[0] > 0:
-            below = [[r[j] for j in dated if j < len(r)] for _, r in top[place + 1 : place + 6]]
+            under = ([r[j] for j in dated if j < len(r)] for _, r in top[place + 1 : place + 6])
+            below = list(takewhile(lambda cells: not any(map(is_date, cells)), under))
             cells = [cell for cells in below for cell in cells]
-            is_header = cells and kind_of(below[0]) != "text"
-            if is_header and kind_of(cells) == "number" and not any(map(is_date, cells)):
+            if cells and kind_of(below[0]) != "text" and kind_of(cells) == "number":
                 return i
     return None
+
+
+def refuse_other_dates(grid: Grid, header: int) -> None:
+    """A table that is wrapped into blocks has a second header, whose readings have other dates."""
+    names = grid.rows[header]
+    first = next(j for j, cell in enumerate(names) if is_date(cell))
+    for i, row in enumerate(grid.rows[header + 1 :], header + 1):
+        if row != names and row[first:] and is_date(row[first], compact=False):
+            raise InputError(
+                f"{grid.place(i + 1)} begins a second block, with other dates. Put the blocks side "
+                "by side, or save each as a file of its own."
+            )
+
+
+def unit_in_title(grid: Grid, header: Header) -> str | None:
+    """The one unit that is stated above the header, as in `Unit: mm`."""
+    titles = " ".join(as_text(c) for row in grid.rows[: min(header.rows, default=0)] for c in row)
+    units = {text for text in _STATED_UNIT.findall(plain(titles)) if as_unit(text)}
+    return units.pop() if len(units) == 1 else None
 
 
 def one_row_a_date(

@@ -110,6 +110,15 @@ class Part:
     def cells(self, heading: Heading) -> Sequence[Cell]:
         return self.body.columns[heading.position]
 
+    def units(self, heading: Heading) -> list[str]:
+        """What is said of a column's unit. In a survey sheet, the title speaks of the readings."""
+        measured = self.held(self.wanted.measured or self.wanted.needed[:1])
+        is_reading = self.reshaped and any(heading in self.found[name] for name in measured)
+        # A daily sheet's own heading overrules its title. With dates across, the user named it.
+        in_title = is_reading and not (self.day and heading.unit)
+        stated = layouts.unit_in_title(self.grid, self.header) if in_title else None
+        return list(filter(None, [heading.unit, stated]))
+
     def holds(self, names: Sequence[str]) -> bool:
         return all(name in self.found for name in names)
 
@@ -219,9 +228,13 @@ def choose_parts(
     others = [part for part in parts if not any(part is one for one in chosen)]
     if not by_sheet and not days and not (wanted.new and wanted.time):
         return chosen, []
+    read_days = {"", *(part.day for part in days)}
     for part in others:
-        if (by_sheet or part.held(wanted.measured or wanted.values[:1])) and part.has_readings():
-            missing = next((n for n in wanted.names if n not in part.found), wanted.date_column)
+        is_a_day = days and part.held(wanted.point) and _day_of(part) not in read_days
+        is_alike = by_sheet or part.held(wanted.measured or wanted.values[:1])
+        if is_a_day or (is_alike and part.has_readings()):
+            names = wanted.values if is_a_day and not is_alike else wanted.names
+            missing = next((n for n in names if n not in part.found), wanted.date_column)
             raise InputError(
                 f"{part.grid.source} holds readings, but has no column '{missing}'. Its columns "
                 f"are {listing(heading.name for heading in part.header.headings)}. Head it like "
@@ -280,6 +293,7 @@ def _with_dates_across(part: Part, quantity: str) -> Part:
     # Where a row has the quantity's name, the other rows are other quantities, and not points.
     if row is None or closest_columns(quantity, [str(cells[0]) for cells in grid.rows if cells]):
         return part
+    layouts.refuse_other_dates(grid, row)
     wide = Part(grid, HeaderFinder(grid).given([row + 1]), wanted)
     names = (wanted.date_column, quantity)
     header, body = layouts.one_row_a_date(grid.rows[row], wide.header, wide.body, *names)
@@ -302,11 +316,15 @@ def _dated_by_title(part: Part, unasked: bool) -> Part:
     wanted, header, time = part.wanted, part.header, part.wanted.date_column
     lacks_time = (unasked or time in wanted.names) and not header.find(time) and not wanted.time[1:]
     may_be_daily = wanted.may_reshape and lacks_time and part.held(wanted.values)
-    if may_be_daily and (day := layouts.date_in_title(part.grid, header, part.body)):
+    if may_be_daily and (day := _day_of(part)):
         headings = [*header.headings, Heading(len(header.headings), time, (time,))]
         body = replace(part.body, columns=[*part.body.columns, [day] * len(part.body.rows)])
         return Part(part.grid, replace(header, headings=headings), wanted, body, day)
     return part
+
+
+def _day_of(part: Part) -> str:
+    return layouts.date_in_title(part.grid, part.header, part.body)
 
 
 def _refuse_rivals(chosen: list[Part], file: str, wanted: Wanted) -> None:

@@ -167,7 +167,7 @@ def _stack(
         cells: list[Cell] = []
         for n, part in enumerate(parts):
             cells += part.cells(headings[n]) if n in headings else [""] * len(part.body.rows)
-        units = {h.unit: parts[n].grid.source for n, h in headings.items() if h.unit}
+        units = {u: parts[n].grid.source for n, h in headings.items() for u in parts[n].units(h)}
         columns[name] = Column(name, cells, where, notation, units)
         spelt[name] = next(iter(headings.values())).name
         if all(parts[n].header.rows and not heading.parts for n, heading in headings.items()):

@@ -374,14 +374,12 @@ def sample_notes(sample: Sample, dropped: dict[str, int]) -> list[Note]:
 
 def _conditions(config: Config, data: Dataset, target: str) -> dict[str, Mask]:
     """Mark the rows that meet each condition for use. All models get the same rows."""
-    everything = np.ones(len(data.frame), bool)
-    has_inputs = data.frame[list(data.inputs)].notna().all(axis=1).to_numpy()
-    has_past = everything.copy()
+    has_past = np.ones(len(data.frame), bool)
     for model in (config, *config.compare_with):
         if isinstance(features := config.features_of(model), Features):
             has_past &= features.bind(data, target).complete(data.frame)
     return {
         NO_TARGET: data.frame[target].notna().to_numpy(),
-        NO_INPUT: has_inputs if config.dataset.missing == "drop" else everything,
+        NO_INPUT: data.has_inputs(needs_all=config.dataset.missing == "drop"),
         NO_PAST: has_past,
     }

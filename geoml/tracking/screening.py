@@ -20,7 +20,7 @@ from geoml.models.base import Model
 FUTURE, STRAY, GAP_CODE, CUT = "future", "out of sequence", "gap code", "cut line"
 UNIT, REWRITE, WHAT_IF, REPEAT = "other unit", "rewrite", "what-if", "second value"
 NO_INPUTS, NO_LOGARITHM = "no inputs", "no logarithm"
-UNDATED, OUTDATED, OTHER_RING = "no date", "outdated", "other ring"
+UNDATED, OUTDATED, OTHER_CASE = "no date", "outdated", "other case"
 REASONS = {
     UNDATED: Note("it has no date"),
     FUTURE: Note("its date is after today"),
@@ -31,7 +31,7 @@ REASONS = {
     NO_INPUTS: Note("every input is blank"),
     NO_LOGARITHM: Note("the model learns logarithms, and it is not above 0"),
     REWRITE: Note("the file changes that point's record as another unit or zero would"),
-    OTHER_RING: Note("that ring is known with other inputs and another result"),
+    OTHER_CASE: Note("that ring or id is known with other inputs and another result"),
     WHAT_IF: Note("it has no reading, and a date that is still to come or has several values"),
     REPEAT: Note("the file has a larger value for the same time, which counts"),
     OUTDATED: Note("that value has been corrected since, and the correction counts"),
@@ -60,7 +60,7 @@ def screen(
     # A result needs no inputs if its test was given before. A ring's may come with a later log.
     is_new_test = ~np.isin(cases, known.frame.index) & (model.axis == "cases")
     is_empty = rows.frame.filter(list(model.inputs())).isna().all(axis=1).to_numpy()
-    repeated, on_drive = (rows, stored, known, cases), model.axis == "position"
+    repeated = rows, stored, known, cases
     failed = {
         UNDATED: np.isnan(np.asarray(rows.places)) if model.axis == "time" else none,
         CUT: none if rows.cut is None else rows.cut,
@@ -69,7 +69,7 @@ def screen(
         NO_LOGARITHM: (rows.measured <= 0) & model.learns_logarithms,
         OUTDATED: outdated,
         REWRITE: none if model.axis == "cases" or model.classes else rewrites(*repeated),
-        OTHER_RING: other_rings(*repeated, model.row_inputs()) if on_drive else none,
+        OTHER_CASE: none if model.axis == "time" else other_cases(*repeated, model.row_inputs()),
         WHAT_IF: ~is_read & (later | _disagree(rows)) if has_loads else none,
         UNIT: np.any([none, *(marks for _, marks, _ in other_units(rows, known, model))], axis=0),
     }
@@ -143,8 +143,8 @@ def rewrites(rows: Rows, stored: Floats, known: Rows, cases: Ints) -> Mask:
     return matters & np.isfinite(new) & (change != 0) & (is_most | (is_shrunk & shrunk))
 
 
-def other_rings(rows: Rows, stored: Floats, known: Rows, cases: Ints, inputs: list[str]) -> Mask:
-    """Mark the rows that differ from a measured ring in their result and in most of its inputs."""
+def other_cases(rows: Rows, stored: Floats, known: Rows, cases: Ints, inputs: list[str]) -> Mask:
+    """Mark the rows that differ from a known ring or test in its result and in most inputs."""
     new, old = rows.frame.filter(inputs), known.frame.reindex(cases).set_axis(rows.frame.index)
     differs = new.ne(old[new.columns]) & new.notna() & old[new.columns].notna()
     is_other = differs.sum(axis=1).to_numpy() > max(len(inputs) / 2, 1)

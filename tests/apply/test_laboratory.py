@@ -206,6 +206,15 @@ def test_suggestions_tell_the_smallest_decades_apart(tmp_path, run):
     assert model.suggest(1, candidates, limits="3e-8:2e-7")["size"].tolist() == [-2.61]
 
 
+def test_ids_that_start_again_replace_no_tests_and_a_footer_is_no_test(tmp_path, run):
+    frame = mixes(24).drop(columns="cost").assign(id=[f"T{k % 20}" for k in range(24)])
+    footer = pd.DataFrame({"id": ["Specification"], "y": [600]})
+    config = study(tmp_path, pd.concat([frame[:20], footer]), dataset={"id": "id"})
+    assert "1 rows lack an input" in " ".join(map(str, planned(config).notes))
+    model = geoml.load(run(config)).update(frame[20:].assign(soil="clay", LL=61))
+    assert "0 corrected; 4 held" in " ".join(model.notes)
+
+
 def test_repeats_of_few_mixes_give_design_values_for_those_alone(tmp_path, run):
     tested, others = mixes(5).drop(columns="cost"), mixes(8, seed=1).drop(columns="cost")
     frame = pd.concat([tested] * 4)

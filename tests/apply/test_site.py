@@ -379,3 +379,53 @@ def test_a_pair_is_retired_while_one_of_its_ends_is(site):
     assert status(site)["status"][["L1", "gap", "lean"]].tolist() == ["green", "retired", "retired"]
     model.update(new)
     assert status(site)["status"]["gap"] == "green"
+
+
+def across(days, unit="mm"):
+    """The lines of a survey sheet with a column for each date."""
+    lines = [f"Point,{','.join(str(day.date()) for day in DAYS[days])}"]
+    lines += [f"S{p},{','.join(f'{-p - k / 7:.2f}' for k in range(30)[days])}" for p in (1, 2, 3)]
+    return [f"Levelling (unit: {unit})", *lines]
+
+
+def test_a_survey_sheet_in_two_blocks_or_another_unit_is_refused(tmp_path):
+    def saved(lines):
+        (tmp_path / "new.csv").write_text("\n".join([*lines, ""]), "utf-8")
+        return tmp_path / "new.csv"
+
+    model = geoml.load(started(tmp_path, saved(across(slice(20))), ["Settlement"]))
+    with pytest.raises(InputError, match="row 7 begins a second block"):
+        model.update(saved([*across(slice(20, 24)), "", *across(slice(24, 28))[1:]]))
+    with pytest.raises(InputError, match="in cm, but the model was trained on mm"):
+        model.update(saved(across(slice(20, 24), "cm")))
+    assert "12 new" in " ".join(model.update(saved(across(slice(20, 24)))).notes)
+
+
+def test_another_instruments_file_is_not_taken_for_the_only_one(tmp_path):
+    tube = mixed(slice(20)).query("Point == 'IN1'")[["Date", "Depth", "Value"]]
+    for name, rows in {"IN1": tube[:45], "IN1_new": tube[45:48], "IN2": tube[48:]}.items():
+        rows.to_csv(tmp_path / f"{name}.csv", index=False)
+    config, _ = start_config([tmp_path / "IN1.csv"], ["Value"], None, [], tmp_path / "c.yaml")
+    model = geoml.load(trained(config, "seeds=1")).update(tmp_path / "IN1_new.csv")
+    with pytest.raises(InputError, match="another instrument than IN1"):
+        model.update(tmp_path / "IN2.csv")
+    assert set(status(model.update(tube[48:].assign(point="IN2")).run).index) == {"IN1", "IN2"}
+
+
+def test_a_daily_sheet_whose_heading_changes_is_refused(tmp_path):
+    def book(days, last_heading):
+        with pd.ExcelWriter(tmp_path / "days.xlsx", engine="xlsxwriter") as writer:
+            for k in range(days):
+                rows = [[f"观测日期：{DAYS[k].date()}", None], ["测点", "累计沉降(mm)"]]
+                rows[1][1] = last_heading if k == days - 1 else rows[1][1]
+                rows += [[f"DB-{p}", -p - k / 7] for p in (1, 2, 3)]
+                pd.DataFrame(rows).to_excel(
+                    writer, sheet_name=f"第{k}期", header=False, index=False
+                )
+        return tmp_path / "days.xlsx"
+
+    config, _ = start_config(
+        [book(12, "累计沉降(mm)")], ["累计沉降"], None, [], tmp_path / "c.yaml"
+    )
+    with pytest.raises(InputError, match=r"第12期.* has no column '累计沉降"):
+        geoml.load(trained(config, "seeds=1")).update(book(13, "累计值(mm)"))

@@ -333,6 +333,10 @@ def test_a_renamed_target_is_refused_and_another_new_column_is_named(heaving):
     _, model, new = heaving
     with pytest.raises(InputError, match="give it the old name"):
         model.update(new.rename(columns={Y: "Settlement again (mm)"}))
+    so_far = new.drop(columns=Y).assign(**{"沉降(mm)": new[Y][:3]})
+    with pytest.raises(InputError, match="give it the old name"):
+        model.advise(so_far, "a", 20)
+    assert len(model.predict(so_far.fillna(30).rename(columns={"沉降(mm)": "Limit (mm)"}))) == 12
     assert "Torque are left out" in " ".join(model.update(new.assign(Torque=1.5)).notes)
 
 

@@ -180,8 +180,7 @@ class Refit(Saveable, saved_as="Refit"):
 
     def prepare(self, known: Rows) -> tuple[TableFitter, Training]:
         data, recipe, usable = self.dataset(known), self.recipe.build(), np.isfinite(known.measured)
-        if self.needs_all_inputs:
-            usable &= data.frame[list(data.inputs)].notna().all(axis=1).to_numpy()
+        usable &= data.has_inputs(self.needs_all_inputs)
         if recipe.row_features:
             usable &= recipe.row_features.bind(data, self.target).complete(data.frame)
         fitter = TableFitter(recipe, Sample.of(data, self.target, usable))

@@ -53,7 +53,7 @@
 "{count} rows are held, and teach the model nothing, because {why}: {rows}.": "{count} 行已暂扣，不参与学习，原因是{why}：{rows}。"
 "{new} new measurements, {outside} of them outside their intervals; {corrected} corrected; {held} held; {known} known already.": "新增实测值 {new} 个，其中 {outside} 个超出区间；更正 {corrected} 个；暂扣 {held} 个；已有 {known} 个。"
 "{reason}, {count} readings running": "{reason}，连续 {count} 次"
-"that ring is known with other inputs and another result": "该环已有记录，但输入参数和实测值都不同"
+"that ring or id is known with other inputs and another result": "该环或该编号已有记录，但输入参数和实测值都不同"
 "Correct its number. If the stored ring is the wrong one, void that first.": "请改正环号。若已存的那一环有误，请先将其作废。"
 "The new columns {columns} are left out.": "新增列 {columns} 未予采用。"
 "its ends were last read too far apart to compare": "两端测点最近的观测时间相隔太久，无法比较"
