@@ -1,8 +1,11 @@
 """Measure geoml's speed, and print each figure beside its target. The status is 1 on a miss."""
 
 import argparse
+import compileall
 import sys
+from pathlib import Path
 
+import geoml
 from benchmarks import advice, commands, default_run, fits, laboratory, monitoring, updating
 from geoml.messages import InputError, suggestion
 
@@ -40,6 +43,8 @@ def main() -> int:
     for name in names:
         if name not in BENCHMARKS:
             parser.error(f"there is no benchmark '{name}'. {suggestion(name, BENCHMARKS)}")
+    # pip compiles the peers when it installs them, but not a checkout.
+    compileall.compile_dir(Path(geoml.__file__).parent, quiet=1)
     met = True
     for name in names:
         try:

@@ -148,6 +148,12 @@ def test_a_corrected_reading_leaves_no_trace(fresh):
     assert_frame_equal(corrected.predict(LATER[30:]), sound.predict(LATER[30:]))
 
 
+def test_a_workbook_that_is_saved_with_fewer_decimals_keeps_its_intervals(fresh):
+    model = fresh().update(RECORD[: TRAINED + 30].round({"y": 1}))
+    assert checks(model).upper.tail(4).notna().all()
+    assert model.predict(LATER[30:31]).y_upper.notna().all()
+
+
 def test_a_slow_drift_is_found_though_the_model_follows_it(fresh):
     said = checks(fresh().update(LATER[:105].assign(y=LATER.y + 0.03 * (LATER.index - TRAINED))))
     assert "drift" in set(said.alarm)
