@@ -19,7 +19,7 @@ from geoml.models.base import Model
 
 FUTURE, STRAY, GAP_CODE, CUT = "future", "out of sequence", "gap code", "cut line"
 UNIT, REWRITE, WHAT_IF, REPEAT = "other unit", "rewrite", "what-if", "second value"
-NO_INPUTS, NO_LOGARITHM = "no inputs", "no logarithm"
+NO_INPUTS, NO_LOGARITHM, FAR_RING = "no inputs", "no logarithm", "far ring"
 UNDATED, OUTDATED, OTHER_CASE = "no date", "outdated", "other case"
 REASONS = {
     UNDATED: Note("it has no date"),
@@ -32,6 +32,7 @@ REASONS = {
     NO_LOGARITHM: Note("the model learns logarithms, and it is not above 0"),
     REWRITE: Note("the file changes that point's record as another unit or zero would"),
     OTHER_CASE: Note("that ring or id is known with other inputs and another result"),
+    FAR_RING: Note("it lies far from all other rings; if that is right, give it with the next"),
     WHAT_IF: Note("it has no reading, and a date that is still to come or has several values"),
     REPEAT: Note("the file has a larger value for the same time, which counts"),
     OUTDATED: Note("that value has been corrected since, and the correction counts"),
@@ -70,6 +71,7 @@ def screen(
         OUTDATED: outdated,
         REWRITE: none if model.axis == "cases" or model.classes else rewrites(*repeated),
         OTHER_CASE: none if model.axis == "time" else other_cases(*repeated, model.row_inputs()),
+        FAR_RING: far_rings(rows, known) if model.axis == "position" else none,
         WHAT_IF: ~is_read & (later | _disagree(rows)) if has_loads else none,
         UNIT: np.any([none, *(marks for _, marks, _ in other_units(rows, known, model))], axis=0),
     }
@@ -149,6 +151,22 @@ def other_cases(rows: Rows, stored: Floats, known: Rows, cases: Ints, inputs: li
     differs = new.ne(old[new.columns]) & new.notna() & old[new.columns].notna()
     is_other = differs.sum(axis=1).to_numpy() > max(len(inputs) / 2, 1)
     return is_other & (np.abs(rows.measured - stored) > 0)
+
+
+def far_rings(rows: Rows, known: Rows) -> Mask:
+    """Mark the rings that lie further from every other one than their drive is long."""
+    far, drives = np.zeros(len(rows), bool), known.by_point()
+    for drive, own in rows.by_point().items():
+        old, new = (
+            np.unique(np.asarray(known.places)[drives.get(drive, [])]),
+            np.asarray(rows.places),
+        )
+        if len(old) > 1:
+            every = np.union1d(old, new[own])
+            gaps = np.diff(every, prepend=-np.inf, append=np.inf)
+            reach = max(np.ptp(old), FAR * np.median(np.diff(old)))
+            far[own] = np.isin(new[own], every[np.minimum(gaps[:-1], gaps[1:]) > reach])
+    return far
 
 
 def out_of_sequence(readings: pd.DataFrame, trusted: Mask) -> Mask:

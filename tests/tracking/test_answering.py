@@ -321,6 +321,17 @@ def test_a_ring_number_that_is_used_twice_corrects_nothing(heaving):
     assert model.saved.targets[Y].known.measured[-1] == 35
 
 
+def test_a_mistyped_ring_number_is_held_and_gone_once_it_is_voided(heaving):
+    _, model, new = heaving
+    model = model.update(new[:1].assign(Ring=410))
+    assert checks(model).state.tolist() == ["held"]
+    drive = model.saved.targets[Y].known.points[0]
+    model = model.event("void", drive, at="410", by="Surveyor").update(new[:3])
+    assert model.saved.targets[Y].known.places.tolist() == list(range(1, 44))
+    model = model.update(new[3:4].assign(Ring=500)).update(new[3:5].assign(Ring=[500, 501]))
+    assert model.saved.targets[Y].known.places[-2:].tolist() == [500, 501]
+
+
 def test_zeros_correct_no_rings_but_a_slip_of_ten_is_put_right(heaving):
     _, model, new = heaving
     true = new[:4].assign(**{Y: [3.5, 4.1, 4.8, 3.9]})

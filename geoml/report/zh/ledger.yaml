@@ -61,3 +61,4 @@
 "A retired point has a red that nobody has answered for.": "有已停测的测点曾达红色，尚无人确认。"
 "If they are true, take back or void the old values, and give these again. If the whole record has changed, run the config again: a new run starts without unanswered alarms.":
   "若这些值无误，请撤销或作废旧值后再次提供。若整个记录都已改变，请重新运行配置：新的运行不保留尚未确认的报警。"
+"it lies far from all other rings; if that is right, give it with the next": "该环远离其他各环；若环号无误，请连同下一环一起提供"
