@@ -11,7 +11,9 @@ Scale = Literal["zscore", "minmax", "rank"]
 TargetScale = Literal["zscore", "minmax"]
 
 ROUNDING = 1e-12  # values that differ by less than this share of their size are taken as equal
-WIDE_SPAN = 100  # the ratio of the 90% quantile to the 10% one
+# The ratio of the 90% quantile to the 10% one. Strengths that span less have errors of much the
+# same size throughout, and a logarithm would fit them worse.
+WIDE_SPAN = 1000
 MAD_TO_SD = 1.4826  # for normal values, the deviation over the median absolute deviation
 
 
