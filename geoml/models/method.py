@@ -55,6 +55,7 @@ class Method(ABC):
 
     stand_in: str | None = None  # what it fits in the learner's place, if anything
     seeded = True  # another seed may give another model
+    scores_loads_alone = False  # `annotated` adds predictions that use no earlier measurement
     horizons: tuple[int, ...] = (1,)  # how many steps ahead its models are scored
 
     def __init__(self, recipe: Recipe, sample: Sample) -> None:

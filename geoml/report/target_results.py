@@ -274,7 +274,7 @@ class LoadsAlone(TargetResults):
             return on_loads_alone(stored)
         if name == "summary":
             return self._own_summary
-        if "loads_alone" in stored:
+        if name == "learning_curve" and len(stored):
             return stored.assign(value=stored["loads_alone"])
         return stored if name == "trials" else stored.iloc[:0]
 
@@ -310,11 +310,11 @@ def results_by_target(run: Run) -> list[TargetResults]:
 
 def results_in_full(run: Run) -> list[TargetResults]:
     """For a paper, which also gives each of a dam's targets from the loads alone."""
-    every, is_dam = results_by_target(run), "loads_alone" in run.table_if_any("predictions")
+    every, has_both = results_by_target(run), run.info.get("loads_alone")
     return [
         each
         for own in every
-        for each in ([own, LoadsAlone(run, own.target, own.horizon)] if is_dam else [own])
+        for each in ([own, LoadsAlone(run, own.target, own.horizon)] if has_both else [own])
     ]
 
 

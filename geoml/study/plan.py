@@ -76,6 +76,10 @@ class Plan:
         return _is_series(self.config)
 
     @property
+    def scores_loads_alone(self) -> bool:
+        return all(methods[0].scores_loads_alone for methods in self.methods.values())
+
+    @property
     def saves_a_model(self) -> bool:
         return any(trial.purpose == "final" for trial in self.trials)
 

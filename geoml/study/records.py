@@ -53,6 +53,7 @@ def manifest(plan: Plan) -> dict[str, Any]:
         "horizon": config.horizon if plan.series else None,
         "ahead": config.ahead if plan.data.along else None,
         "step": settings["step"],
+        "loads_alone": plan.scores_loads_alone,
         "models": [
             {
                 "label": recipe.label,
@@ -115,7 +116,11 @@ def run_tables(plan: Plan, results: Results) -> dict[str, pd.DataFrame]:
         tables["summary"] = summarise(tables["predictions"], seeds, data.classes, data.ordered)
     for name in tables.keys() & {"blocked", "learning_curve"}:
         apart = ["history"] if name == "learning_curve" else []
-        tables[name] = _overall_scores(plan, tables[name], apart)
+        scores = _overall_scores(plan, tables[name], apart)
+        if plan.scores_loads_alone:
+            alone = _overall_scores(plan, on_loads_alone(tables[name]), apart)
+            scores = scores.merge(alone.rename(columns={"value": "loads_alone"}), how="left")
+        tables[name] = scores
     for table in tables.values():
         if "horizon" in table:
             table["horizon"] = table["horizon"].astype("Int64")
@@ -155,11 +160,7 @@ def _overall_scores(plan: Plan, predictions: pd.DataFrame, apart: list[str]) -> 
     """Scores over all folds together, for trials whose predictions the run does not keep."""
     scores = seed_scores(predictions, plan.data.classes, plan.data.ordered, apart)
     columns = [*KEYS, *apart, "horizon", "metric", "value"]
-    scores = scores[scores["class"] == ""].reindex(columns=columns)
-    if "loads_alone" not in predictions:
-        return scores
-    alone = _overall_scores(plan, on_loads_alone(predictions), apart)
-    return scores.merge(alone.rename(columns={"value": "loads_alone"}), how="left")
+    return scores[scores["class"] == ""].reindex(columns=columns)
 
 
 def _findings(plan: Plan) -> dict[str, pd.DataFrame]:

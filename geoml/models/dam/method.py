@@ -30,6 +30,7 @@ class DamMethod(TableMethod):
     ) -> None:
         super().__init__(recipe, sample, needs_all_inputs)
         self.forward = forward  # the test readings follow the training ones
+        self.scores_loads_alone = forward
 
     def fit(self, training: Training, kept: object = None) -> Fit:
         sample, days = self.sample, self.sample.days
