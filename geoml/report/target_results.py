@@ -105,7 +105,7 @@ class TargetResults:
             "Each test reading is predicted as in daily use, from the loads and the residuals of "
             "the readings before it."
         )
-        return [] if self.table("next_reading").empty else [daily]
+        return [daily] if self.run.info.get("loads_alone") else []
 
     @property
     def metric(self) -> str:

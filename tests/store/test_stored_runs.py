@@ -54,7 +54,10 @@ def test_a_stored_run_is_ranked_and_reported(stored, tmp_path):
     ranked = pd.read_csv(tmp_path / "ranks.csv").query("role == 'main'")
     assert list(ranked[metric]) == pytest.approx(list(summary[summary.metric == metric]["mean"]))
     assert invoke("report", copy).exit_code == 0
-    assert "synthetic" in (copy / "report.html").read_text("utf-8")
+    page = (copy / "report.html").read_text("utf-8")
+    assert "synthetic" in page
+    # Earlier formats scored a dam on its loads alone.
+    assert ("as in daily use" in page) == (stored.name == "dam" and stored.parent.name > "format-2")
 
 
 @pytest.mark.parametrize("updated", UPDATED, ids=lambda run: f"{run.parent.name}-{run.name}")

@@ -219,7 +219,7 @@ class _Writer:
         info, split = self.info, self.info["split"]
         yield Note("The models were tested by {split}.", split=in_words("split", split["name"]))
         yield from self._described(split)
-        if len(self.run.table_if_any("next_reading")):
+        if info.get("loads_alone"):
             yield Note(
                 "Each model was scored in two ways. From the loads alone, as in published studies, "
                 "it predicts the whole test period without any of its measurements. In daily use, "
