@@ -6,41 +6,36 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from geoml import registry
-from geoml.arrays import Mask
 from geoml.config.schema import Config
 from geoml.data.dataset import Dataset
-from geoml.data.load import load_dataset, with_catalog
+from geoml.data.load import with_catalog
 from geoml.data.profile import input_warnings
-from geoml.data.register import read_register
 from geoml.data.sample import FEWEST_ROWS, Sample
-from geoml.data.site import as_site, of_target
-from geoml.data.time_order import columns_as_points
+from geoml.data.site import of_target
 from geoml.evaluation.partition import shuffled_ranks
 from geoml.evaluation.splits import BlockSplit
 from geoml.evaluation.splits.base import Fold, Split, joined
 from geoml.features.base import Features
 from geoml.features.hst import Hst
 from geoml.features.lags import Lags
-from geoml.features.rockburst import contradiction_notes
 from geoml.messages import InputError, Note
 from geoml.models.dam.method import DamMethod
 from geoml.models.drive.method import DriveMethod, too_close
-from geoml.models.forecaster import Forecaster
 from geoml.models.method import Method, Scheme, Training
 from geoml.models.monotone import check_monotone
-from geoml.models.recipe import Recipe, is_series
+from geoml.models.recipe import Recipe
 from geoml.models.series.method import SeriesMethod
 from geoml.models.table.method import TableMethod
 from geoml.models.validation import FEWEST_TRAINING_ROWS, wants_fine_folds
 from geoml.scaling import spans_decades
 from geoml.study import design
 from geoml.study.recipes import gives_a_saved_model, not_saved, recipes
+from geoml.study.samples import is_series_run, read_data, sample_notes, sample_of
 from geoml.study.trial import Purpose, Trial
 
 MOST_TRIALS = 100_000
 TargetPlan = tuple[list[Method], list[Trial], list[Note]]
 
-NO_TARGET, NO_INPUT, NO_PAST = "no target", "missing input", "incomplete history"
 UNSCORED = Note(
     "There are too few readings to score a model. `update`, `status` and `forecast` work all the "
     "same, and the model learns as readings come. For scores, run the config again later."
@@ -73,7 +68,7 @@ class Plan:
 
     @property
     def series(self) -> bool:
-        return _is_series(self.config)
+        return is_series_run(self.config)
 
     @property
     def scores_loads_alone(self) -> bool:
@@ -101,7 +96,7 @@ def make_plan(config: Config) -> Plan:
     for target, sample in samples.items():
         methods[target], own, told = (
             _unscored_target(config, models, sample)
-            if _is_series(config) and _has_too_few_readings(sample)
+            if is_series_run(config) and _has_too_few_readings(sample)
             else _scored_target(config, models, sample, dropped[target], schemes[target], tested)
         )
         trials, notes = trials + own, notes + told
@@ -171,10 +166,6 @@ def _unscored_target(config: Config, models: list[Recipe], sample: Sample) -> Ta
     return methods, [trial], [note.about(sample.target) for note in notes]
 
 
-def _is_series(config: Config) -> bool:
-    return is_series(config.features, config.learner)
-
-
 def _with_test_rows(config: Config, data: Dataset) -> Dataset | None:
     """The data with the rows of a separate test file; None if the split has none."""
     if not config.split.has_own_rows:
@@ -182,7 +173,7 @@ def _with_test_rows(config: Config, data: Dataset) -> Dataset | None:
     features = [config.features_of(model) for model in (config, *config.compare_with)]
     windows = any(isinstance(each, Features) and each.uses_neighbours for each in features)
     dam = any(isinstance(each, Hst) for each in features)
-    if windows or dam or _is_series(config) or data.along:
+    if windows or dam or is_series_run(config) or data.along:
         raise InputError(
             "split: 'file' is for rows that are each predicted from their own inputs, but this "
             "model draws on the rows before. Give both files as one pattern in dataset.path, with "
@@ -211,7 +202,7 @@ def _method(config: Config, recipe: Recipe, sample: Sample) -> Method:
         check_monotone(recipe, sample.data)
         if recipe.balance and (sample.data.along or not sample.classes):
             raise InputError("balance is for classes, in a table without dataset.along. Remove it.")
-        if _is_series(config):
+        if is_series_run(config):
             return SeriesMethod(recipe, sample, config.step, config.horizon)
         needs_all_inputs = config.dataset.missing == "drop"
         if sample.data.along:
@@ -310,80 +301,3 @@ def _neighbour_notes(split: Split) -> list[Note]:
             "calibration use contiguous blocks, as does the default split."
         )
     ]
-
-
-def read_data(config: Config) -> Dataset:
-    """Load the config's data, with any further columns that its features and split need."""
-    models = (config, *config.compare_with)
-    features = [config.features_of(model) for model in models]
-    curves = [model.learner for model in models if isinstance(model.learner, Forecaster)]
-    named = [name for part in (*features, *curves, config.split) if part for name in part.columns()]
-    series = _is_series(config)
-    if not series and (config.step or config.horizon > 1):
-        raise InputError("step and horizon are for a series: add `features: lags`, or remove them.")
-    with_inputs = not series and not all(part and part.exclusive for part in features)
-    marks = config.split.columns() if config.split else ()
-    settings = config.dataset.model_copy(
-        update={"categories": (*config.dataset.categories, *marks)}
-    )
-    contiguous = config.split is None or config.split.design == "blocks"
-    data = load_dataset(settings, tuple(dict.fromkeys(named)), with_inputs, contiguous)
-    if config.ahead > 1 and not data.along:
-        raise InputError("ahead is for a drive: name dataset.along. A series has `horizon`.")
-    if series and data.along:
-        raise InputError("lags and settlement curves are for readings in time, not dataset.along.")
-    if series and data.time is None:
-        raise InputError("lags and settlement curves need dataset.time: name the date column.")
-    if series and data.task != "regression":
-        raise InputError("lags and settlement curves need a numeric target.")
-    if series and len(data.targets) > 1 and data.point is None:
-        data = columns_as_points(data, any_units=bool(config.points))
-    if config.points or data.layout.kind or data.layout.unit:
-        if data.along or not data.time or data.classes:
-            raise InputError("points, dataset.kind and unit are for numbers that are read in time.")
-        data = as_site(data, read_register(config.points, data.layout)[0] if config.points else ())
-    marking = set(map(data.column, marks))
-    return replace(data, inputs=tuple(name for name in data.inputs if name not in marking))
-
-
-def sample_of(config: Config, data: Dataset, target: str) -> tuple[Sample, dict[str, int]]:
-    """The sample, and how many rows were left out of it for each reason."""
-    usable, dropped = np.ones(len(data.frame), bool), {}
-    for reason, wanted in _conditions(config, data, target).items():
-        if count := int(np.sum(usable & ~wanted)):
-            dropped[reason] = count
-        usable &= wanted
-    fewest = 1 if _is_series(config) else FEWEST_ROWS
-    if usable.sum() < fewest:
-        left_out = "".join(f"; {count} left out: {reason}" for reason, count in dropped.items())
-        raise InputError(f"'{target}' has {usable.sum()} usable rows{left_out}. It needs {fewest}.")
-    if data.task == "classification" and data.frame[target][usable].nunique() < 2:
-        raise InputError(f"'{target}' holds a single class, so there is nothing to learn.")
-    return Sample.of(data, target, usable), dropped
-
-
-def sample_notes(sample: Sample, dropped: dict[str, int]) -> list[Note]:
-    """Tell the user how many rows were left out, and how many blank cells are filled."""
-    data = sample.data
-    filled = int(data.frame[list(data.inputs)].iloc[sample.usable].isna().to_numpy().sum())
-    counted = [
-        Note("{count} rows have no measurement and are left out.", count=dropped.get(NO_TARGET, 0)),
-        Note("{count} rows lack an input and are left out.", count=dropped.get(NO_INPUT, 0)),
-        Note("{count} rows lack a full history and are left out.", count=dropped.get(NO_PAST, 0)),
-        Note("{count} blank input cells are filled from the training rows.", count=filled),
-    ]
-    notes = [note.about(sample.target) for note in counted if note.values["count"]]
-    return notes + contradiction_notes(data.frame, data.name_rows)
-
-
-def _conditions(config: Config, data: Dataset, target: str) -> dict[str, Mask]:
-    """Mark the rows that meet each condition for use. All models get the same rows."""
-    has_past = np.ones(len(data.frame), bool)
-    for model in (config, *config.compare_with):
-        if isinstance(features := config.features_of(model), Features):
-            has_past &= features.bind(data, target).complete(data.frame)
-    return {
-        NO_TARGET: data.frame[target].notna().to_numpy(),
-        NO_INPUT: data.has_inputs(needs_all=config.dataset.missing == "drop"),
-        NO_PAST: has_past,
-    }
