@@ -83,8 +83,9 @@ def outlook(
         if result := results.get(target):
             new_checks = result.predictions
             told = [*result.notes, *_points_without_new_readings(tracker, new_checks), *told]
+        doubted = doubted_pairs(saved, target)
         for column, own in _by_column(saved, target, rows).items():
-            doubts = [(why, own.points == p) for p, why in doubted_pairs(saved, target).items()]
+            doubts = [(why, own.points == pair) for pair, why in doubted.items()]
             futures[column], more = _future(assess(tracker, own), parsed.get(column), today, doubts)
             if len(checked := new_checks[new_checks["point"].isin(own.points)]):
                 checks[column], found = _checked(stored[target], checked, column, saved.dated)

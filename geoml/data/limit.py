@@ -94,6 +94,10 @@ class Limit:
             return Note("{value} either way", value=high)
         return Note("{low} to {high}", low=low, high=high)
 
+    def room(self, value: float) -> float:
+        """The distance from a value to the nearer end; negative if it lies beyond the limit."""
+        return min(value - self.low, self.high - value)
+
     def passed(self, lower: Floats, upper: Floats) -> Mask:
         """Whether the values from `lower` to `upper` include any that is not allowed."""
         return (lower < self.low) | (upper > self.high)

@@ -89,9 +89,12 @@ def refuse_other_dates(grid: Grid, header: int) -> None:
 
 def unit_in_title(grid: Grid, header: Header) -> str | None:
     """The one unit that is stated above the header, as in `Unit: mm`."""
-    titles = " ".join(as_text(c) for row in grid.rows[: min(header.rows, default=0)] for c in row)
-    units = {text for text in _STATED_UNIT.findall(plain(titles)) if as_unit(text)}
+    units = set(filter(as_unit, _STATED_UNIT.findall(plain(" ".join(_titles(grid, header))))))
     return units.pop() if len(units) == 1 else None
+
+
+def _titles(grid: Grid, header: Header) -> list[str]:
+    return [as_text(cell) for row in grid.rows[: min(header.rows, default=0)] for cell in row]
 
 
 def one_row_a_date(
@@ -172,8 +175,7 @@ def date_in_title(grid: Grid, header: Header, body: Body) -> str:
     A daily sheet has a row for each point and no column of dates. It gives exactly one date above
     its header or, failing that, in its name.
     """
-    titles = [as_text(cell) for row in grid.rows[: min(header.rows, default=0)] for cell in row]
-    dates = _dates_in(" | ".join(titles)) or _dates_in(grid.sheet or grid.source)
+    dates = _dates_in(" | ".join(_titles(grid, header))) or _dates_in(grid.sheet or grid.source)
     if len(dates) != 1:
         return ""
     kinds = list(map(kind_of, body.columns))

@@ -51,18 +51,18 @@ class _Index:
 
 def load_model(run: Path, *, as_trained: bool = False) -> Any:
     """The latest model of a run, or the one that the run itself trained."""
+    opened = Run.open(run)
     if as_trained:
-        return trained_model(Run.open(run))
-    Run.open(run)
-    return _reading(run, lambda index: _model_after(run, index.updates, index.model))
+        return trained_model(opened)
+    return _reading(run, lambda index: _model_after(opened, index.updates, index.model))
 
 
-def _model_after(run: Path, listed: Sequence[dict[str, Any]], name: str | None) -> Any:
+def _model_after(run: Run, listed: Sequence[dict[str, Any]], name: str | None) -> Any:
     """The model that some updates left. None if it has no file."""
-    trained = partial(load_model, run, as_trained=True)
+    trained, load = partial(trained_model, run), partial(_load, run.path)
     if not listed:
         return trained()
-    return name and latest_model(_load(run, name), listed, trained, partial(_load, run))
+    return name and latest_model(load(name), listed, trained, load)
 
 
 def updates(run: Path) -> list[Update]:
@@ -100,7 +100,7 @@ def previous_model(run: Path) -> Any:
     index = _read_index(run)
     if not index.updates:
         raise InputError(f"{run} has no update to take back.")
-    return _model_after(run, index.updates[:-1], index.previous_model)
+    return _model_after(Run.open(run), index.updates[:-1], index.previous_model)
 
 
 def take_back(run: Path, model: Any) -> None:

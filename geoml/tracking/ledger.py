@@ -200,6 +200,8 @@ class Ledger(Saveable, saved_as="Ledger"):
         now = entries.take(self.counted.index).dropna(subset="given")
         is_earlier = entries["update"] < entries["case"].map(now.set_index("case")["update"])
         earlier = entries[is_earlier & entries["given"].notna() & (self.axis != "cases")]
+        if earlier.empty:  # as on most days, which saves hashing the whole record
+            return np.zeros(len(rows), bool)
         settled = pd.concat([now, entries[entries["state"] == VOID]])
         new = _values(pd.DataFrame({"case": cases, "given": rows.measured, "coded": False}))
         return np.isin(new, _values(earlier)) & ~np.isin(new, _values(settled))

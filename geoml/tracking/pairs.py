@@ -40,13 +40,20 @@ def with_pairs(saved: SavedModel, update: int) -> SavedModel:
     return replace(saved, targets=trackers)
 
 
+def ended_pairs(saved: SavedModel, target: str) -> set[str]:
+    """A target's pairs that can no longer be read, because one of their ends is retired."""
+    return {
+        name
+        for name, ends in _ends_of_pairs(saved, target).items()
+        for end, tracker in ends.items()
+        if (record := tracker.records.get((end, 0))) and record.is_retired
+    }
+
+
 def doubted_pairs(saved: SavedModel, target: str) -> dict[str, Note]:
     """A target's pairs whose latest value may be out of date, each with the reason."""
-    known, doubts = saved.instruments.get(saved.column_of(target), {}), {}
-    for name, pair in known.items():
-        if pair.target != target or not pair.ends:
-            continue
-        ends = {end: saved.targets[known[end].target] for end in pair.ends}
+    doubts = {}
+    for name, ends in _ends_of_pairs(saved, target).items():
         own, *days = (
             tracker.histories.get(point, Series(point)).days
             for point, tracker in {name: saved.targets[target], **ends}.items()
@@ -58,6 +65,16 @@ def doubted_pairs(saved: SavedModel, target: str) -> dict[str, Note]:
             if (tracker.ledger.waiting["point"] == end).any():
                 doubts[name] = Note("a reading of {point} is held", point=end)
     return doubts
+
+
+def _ends_of_pairs(saved: SavedModel, target: str) -> dict[str, dict[str, Tracker]]:
+    """For each of a target's pairs, its two ends and the trackers that hold them."""
+    known = saved.instruments.get(saved.column_of(target), {})
+    return {
+        name: {end: saved.targets[known[end].target] for end in pair.ends}
+        for name, pair in known.items()
+        if pair.ends and pair.target == target
+    }
 
 
 def _readings(name: str, pair: Instrument, first: Tracker, second: Tracker) -> Rows:

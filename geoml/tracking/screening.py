@@ -131,10 +131,12 @@ def rewrites(rows: Rows, stored: Floats, known: Rows, cases: Ints) -> Mask:
     def several(marks: Mask) -> Floats:
         return pd.Series(marks).groupby(rows.points).transform("sum").to_numpy()
 
+    old, new, change = np.abs(stored), np.abs(rows.measured), np.abs(rows.measured - stored)
+    if not (change > 0).any():  # as on most days, which saves going through the whole record
+        return np.zeros(len(rows), bool)
     sizes = pd.Series(np.abs(known.measured))
     record = sizes.groupby(known.points).agg(["median", "max", "count"]).reindex(rows.points)
     usual, largest, count = record.to_numpy().T
-    old, new, change = np.abs(stored), np.abs(rows.measured), np.abs(rows.measured - stored)
     large = change > LARGE_CHANGE * np.maximum(old, usual)
     matters = several(change > LARGE_CHANGE * largest) > 0  # more than a quiet point's rounding
     is_most = several(large) >= np.maximum(count / 2, FEWEST_REWRITTEN)
@@ -155,12 +157,9 @@ def other_cases(rows: Rows, stored: Floats, known: Rows, cases: Ints, inputs: li
 
 def far_rings(rows: Rows, known: Rows) -> Mask:
     """Mark the rings that lie further from every other one than their drive is long."""
-    far, drives = np.zeros(len(rows), bool), known.by_point()
+    far, drives, new = np.zeros(len(rows), bool), known.by_point(), np.asarray(rows.places)
     for drive, own in rows.by_point().items():
-        old, new = (
-            np.unique(np.asarray(known.places)[drives.get(drive, [])]),
-            np.asarray(rows.places),
-        )
+        old = np.unique(np.asarray(known.places)[drives.get(drive, [])])
         if len(old) > 1:
             every = np.union1d(old, new[own])
             gaps = np.diff(every, prepend=-np.inf, append=np.inf)

@@ -58,8 +58,7 @@ def judged(
         for level in (RED, AMBER):
             limits = {point: s.limits.get(level, NO_LIMIT) for point, s in states.items()}
             for point, verdict, reason in _findings(until_due, limits):
-                limit, latest = limits[point], states[point].latest
-                room = min(latest - limit.low, limit.high - latest)
+                room = limits[point].room(states[point].latest)
                 if reason == BAND_BROKEN:
                     if 0 <= room < ERRORS_OF_ROOM * errors.get(point, math.inf):
                         findings[point].append(Finding(UNKNOWN, UNFORESEEN))

@@ -92,7 +92,7 @@ def _bends(limit: Limit, readings: Series, ahead: Floats) -> Iterator[Floats]:
     latest = readings.values[-1]
     for count in BEND_READINGS:
         times, values = readings.days[-count:] - readings.days[-1], readings.values[-count:]
-        is_near = min(latest - limit.low, limit.high - latest) < BEND_REACH * np.ptp(values)
+        is_near = limit.room(latest) < BEND_REACH * np.ptp(values)
         if is_near and len(times) > count / 2:
             terms, covariance = np.polyfit(times, values, 2, cov=True)
             if (

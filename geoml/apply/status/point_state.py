@@ -144,7 +144,7 @@ class PointState:
     def urgency(self) -> tuple[float, ...]:
         """A key that sorts the worst first."""
         limit = outermost(self.triggers)
-        room = min(self.latest - limit.low, limit.high - self.latest) if limit else math.nan
+        room = limit.room(self.latest) if limit else math.nan
         soon = 0 if self.has_reached_red else self.reaches_red - self.day + 1
         keys = STATUSES.index(self.status), not self.needs_attention, soon, room
         return tuple(math.inf if math.isnan(key) else key for key in keys)
@@ -164,16 +164,16 @@ def from_record(
     if record is None:
         return bare.with_findings(Finding(UNKNOWN, Note("it has no readings")))
     bare = replace(bare, records=(record,))
-    findings, is_latest = list[tuple[str, Condition]](), record.is_latest
+    exceeded, is_latest = list[tuple[str, Condition]](), record.is_latest
     for colour in COLOURS:
         tripped = [
             c for c in conditions_of(bare.triggers, colour) if record.tripped([c])[is_latest].any()
         ]
         # Where a more severe level has tripped, a milder one of the same kind is not mentioned.
-        told = {(bool(c.value), bool(c.rate)) for _, c in findings}
-        findings += [(colour, c) for c in tripped if (bool(c.value), bool(c.rate)) not in told]
+        told = {(bool(c.value), bool(c.rate)) for _, c in exceeded}
+        exceeded += [(colour, c) for c in tripped if (bool(c.value), bool(c.rate)) not in told]
     found = [
-        Finding(colour, _exceeded(colour, condition, bare.latest)) for colour, condition in findings
+        Finding(colour, _exceeded(colour, condition, bare.latest)) for colour, condition in exceeded
     ]
     unanswered = record.unanswered(conditions_of(bare.triggers, RED))
     if unanswered.any():
@@ -252,7 +252,7 @@ def _share_used(limit: Limit | None, value: float) -> float:
     if not limit or math.isnan(value):
         return 0.0
     if not limit.low < 0 < limit.high:  # no movement from zero, so the nearest end counts
-        return -min(value - limit.low, limit.high - value)
+        return -limit.room(value)
     return max(value / limit.low, value / limit.high)
 
 

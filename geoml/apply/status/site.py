@@ -29,7 +29,7 @@ from geoml.models.curves.curve import Curve, curve_of
 from geoml.store.results import Run
 from geoml.tracking.exceedances import RETIRED, UNKNOWN, Finding, Triggers
 from geoml.tracking.ledger import RETIRE, VOID
-from geoml.tracking.pairs import doubted_pairs
+from geoml.tracking.pairs import doubted_pairs, ended_pairs
 from geoml.tracking.saved import SavedModel
 from geoml.tracking.tracker import Tracker
 
@@ -126,7 +126,7 @@ def _points(
     """One target's monitoring points, and the inputs whose future had to be assumed."""
     tracker, states = saved.targets[target], {}
     recent = tracker.ledger.readings.groupby("point").tail(WARY_READINGS)
-    alarms, ended = _latest_alarms(recent), _ended_pairs(saved, target)
+    alarms, ended = _latest_alarms(recent), ended_pairs(saved, target)
     doubted = doubted_pairs(saved, target)
     for point, readings in tracker.histories.items():
         bare = PointState(target, point, readings, triggers[point])
@@ -150,18 +150,6 @@ def _points(
         whole = replace(each, course=course).with_findings(*findings[point])
         states[point] = with_runaway(whole, today)
     return list(states.values()), assumed
-
-
-def _ended_pairs(saved: SavedModel, target: str) -> set[str]:
-    """A target's pairs that can no longer be read, because one of their ends is retired."""
-    known = saved.instruments[saved.column_of(target)]
-    return {
-        name
-        for name, pair in known.items()
-        if pair.target == target
-        for end in pair.ends
-        if (record := saved.targets[known[end].target].records.get((end, 0))) and record.is_retired
-    }
 
 
 def _by_instrument(saved: SavedModel, states: list[PointState]) -> Iterator[PointState]:
