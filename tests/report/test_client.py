@@ -168,6 +168,7 @@ def test_word_and_excel_hold_the_same_report_and_text_stays_text(run, full_site,
         }
     assert "沉降 (mm)" in {paragraph.text for paragraph in word.paragraphs}
     assert len(word.inline_shapes) == 8  # a plan, a section, a profile, 4 histories and a failure
+    assert word.tables[-1]._tbl.xpath("w:tr/w:trPr/w:cantSplit")  # signatures stay on one page
     assert "period_max" in set(sheets["status"].iloc[0])
 
 

@@ -74,17 +74,23 @@ def _gap(document: Any) -> None:
     spacing.line_spacing, spacing.keep_with_next = Pt(3), True
 
 
+def _add_cells(document: Any, count: int, across: int, style: str | None = None) -> Any:
+    """An empty table of `count` cells, none of which may break across pages."""
+    _gap(document)
+    table = document.add_table(math.ceil(count / across), across, style)
+    for row in table.rows:
+        row._tr.get_or_add_trPr().append(element("cantSplit"))
+    return table
+
+
 def _add_boxes(document: Any, boxes: Boxes) -> None:
     # Signatures must not stand alone on a page.
     document.paragraphs[-1].paragraph_format.keep_with_next = True
-    _gap(document)
-    table = document.add_table(
-        math.ceil(len(boxes.entries) / boxes.across), boxes.across, "Table Grid"
-    )
+    table = _add_cells(document, len(boxes.entries), boxes.across, "Table Grid")
     for place, (label, text) in enumerate(boxes.entries):
         cell = table.cell(*divmod(place, boxes.across))
         paragraph = cell.paragraphs[0]
-        paragraph.style, paragraph.paragraph_format.keep_together = "Table Text", True
+        paragraph.style = "Table Text"
         paragraph.add_run(f"{label}  ").bold = True
         paragraph.add_run(text + "\n" * (boxes.lines - 1) + "\n" * (boxes.lines > 1))
         if boxes.statuses:
@@ -106,11 +112,8 @@ def _add_grid(document: Any, grid: Grid) -> None:
 
 def _add_charts(document: Any, charts: list[Chart], style: Style) -> None:
     across = charts[0].across
-    _gap(document)
-    table = document.add_table(math.ceil(len(charts) / across), across)
+    table = _add_cells(document, len(charts), across)
     width = WIDTH / across - 4  # a cell has margins
-    for row in table.rows:
-        row._tr.get_or_add_trPr().append(element("cantSplit"))
     for place, chart in enumerate(charts):
         cell = table.cell(*divmod(place, across))
         cell.paragraphs[0].style = "Table Text"
